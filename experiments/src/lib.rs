@@ -1,0 +1,1 @@
+//! Gas measurements, profiles and the report.

@@ -1,0 +1,1 @@
+//! A development node that runs the extension-field precompiles.

@@ -1,0 +1,1 @@
+//! EVM precompiles for small-field extension arithmetic.

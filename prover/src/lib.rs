@@ -1,0 +1,1 @@
+//! Hash-based provers with an EVM-friendly Keccak transcript.

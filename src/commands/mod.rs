@@ -1,0 +1,49 @@
+//! One module per command, each with its arguments and its `run`.
+
+mod call;
+mod measure;
+mod node;
+mod prove;
+mod report;
+mod vectors;
+mod verifier;
+mod verify;
+
+use clap::Subcommand;
+
+use crate::failure::Outcome;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Measure every workload with and without the precompiles
+    Report(report::Args),
+    /// Run the dev node
+    Node(node::Args),
+    /// Call a precompile on a node with readable operands
+    Call(call::Args),
+    /// Make a proof
+    Prove(prove::Args),
+    /// Check a proof natively
+    Verify(verify::Args),
+    /// Write a workload's Solidity verifier, ABI and bytecode
+    Verifier(verifier::Args),
+    /// Measure and profile your own contract
+    Measure(measure::Args),
+    /// Write or check test vectors
+    Vectors(vectors::Args),
+}
+
+impl Command {
+    pub fn run(self) -> Outcome {
+        match self {
+            Self::Report(args) => report::run(args),
+            Self::Node(args) => node::run(args),
+            Self::Call(args) => call::run(args),
+            Self::Prove(args) => prove::run(args),
+            Self::Verify(args) => verify::run(args),
+            Self::Verifier(args) => verifier::run(args),
+            Self::Measure(args) => measure::run(args),
+            Self::Vectors(args) => vectors::run(args),
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! Why a command ended early, and the exit status that says so.
+
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+/// The outcome of a command.
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+/// An error on its way to the user. `?` makes a failed run of any error.
+pub enum Failure {
+    /// A check or a run failed: exit status 1.
+    Run(anyhow::Error),
+    /// Wrong usage or unreadable input: exit status 2.
+    Input(anyhow::Error),
+}
+
+impl Failure {
+    /// Blames the user's arguments or files.
+    pub fn input(error: impl Into<anyhow::Error>) -> Self {
+        Self::Input(error.into())
+    }
+
+    /// Prints the error with its causes and gives the exit status.
+    pub fn report(self) -> ExitCode {
+        let (error, status) = match self {
+            Self::Run(error) => (error, 1),
+            Self::Input(error) => (error, 2),
+        };
+        // A reader that has seen enough, such as `head`, is no failure.
+        if error.downcast_ref::<io::Error>().map(io::Error::kind) == Some(ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("error: {error:#}");
+        ExitCode::from(status)
+    }
+}
+
+impl<E: Into<anyhow::Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::Run(error.into())
+    }
+}

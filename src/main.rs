@@ -1,0 +1,25 @@
+//! The `extfield` command line: parses arguments, calls a crate, prints.
+
+mod commands;
+mod failure;
+mod files;
+mod progress;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// A testbed for EVM precompiles that do small-field extension arithmetic.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    match Cli::parse().command.run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}

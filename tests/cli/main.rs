@@ -1,0 +1,16 @@
+//! End-to-end tests of the binary, one module per command.
+
+mod call;
+mod measure;
+mod node;
+mod prove;
+mod report;
+mod vectors;
+mod verifier;
+
+use std::process::Command;
+
+/// The binary under test.
+fn extfield() -> Command {
+    Command::new(env!("CARGO_BIN_EXE_extfield"))
+}

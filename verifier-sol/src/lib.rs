@@ -1,0 +1,1 @@
+//! Solidity verifiers, specialised for a workload and a set of precompiles.
