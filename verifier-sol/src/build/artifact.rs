@@ -1,0 +1,77 @@
+//! A compiled contract.
+
+use alloy_primitives::{B256, Bytes, keccak256};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{BuildError, SOLC_VERSION, Symbols, standard_json};
+use crate::Sources;
+
+const FORMAT_VERSION: u32 = 1;
+
+/// The bytecode and ABI of one contract, with the symbols that the profiler reads.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Artifact {
+    version: u32,
+    inputs: B256,
+    runtime_bytes: usize,
+    abi: Value,
+    initcode: Bytes,
+    symbols: Symbols,
+}
+
+impl Artifact {
+    pub(super) fn new(
+        sources: &Sources,
+        abi: Value,
+        initcode: Bytes,
+        runtime_bytes: usize,
+        symbols: Symbols,
+    ) -> Self {
+        let inputs = Self::hash_inputs(sources);
+        Self { version: FORMAT_VERSION, inputs, runtime_bytes, abi, initcode, symbols }
+    }
+
+    /// The hash of everything that decides an artifact: compiler, settings, sources and contract.
+    pub fn hash_inputs(sources: &Sources) -> B256 {
+        let mut input = standard_json(sources);
+        // Whether JSON objects keep their order depends on a cargo feature.
+        input.sort_all_objects();
+        keccak256(format!("{FORMAT_VERSION} {SOLC_VERSION} {input}"))
+    }
+
+    /// What [`Self::hash_inputs`] gave for this artifact's sources.
+    pub fn inputs(&self) -> B256 {
+        self.inputs
+    }
+
+    /// The contract's ABI, as solc writes it.
+    pub fn abi(&self) -> &Value {
+        &self.abi
+    }
+
+    /// The data of the transaction that deploys the contract.
+    pub fn initcode(&self) -> &Bytes {
+        &self.initcode
+    }
+
+    /// The length of the deployed code, which EIP-170 limits.
+    pub fn runtime_bytes(&self) -> usize {
+        self.runtime_bytes
+    }
+
+    /// The function behind each instruction of the deployed code.
+    #[doc(hidden)]
+    pub fn symbols(&self) -> &Symbols {
+        &self.symbols
+    }
+
+    pub(super) fn decode(name: &str, json: &[u8]) -> Result<Self, BuildError> {
+        let invalid = |reason| BuildError::Artifact { name: name.to_owned(), reason };
+        let artifact: Self = serde_json::from_slice(json).map_err(|e| invalid(e.to_string()))?;
+        if artifact.version != FORMAT_VERSION {
+            return Err(invalid(format!("version {} is not {FORMAT_VERSION}", artifact.version)));
+        }
+        Ok(artifact)
+    }
+}

@@ -1,0 +1,205 @@
+//! What the profiler needs of a source map and syntax trees, in a fraction of their size.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fmt::Write;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// A Solidity function, a modifier or a Yul function that left instructions in the code.
+#[doc(hidden)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Function {
+    /// Its name, after those of the contract and the function around it.
+    pub name: String,
+    /// The text of its `@custom:phase` tag.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub phase: Option<String>,
+    /// Whether it has the tag `@custom:round`: its i-th call is round i.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub round: bool,
+    /// The functions that its body mentions.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub calls: BTreeSet<usize>,
+}
+
+/// What the source map says of an instruction's jump.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Jump {
+    /// It enters a function.
+    Call,
+    /// It does not, or is no jump.
+    #[default]
+    Other,
+}
+
+/// The function behind each instruction of deployed code.
+#[doc(hidden)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Symbols {
+    functions: Vec<Function>,
+    /// Runs of instructions, as `FUNCTION:COUNT` with `-` for no function. A closing `>` says that
+    /// the run's last instruction is a call.
+    runs: String,
+}
+
+impl Symbols {
+    /// Reads the syntax trees of the source files and solc's `evm.deployedBytecode`.
+    pub fn new<'a>(trees: impl IntoIterator<Item = &'a Value>, deployed: &'a Value) -> Self {
+        let mut found = Definitions::default();
+        let generated = deployed["generatedSources"].as_array().into_iter().flatten();
+        for tree in trees.into_iter().chain(generated.map(|source| &source["ast"])) {
+            found.visit(tree, "", None);
+        }
+        let instructions = found.owners(deployed["sourceMap"].as_str().unwrap_or_default());
+
+        let used: BTreeSet<_> = instructions.iter().filter_map(|(owner, _)| *owner).collect();
+        let numbers: HashMap<_, _> = used.iter().copied().zip(0..).collect();
+        let functions = used.iter().map(|&index| Function {
+            calls: found.callees(index).filter_map(|callee| numbers.get(&callee)).copied().collect(),
+            ..found.list[index].function.clone()
+        });
+
+        let mut runs = String::new();
+        for run in instructions.chunk_by(|a, b| a.0 == b.0 && a.1 == Jump::Other) {
+            let (owner, jump) = run[run.len() - 1];
+            let owner = owner.map_or("-".to_owned(), |index| numbers[&index].to_string());
+            let call = if jump == Jump::Call { ">" } else { "" };
+            write!(runs, "{owner}:{}{call} ", run.len()).expect("a string takes any text");
+        }
+        Self { functions: functions.collect(), runs: runs.trim_end().to_owned() }
+    }
+
+    /// The functions that [`Self::instructions`] numbers.
+    pub fn functions(&self) -> &[Function] {
+        &self.functions
+    }
+
+    /// For each instruction in turn, its function and its jump.
+    pub fn instructions(&self) -> impl Iterator<Item = (Option<usize>, Jump)> {
+        self.runs.split(' ').filter_map(|run| run.split_once(':')).flat_map(|(owner, count)| {
+            let owner = owner.parse().ok().filter(|&owner| owner < self.functions.len());
+            let last = if count.ends_with('>') { Jump::Call } else { Jump::Other };
+            let count = count.trim_end_matches('>').parse().unwrap_or(0_usize);
+            (1..=count).map(move |nth| (owner, if nth == count { last } else { Jump::Other }))
+        })
+    }
+}
+
+/// A source range: start, length and file.
+type Span = [i64; 3];
+
+/// How a body names a function: by its Solidity node, or by its Yul name within a file.
+#[derive(PartialEq, Eq, Hash)]
+enum Reference {
+    Node(i64),
+    Yul(i64, String),
+}
+
+struct Definition {
+    function: Function,
+    span: Span,
+    mentions: Vec<Reference>,
+}
+
+#[derive(Default)]
+struct Definitions {
+    list: Vec<Definition>,
+    by_reference: HashMap<Reference, Vec<usize>>,
+}
+
+impl Definitions {
+    fn visit(&mut self, node: &Value, scope: &str, around: Option<usize>) {
+        let fields = match node {
+            Value::Object(fields) => fields,
+            Value::Array(items) => {
+                return items.iter().for_each(|item| self.visit(item, scope, around));
+            }
+            _ => return,
+        };
+        let text = |key| fields.get(key).and_then(Value::as_str).filter(|text| !text.is_empty());
+        let span = || {
+            let mut span = [-1; 3];
+            update(&mut span, text("src").unwrap_or_default());
+            span
+        };
+        let name = text("name").or(text("kind")).unwrap_or_default();
+        let (mut inner, mut around) = (None, around);
+        match text("nodeType").unwrap_or_default() {
+            "ContractDefinition" => inner = Some(format!("{name}.")),
+            kind @ ("FunctionDefinition" | "ModifierDefinition" | "YulFunctionDefinition") => {
+                let reference = match kind {
+                    "YulFunctionDefinition" => Reference::Yul(span()[2], name.to_owned()),
+                    _ => Reference::Node(node["id"].as_i64().unwrap_or(-1)),
+                };
+                let notes = node["documentation"]["text"].as_str().unwrap_or_default();
+                let function = Function {
+                    name: format!("{scope}{name}"),
+                    phase: tag(notes, "@custom:phase").map(str::to_owned),
+                    round: tag(notes, "@custom:round").is_some(),
+                    calls: BTreeSet::new(),
+                };
+                inner = Some(format!("{}.", function.name));
+                around = Some(self.list.len());
+                self.by_reference.entry(reference).or_default().push(self.list.len());
+                self.list.push(Definition { function, span: span(), mentions: Vec::new() });
+            }
+            kind => {
+                // `function` is the definition behind a user-defined operator.
+                let id = node["referencedDeclaration"].as_i64().or(node["function"].as_i64());
+                let yul = (kind == "YulIdentifier").then(|| Reference::Yul(span()[2], name.into()));
+                if let Some(around) = around {
+                    self.list[around].mentions.extend(id.map(Reference::Node).or(yul));
+                }
+            }
+        }
+        for child in fields.values() {
+            self.visit(child, inner.as_deref().unwrap_or(scope), around);
+        }
+    }
+
+    fn callees(&self, index: usize) -> impl Iterator<Item = usize> {
+        let mentions = self.list[index].mentions.iter();
+        mentions.filter_map(|mention| self.by_reference.get(mention)).flatten().copied()
+    }
+
+    /// The innermost definition around each entry of a source map.
+    fn owners(&self, source_map: &str) -> Vec<(Option<usize>, Jump)> {
+        let (mut span, mut jump) = ([-1; 3], Jump::Other);
+        let mut known = HashMap::new();
+        let owner = |entry: &str| {
+            update(&mut span, entry);
+            match entry.split(':').nth(3) {
+                Some("i") => jump = Jump::Call,
+                Some("o" | "-") => jump = Jump::Other,
+                _ => {}
+            }
+            (*known.entry(span).or_insert_with(|| self.innermost(span)), jump)
+        };
+        source_map.split(';').map(owner).collect()
+    }
+
+    fn innermost(&self, [start, length, file]: Span) -> Option<usize> {
+        let contains = |[from, size, within]: Span| {
+            within == file
+                && from <= start
+                && start.saturating_add(length) <= from.saturating_add(size)
+        };
+        let around = (0..self.list.len()).filter(|&index| contains(self.list[index].span));
+        around.min_by_key(|&index| self.list[index].span[1])
+    }
+}
+
+/// Applies `start:length:file`, in which an empty or absent part keeps its value.
+fn update(span: &mut Span, entry: &str) {
+    for (value, part) in span.iter_mut().zip(entry.split(':')) {
+        *value = part.parse().unwrap_or(*value);
+    }
+}
+
+/// The rest of the line after a NatSpec tag.
+fn tag<'a>(notes: &'a str, tag: &str) -> Option<&'a str> {
+    let (_, rest) = notes.split_once(tag)?;
+    Some(rest.lines().next().unwrap_or_default().trim())
+}
