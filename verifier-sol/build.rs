@@ -1,6 +1,6 @@
-//! `include_dir!` does not notice files that come and go.
+//! `include_dir!` does not tell cargo which folders it reads.
 
 fn main() {
-    println!("cargo::rerun-if-changed=artifacts");
     println!("cargo::rerun-if-changed=sol");
+    println!("cargo::rerun-if-changed=artifacts");
 }

@@ -1,5 +1,10 @@
 //! Solidity verifiers, specialised for a workload and a set of precompiles.
 
+pub mod build;
+mod calldata;
 mod sources;
+mod specialise;
 
+pub use calldata::calldata;
 pub use sources::Sources;
+pub use specialise::SourceError;

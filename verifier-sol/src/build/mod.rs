@@ -1,11 +1,14 @@
 //! From Solidity to bytecode: the compiler, its artifacts and the places that keep them.
 
 mod artifact;
+mod imports;
 mod solc;
 mod store;
 mod symbols;
 
 pub use artifact::Artifact;
+#[doc(hidden)]
+pub use imports::read_sources;
 pub use solc::{SOLC_VERSION, Solc, standard_json};
 pub use store::Store;
 pub use symbols::{Function, Jump, Symbols};

@@ -1,5 +1,6 @@
 //! Drives solc through its standard JSON interface.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -7,6 +8,7 @@ use std::process::Command;
 use std::sync::OnceLock;
 
 use alloy_primitives::Bytes;
+use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use super::{Artifact, BuildError, Symbols};
@@ -96,9 +98,11 @@ impl Solc {
         let contract = &output["contracts"][file][name];
         let code = |kind: &str| {
             let hex = contract["evm"][kind]["object"].as_str();
-            hex.and_then(|hex| hex.parse::<Bytes>().ok()).filter(|code| !code.is_empty()).ok_or_else(
-                || BuildError::Compile(format!("{file} has no deployable, linked contract {name}")),
-            )
+            hex.and_then(|hex| hex.parse::<Bytes>().ok())
+                .filter(|code| !code.is_empty())
+                .ok_or_else(|| {
+                    BuildError::Compile(format!("{file} has no deployable, linked contract {name}"))
+                })
         };
         let (initcode, runtime) = (code("bytecode")?, code("deployedBytecode")?);
         let files = output["sources"].as_object().into_iter().flat_map(Map::values);
@@ -123,17 +127,29 @@ impl Solc {
         stdout.read_to_string(&mut printed)?;
 
         // solcjs prints a remark on SMT solvers first.
-        let json = &printed[printed.find('{').unwrap_or(0)..];
-        let mut reader = serde_json::Deserializer::from_str(json);
-        // A long chain of operators is a deep syntax tree.
-        reader.disable_recursion_limit();
-        serde::Deserialize::deserialize(&mut reader).map_err(|error| {
+        parse_deep(&printed[printed.find('{').unwrap_or(0)..]).map_err(|error| {
             let stderr = String::from_utf8_lossy(&finished.stderr);
-            BuildError::Compile(format!("{}; unreadable output: {error}\n{stderr}", finished.status))
+            BuildError::Compile(format!(
+                "{}; unreadable output: {error}\n{stderr}",
+                finished.status
+            ))
         })
     }
 
     fn missing(&self, source: std::io::Error) -> BuildError {
         BuildError::NoCompiler { program: self.program.clone(), source }
     }
+}
+
+/// Parses JSON of any depth. An unrolled kernel's syntax tree passes serde_json's limit of 128.
+fn parse_deep(json: &str) -> serde_json::Result<Value> {
+    serde_json::from_str(json).or_else(|_| {
+        if json.starts_with('[') {
+            let items: Vec<&RawValue> = serde_json::from_str(json)?;
+            items.into_iter().map(|item| parse_deep(item.get())).collect()
+        } else {
+            let fields: BTreeMap<String, &RawValue> = serde_json::from_str(json)?;
+            fields.into_iter().map(|(key, field)| Ok((key, parse_deep(field.get())?))).collect()
+        }
+    })
 }

@@ -57,7 +57,11 @@ impl Symbols {
         let used: BTreeSet<_> = instructions.iter().filter_map(|(owner, _)| *owner).collect();
         let numbers: HashMap<_, _> = used.iter().copied().zip(0..).collect();
         let functions = used.iter().map(|&index| Function {
-            calls: found.callees(index).filter_map(|callee| numbers.get(&callee)).copied().collect(),
+            calls: found
+                .callees(index)
+                .filter_map(|callee| numbers.get(&callee))
+                .copied()
+                .collect(),
             ..found.list[index].function.clone()
         });
 
