@@ -1,0 +1,150 @@
+//! A field's constants and software kernels, derived from the products of its basis elements.
+
+use std::iter;
+
+use extfield_precompiles::Field;
+use minijinja::{Value, context};
+
+use super::lanes::Lanes;
+use super::yul::{self, place};
+
+/// What the templates know of a field.
+pub fn context(field: Field) -> Value {
+    let (degree, prime) = (field.degree(), field.prime());
+    let each = |value: u32, count| yul::word(yul::repeat(value.into(), (0..count).map(place)));
+    let lanes = Lanes::new(field);
+    let lane_shifts: Vec<usize> = match &lanes {
+        Some(lanes) => lanes.shifts().collect(),
+        None => (0..degree).map(place).collect(),
+    };
+    let scaled = (0..degree).map(|i| format!("mulmod({}, scalar, P)", yul::coefficient("a", i)));
+    let x = basis(field, 1 % degree);
+    context! {
+        name => field.name(),
+        id => format!("{:#06x}", field.id()),
+        prime => format!("{prime:#x}"),
+        degree,
+        mask => each(u32::MAX, degree),
+        each_prime => each(prime, degree),
+        each_bias => each((1 << 31) - prime, degree),
+        each_top => each(1 << 31, degree),
+        word_bias => each((1 << 31) - prime, 8),
+        product => product(field),
+        scaled => yul::element(scaled),
+        frobenius => linear_map(field, |a| power(field, a, prime)),
+        shifted => linear_map(field, |a| field.mul(a, &x)),
+        lanes => lanes.map(|lanes| lanes.context()),
+        lane_shifts,
+    }
+}
+
+fn basis(field: Field, i: usize) -> Vec<u32> {
+    (0..field.degree()).map(|j| u32::from(i == j)).collect()
+}
+
+fn signed(field: Field, value: u32) -> i64 {
+    i64::from(value) - if value > field.prime() / 2 { i64::from(field.prime()) } else { 0 }
+}
+
+/// The product of two basis elements, with coefficients nearest to zero.
+pub fn basis_product(field: Field, i: usize, j: usize) -> Vec<i64> {
+    let product = field.mul(&basis(field, i), &basis(field, j));
+    product.into_iter().map(|value| signed(field, value)).collect()
+}
+
+fn power(field: Field, base: &[u32], exponent: u32) -> Vec<u32> {
+    (0..u32::BITS).rev().fold(basis(field, 0), |value, bit| {
+        let square = field.mul(&value, &value);
+        if exponent >> bit & 1 == 1 { field.mul(&square, base) } else { square }
+    })
+}
+
+/// The image of the element `a` under a linear map.
+fn linear_map(field: Field, map: impl Fn(&[u32]) -> Vec<u32>) -> String {
+    let degree = field.degree();
+    let images: Vec<Vec<u32>> = (0..degree).map(|j| map(&basis(field, j))).collect();
+    // Coefficients that only move up one place take one shift together.
+    let moved = |i: usize| i > 0 && (0..degree).all(|j| images[j][i] == u32::from(j + 1 == i));
+    let mask = yul::repeat(u32::MAX.into(), (0..degree).filter(|&i| moved(i)).map(place));
+    let shift = (!mask.is_zero()).then(|| format!("and(shr(32, a), {})", yul::word(mask)));
+    let computed = (0..degree).filter(|&i| !moved(i)).map(|i| {
+        let terms = (0..degree).map(|j| (signed(field, images[j][i]), yul::coefficient("a", j)));
+        let terms: Vec<_> = terms.filter(|(factor, _)| *factor != 0).collect();
+        match terms.as_slice() {
+            [(1, only)] => yul::shl(place(i), only),
+            _ => yul::shl(place(i), &yul::combination(&terms, field.prime())),
+        }
+    });
+    yul::union(computed.chain(shift))
+}
+
+/// Statements that set `c` to the product of `a` and `b`.
+///
+/// Coefficients 2i + s of an operand, for a parity s, are a polynomial in 64-bit lanes with i = 0
+/// on top. In every field here, lane i + j of a product of two of them has one basis product.
+fn product(field: Field) -> String {
+    let degree = field.degree();
+    let count = |parity: usize| (degree + 1 - parity) / 2;
+    let parities = 0..degree.min(2);
+    let mut lines = Vec::new();
+    for (operand, parity) in
+        ["a", "b"].into_iter().flat_map(|x| parities.clone().map(move |s| (x, s)))
+    {
+        let shift = place(2 * (count(parity) - 1) + parity);
+        let lowered =
+            if shift == 0 { operand.to_owned() } else { format!("shr({shift}, {operand})") };
+        let mask = yul::repeat(u32::MAX.into(), (0..count(parity)).map(|i| 64 * i));
+        let mask = if count(parity) == 3 { yul::word(mask) } else { format!("{mask:#x}") };
+        lines.push(format!("let {operand}{parity} := and({lowered}, {mask})"));
+    }
+
+    // The two mixed products have the same lanes, and share a word if a lane has room for both.
+    let parts: &[(&str, &[(usize, usize)])] = match degree {
+        1 => &[("evens", &[(0, 0)])],
+        2..=5 => &[("evens", &[(0, 0)]), ("mixed", &[(0, 1), (1, 0)]), ("odds", &[(1, 1)])],
+        _ => {
+            &[("evens", &[(0, 0)]), ("left", &[(0, 1)]), ("right", &[(1, 0)]), ("odds", &[(1, 1)])]
+        }
+    };
+    let mut terms = vec![Vec::new(); degree];
+    // The stack is short of room, so high words go into variables that are no longer needed.
+    let mut spare = ["a", "b", "c", "a0"].into_iter();
+    for &(name, pairs) in parts {
+        let (s, t) = pairs[0];
+        let lanes = count(s) + count(t) - 1;
+        let low = pairs
+            .iter()
+            .map(|(s, t)| format!("mul(a{s}, b{t})"))
+            .reduce(|x, y| format!("add({x}, {y})"));
+        lines.extend(low.map(|low| format!("let {name} := {low}")));
+        let high = if lanes > 4 { spare.next().unwrap_or(name) } else { name };
+        if lanes > 4 {
+            // Modulo 2^256 - 1 the high word is added to the low one, and no lane of the sum overflows.
+            lines.push(format!("{high} := sub(mulmod(a{s}, b{t}, not(0)), {name})"));
+        }
+        collect(field, &mut terms, (s, t), lanes, [name, high]);
+    }
+    let coefficients = terms.iter().map(|terms| yul::combination(terms, field.prime()));
+    let result = format!("c :=\n{}", yul::element(coefficients)).replace('\n', "\n    ");
+    lines.into_iter().chain(iter::once(result)).collect::<Vec<_>>().join("\n")
+}
+
+/// Adds each lane of a product of the parities `s` and `t` to the coefficients that it feeds.
+fn collect(
+    field: Field,
+    terms: &mut [Vec<(i64, String)>],
+    (s, t): (usize, usize),
+    lanes: usize,
+    [low, high]: [&str; 2],
+) {
+    let last = (field.degree() - 1 - s) / 2;
+    for sum in 0..lanes {
+        let lane = lanes - 1 - sum;
+        let value = yul::bits(if lane < 4 { low } else { high }, 64 * (lane % 4), 64);
+        let i = sum.min(last);
+        let factors = basis_product(field, 2 * i + s, 2 * (sum - i) + t);
+        for (terms, factor) in terms.iter_mut().zip(factors).filter(|(_, factor)| *factor != 0) {
+            terms.push((factor, value.clone()));
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Renders the one Solidity source for a field, a schedule and a set of precompiles.
+
+mod field;
+mod lanes;
+mod operations;
+mod whir;
+mod yul;
+
+use alloy_primitives::U256;
+use extfield_precompiles::{Field, PrecompileSet};
+use extfield_prover::Workload;
+use include_dir::{Dir, include_dir};
+use minijinja::syntax::SyntaxConfig;
+use minijinja::{Environment, UndefinedBehavior, Value, context};
+
+use crate::Sources;
+
+static SOLIDITY: Dir = include_dir!("$CARGO_MANIFEST_DIR/sol");
+
+/// The files and folders of the field libraries.
+const LIBRARIES: &[&str] = &["Operations.sol.j2", "field"];
+
+/// Why there is no Solidity for a workload.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SourceError {
+    /// The workload is beyond what the verifier serves.
+    #[error("the Solidity verifier cannot serve this workload: {0}")]
+    Unsupported(String),
+    /// A fault in this crate's templates.
+    #[error("cannot render the Solidity source: {0}")]
+    Template(String),
+}
+
+impl Sources {
+    /// The field libraries alone, calling what `set` serves and doing the rest in software.
+    pub fn libraries(field: Field, set: &PrecompileSet) -> Result<Self, SourceError> {
+        render(&[], field, set, context! {})
+    }
+
+    /// The verifier of a workload, calling what `set` serves and doing the rest in software.
+    pub fn verifier(workload: &Workload, set: &PrecompileSet) -> Result<Self, SourceError> {
+        let unknown = |what: &str| SourceError::Unsupported(format!("its {what} has no verifier"));
+        let schedule = workload.whir().ok_or_else(|| unknown("protocol"))?;
+        let field = Field::from_id(schedule.field().id()).ok_or_else(|| unknown("field"))?;
+        let constants = context! {
+            digest => digest(schedule.digest_bytes(), whir::deepest(schedule)),
+            whir => whir::context(workload.name(), schedule)?,
+        };
+        let parts = ["proof", "whir", "IWhirVerifier.sol", "WhirVerifier.sol"];
+        Ok(render(&parts, field, set, constants)?.with_contract("WhirVerifier.sol", "WhirVerifier"))
+    }
+}
+
+/// What the templates know of the trees.
+fn digest(bytes: usize, deepest: usize) -> Value {
+    let mask = yul::word(U256::MAX << (256 - 8 * bytes));
+    context! { bytes, mask, deepest, index_bytes => deepest.div_ceil(8) }
+}
+
+/// The libraries and `parts`. A `.sol.j2` file is a template, and a `.sol` file is taken as it is.
+fn render(
+    parts: &[&str],
+    field: Field,
+    set: &PrecompileSet,
+    constants: Value,
+) -> Result<Sources, SourceError> {
+    let fault = |error: minijinja::Error| SourceError::Template(format!("{error:#}"));
+    let syntax = SyntaxConfig::builder()
+        .trim_blocks(true)
+        .lstrip_blocks(true)
+        .keep_trailing_newline(true)
+        .build();
+    let mut templates = Environment::new();
+    templates.set_syntax(syntax.map_err(fault)?);
+    templates.set_undefined_behavior(UndefinedBehavior::SemiStrict);
+    templates.set_loader(|path| {
+        Ok(SOLIDITY.get_file(path).and_then(|file| file.contents_utf8()).map(String::from))
+    });
+    let constants = context! {
+        field => field::context(field),
+        operations => operations::context(field, set),
+        ..constants
+    };
+
+    let files = LIBRARIES.iter().chain(parts).flat_map(|part| {
+        SOLIDITY
+            .get_file(part)
+            .into_iter()
+            .chain(SOLIDITY.get_dir(part).into_iter().flat_map(Dir::files))
+    });
+    let mut sources = Sources::default();
+    for file in files {
+        let path = file.path().to_string_lossy();
+        if let Some(stem) = path.strip_suffix(".sol.j2") {
+            let text =
+                templates.get_template(&path).and_then(|template| template.render(&constants));
+            sources = sources.with_file(format!("{stem}.sol"), text.map_err(fault)?);
+        } else if path.ends_with(".sol") {
+            sources = sources.with_file(path, String::from_utf8_lossy(file.contents()));
+        }
+    }
+    Ok(sources)
+}

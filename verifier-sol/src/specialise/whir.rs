@@ -1,0 +1,115 @@
+//! The constants of a WHIR schedule.
+
+use std::collections::BTreeSet;
+
+use alloy_primitives::hex;
+use extfield_prover::whir::Schedule;
+use minijinja::{Value, context};
+
+use super::SourceError;
+
+/// A tile of the software row kernel has at most 2^4 columns.
+const TILE_VARIABLES: usize = 4;
+/// Index bits for each table of query points.
+const WINDOW_BITS: usize = 6;
+/// A round must fit one call of each precompile, so that every build serves the same schedules.
+const MAX_QUERIES: usize = 1000;
+const MAX_ENTRIES: usize = 1 << 16;
+
+/// What the templates know of a schedule.
+pub fn context(name: &str, schedule: &Schedule) -> Result<Value, SourceError> {
+    check_limits(schedule)?;
+    let (oracles, separators) = (schedule.oracles(), schedule.separators());
+    let degree = schedule.field().degree();
+    let final_variables = schedule.final_variables();
+
+    let rows = oracles.iter().map(|oracle| (oracle.fold, oracle.entry_degree));
+    let tile_shapes: BTreeSet<(usize, usize)> = rows
+        .chain([(final_variables, degree)])
+        .map(|(fold, degree)| (1 << fold.min(TILE_VARIABLES), degree))
+        .collect();
+    let tile_limbs: BTreeSet<usize> =
+        tile_shapes.iter().map(|(columns, degree)| columns * degree).collect();
+    let selector_variables = oracles.get(1).map_or(1, |oracle| oracle.variables);
+
+    // The largest table, or the two copies of a LIN_PROD input, or a MAC input.
+    let vectors = tile_limbs.iter().copied().fold(1 << final_variables, usize::max);
+    let workspace = (vectors.div_ceil(8) * 64 * degree)
+        .max(2 * (40 + 36 * selector_variables))
+        .max(8 + (64 << TILE_VARIABLES));
+    // The longest message is the point or the final polynomial; a few digests or elements stand beside it.
+    let transcript_capacity = 4 * degree * schedule.variables().max(1 << final_variables) + 8 * 32;
+
+    let last_separator = separators.sumchecks.get(oracles.len()).unwrap_or(&[0; 32]);
+    let named = [
+        ("COMMITMENT", &separators.commitment),
+        ("OOD", &separators.ood),
+        ("VALUE", &separators.value),
+        ("PROTOCOL", &separators.protocol),
+        ("BATCHING", &separators.batching),
+        ("FINAL", last_separator),
+    ];
+    let windows = windows(schedule);
+    let oracles = oracles.iter().zip(&separators.sumchecks).map(|(oracle, separator)| {
+        context! {
+            variables => oracle.variables,
+            fold => oracle.fold,
+            depth => oracle.depth,
+            entry_degree => oracle.entry_degree,
+            ood_samples => oracle.ood_samples,
+            queries => oracle.queries,
+            query_work => oracle.query_pow_bits,
+            sumcheck_work => oracle.sumcheck_pow_bits,
+            separator => hex::encode_prefixed(separator),
+        }
+    });
+    Ok(context! {
+        name,
+        variables => schedule.variables(),
+        final_variables,
+        final_sumcheck_work => schedule.final_sumcheck_pow_bits(),
+        oracles => oracles.collect::<Value>(),
+        separators => Value::from_iter(named.map(|(name, hash)| (name, hex::encode_prefixed(hash))).map(Value::from)),
+        transcript_capacity,
+        workspace => workspace.next_multiple_of(32),
+        tile_variables => TILE_VARIABLES,
+        tile_shapes => Value::from_iter(tile_shapes.into_iter().map(Value::from)),
+        tile_limbs => Value::from_iter(tile_limbs),
+        selector_variables,
+        window_count => windows.len() / (4 << WINDOW_BITS),
+        windows => Value::from_iter(windows.chunks(32).map(hex::encode)),
+    })
+}
+
+/// The depth of the deepest tree.
+pub fn deepest(schedule: &Schedule) -> usize {
+    schedule.oracles().iter().map(|oracle| oracle.depth).fold(1, usize::max)
+}
+
+fn check_limits(schedule: &Schedule) -> Result<(), SourceError> {
+    for (index, oracle) in schedule.oracles().iter().enumerate() {
+        let (queries, entries) = (oracle.queries, oracle.queries << oracle.fold);
+        if queries == 0 || queries > MAX_QUERIES || entries > MAX_ENTRIES {
+            return Err(SourceError::Unsupported(format!(
+                "oracle {index} opens {queries} rows with {entries} entries, and the verifier takes 1 to \
+                 {MAX_QUERIES} rows with at most {MAX_ENTRIES}; change its rate or its fold, or the grinding budget"
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// For each window of index bits, the point of every index that has only those bits.
+fn windows(schedule: &Schedule) -> Vec<u8> {
+    let (field, depth) = (schedule.field(), deepest(schedule));
+    let prime = u64::from(field.prime());
+    let point = |index: usize| {
+        let bits = (0..depth).filter(|bit| index >> bit & 1 == 1);
+        bits.fold(1, |x, bit| x * u64::from(field.generator(bit + 1)) % prime) as u32
+    };
+    (0..depth)
+        .step_by(WINDOW_BITS)
+        .flat_map(|shift| (0..1 << WINDOW_BITS).map(move |digit| digit << shift))
+        .flat_map(|index| point(index).to_be_bytes())
+        .collect()
+}

@@ -1,0 +1,85 @@
+//! Every contract that the tests run. `EXTFIELD_RECOMPILE=1` compiles the stale ones first.
+
+use std::env;
+use std::sync::LazyLock;
+
+use extfield_precompiles::{Field, Operation, PrecompileSet};
+use extfield_prover::Workload;
+use extfield_verifier_sol::Sources;
+use extfield_verifier_sol::build::{Artifact, Solc, Store};
+
+use crate::chain::Contract;
+
+const WORKLOADS: [&str; 5] = [
+    include_str!("../workloads/small.toml"),
+    include_str!("../workloads/wide.toml"),
+    include_str!("../workloads/single.toml"),
+    include_str!("../workloads/ground.toml"),
+    include_str!("../workloads/babybear.toml"),
+];
+
+static STORE: LazyLock<Store> = LazyLock::new(|| {
+    let store = Store::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/artifacts"));
+    if env::var_os("EXTFIELD_RECOMPILE").is_some() {
+        let wanted = wanted();
+        store.retain(&wanted).unwrap();
+        let compiled =
+            store.fill(&wanted, &Solc::new(None), |label| eprintln!("compiling {label}"));
+        compiled.unwrap_or_else(|error| panic!("{error}"));
+    }
+    store
+});
+
+fn wanted() -> Vec<(String, Sources)> {
+    let mut wanted = Vec::new();
+    for (name, set) in sets() {
+        for workload in workloads() {
+            let sources =
+                Sources::verifier(&workload, &set).unwrap_or_else(|error| panic!("{error}"));
+            wanted.push((format!("{}-{name}", workload.name()), sources));
+        }
+        for field in Field::ALL.iter().copied() {
+            wanted.push((format!("{field}-{name}"), library_sources(field, &set)));
+        }
+    }
+    wanted
+}
+
+pub fn workloads() -> Vec<Workload> {
+    WORKLOADS.map(|text| Workload::from_toml(text).unwrap()).into()
+}
+
+/// Between them, these take every kernel of every function.
+pub fn sets() -> [(&'static str, PrecompileSet); 3] {
+    let newer = PrecompileSet::all().without(Operation::Mul).without(Operation::MulBatch);
+    [
+        ("software", PrecompileSet::none()),
+        ("published", PrecompileSet::published()),
+        ("newer", newer),
+    ]
+}
+
+pub fn library_sources(field: Field, set: &PrecompileSet) -> Sources {
+    let libraries = Sources::libraries(field, set).unwrap();
+    libraries
+        .with_file("Libraries.sol", include_str!("../Libraries.sol"))
+        .with_contract("Libraries.sol", "Libraries")
+}
+
+pub fn artifact(sources: &Sources) -> Artifact {
+    STORE
+        .get(sources)
+        .unwrap()
+        .expect("a stale artifact: run the tests once with EXTFIELD_RECOMPILE=1")
+}
+
+pub fn libraries(field: Field, set: &PrecompileSet) -> Contract {
+    Contract::deploy(&artifact(&library_sources(field, set)), set)
+}
+
+/// The verifier of a workload in each build, on a chain with that build's precompiles.
+pub fn verifiers(workload: &Workload) -> Vec<(&'static str, Contract)> {
+    let deploy =
+        |set| Contract::deploy(&artifact(&Sources::verifier(workload, &set).unwrap()), &set);
+    sets().map(|(name, set)| (name, deploy(set))).into()
+}

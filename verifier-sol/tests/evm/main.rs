@@ -1,0 +1,6 @@
+//! The Solidity sources, compiled and run on revm.
+
+mod builds;
+mod chain;
+mod libraries;
+mod whir;

@@ -1,0 +1,1 @@
+//! The WHIR verifier against Plonky3's, on fresh proofs of small schedules.
