@@ -1,0 +1,74 @@
+//! Why a workload, a request to prove or a proof is refused.
+
+use thiserror::Error;
+
+/// A workload that cannot be read or cannot be proved soundly.
+#[derive(Debug, Error)]
+#[non_exhaustive]
+pub enum WorkloadError {
+    /// The text is not a workload file.
+    #[error("{0}")]
+    Syntax(String),
+    /// The file is of a version that this release does not know.
+    #[error("workload version {0} is not supported; this release reads version 1")]
+    Version(i64),
+    /// One setting is out of range.
+    #[error("`{key}` {fault}")]
+    Setting {
+        /// The key in the workload file.
+        key: &'static str,
+        /// What is wrong with its value.
+        fault: String,
+    },
+    /// The settings do not fit together.
+    #[error("unusable schedule: {0}")]
+    Schedule(String),
+}
+
+impl WorkloadError {
+    pub(crate) fn setting(key: &'static str, fault: impl Into<String>) -> Self {
+        Self::Setting { key, fault: fault.into() }
+    }
+}
+
+/// Why no proof was made.
+#[derive(Debug, Error)]
+#[non_exhaustive]
+pub enum ProveError {
+    /// The evaluations or the point do not fit the workload.
+    #[error("{0}")]
+    Input(String),
+    /// Every attempt met a proof of work that no nonce solves.
+    #[error("no attempt of 256 found all its nonces; lower `pow_bits`")]
+    NoNonce,
+    /// The back end failed, as a lost device does.
+    #[error("the back end failed: {0}")]
+    Backend(String),
+}
+
+/// Why a proof is not accepted.
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Rejection {
+    /// The proof bytes are of a version that this release does not know.
+    #[error("proof version {0} is not supported; this release reads version 1")]
+    Version(u8),
+    /// The commitment, the point or the value has the wrong length or padding.
+    #[error("the {0} has the wrong length for this workload")]
+    Statement(&'static str),
+    /// The bytes end inside the named region.
+    #[error("the proof ends early, in `{0}`")]
+    Truncated(String),
+    /// Bytes follow the last message.
+    #[error("{0} bytes follow the end of the proof")]
+    TrailingBytes(usize),
+    /// The named region holds a number that is not below the prime.
+    #[error("`{0}` holds a value that is not below the prime")]
+    NonCanonical(String),
+    /// The named nonce does not solve its proof of work.
+    #[error("`{0}` does not solve its proof of work")]
+    ProofOfWork(String),
+    /// Plonky3's verifier refused the decoded proof.
+    #[error("{0}")]
+    Check(String),
+}
