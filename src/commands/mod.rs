@@ -3,8 +3,11 @@
 mod call;
 mod measure;
 mod node;
+mod plan;
+mod price;
 mod prove;
 mod report;
+mod sweep;
 mod vectors;
 mod verifier;
 mod verify;
@@ -29,6 +32,12 @@ pub enum Command {
     Verifier(verifier::Args),
     /// Measure and profile your own contract
     Measure(measure::Args),
+    /// Search WHIR schedules for the cheapest transaction
+    Sweep(sweep::Args),
+    /// Time the precompiles and derive their prices
+    Price(price::Args),
+    /// Race the prover's kernels on this device and keep the winners
+    Plan(plan::Args),
     /// Write or check test vectors
     Vectors(vectors::Args),
 }
@@ -43,6 +52,9 @@ impl Command {
             Self::Verify(args) => verify::run(args),
             Self::Verifier(args) => verifier::run(args),
             Self::Measure(args) => measure::run(args),
+            Self::Sweep(args) => sweep::run(args),
+            Self::Price(args) => price::run(args),
+            Self::Plan(args) => plan::run(args),
             Self::Vectors(args) => vectors::run(args),
         }
     }

@@ -3,8 +3,11 @@
 mod call;
 mod measure;
 mod node;
+mod plan;
+mod price;
 mod prove;
 mod report;
+mod sweep;
 mod vectors;
 mod verifier;
 

@@ -1,0 +1,10 @@
+//! `extfield plan`.
+
+use crate::failure::Outcome;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> Outcome {
+    Ok(())
+}

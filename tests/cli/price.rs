@@ -1,0 +1,1 @@
+//! `extfield price`.
