@@ -1,1 +1,44 @@
 //! EVM precompiles for small-field extension arithmetic.
+//!
+//! A [`PrecompileSet`] says which operations exist and what they cost. It maps an address, input
+//! bytes and a gas limit to output bytes and gas, and needs only `alloc`. The `evm` feature
+//! registers a set in revm and alloy-evm.
+//!
+//! ```
+//! use extfield_precompiles::{Field, Operation, PrecompileSet};
+//!
+//! let field = Field::KoalaBearExt5;
+//! let address = Operation::Square.address(field).unwrap();
+//! let mut three = [0; 32];
+//! three[3] = 3;
+//!
+//! let output = PrecompileSet::published().run(address, &three, 1_000)?;
+//! assert_eq!((output.bytes[3], output.gas), (9, 50));
+//! # Ok::<(), extfield_precompiles::Error>(())
+//! ```
+
+#![no_std]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod call;
+mod error;
+#[cfg(feature = "evm")]
+mod evm;
+mod field;
+mod operation;
+mod portable;
+mod price;
+mod set;
+mod shape;
+
+pub use error::Error;
+#[cfg(feature = "evm")]
+pub use evm::ExtfieldEvmFactory;
+pub use field::{Field, UnknownField};
+pub use operation::{Operation, UnknownOperation, flag};
+pub use price::Price;
+pub use set::{Output, PrecompileSet, SetError};
+pub use shape::{Encoding, Shape};

@@ -1,0 +1,25 @@
+//! A paid-for call, cut into its parts.
+
+use crate::Shape;
+use crate::shape::{HEADER, WORD};
+
+/// An input whose length fits its shape. No operand has been checked yet.
+#[derive(Clone, Copy)]
+pub(crate) struct Call<'a> {
+    pub shape: Shape,
+    /// `MAC`'s addend, if it has one.
+    pub addend: Option<&'a [u8]>,
+    /// The `n` items.
+    pub items: &'a [u8],
+    /// The `m` rows or points.
+    pub rows: &'a [u8],
+}
+
+impl<'a> Call<'a> {
+    /// Cuts the input from which `shape` was parsed.
+    pub fn new(shape: Shape, input: &'a [u8]) -> Self {
+        let (head, body) = input.split_at(shape.items_offset());
+        let (items, rows) = body.split_at(shape.n() * shape.item_size());
+        Self { shape, addend: head.get(HEADER..HEADER + WORD), items, rows }
+    }
+}

@@ -1,0 +1,110 @@
+//! Registration in alloy-evm, and through its `PrecompilesMap` in revm.
+
+use alloc::string::ToString;
+use alloc::sync::Arc;
+
+use alloy_evm::eth::EthEvmContext;
+use alloy_evm::precompiles::{DynPrecompile, PrecompileInput, PrecompilesMap};
+use alloy_evm::{Database, EthEvm, EthEvmFactory, Evm, EvmEnv, EvmFactory};
+use revm::Inspector;
+use revm::context::result::{EVMError, HaltReason};
+use revm::context::{BlockEnv, DBErrorMarker, TxEnv};
+use revm::inspector::NoOpInspector;
+use revm::precompile::{PrecompileHalt, PrecompileId, PrecompileOutput, u64_to_address};
+use revm::primitives::Address;
+use revm::primitives::hardfork::SpecId;
+
+use crate::{Error, Field, Operation, PrecompileSet};
+
+/// Makes Ethereum EVMs that also have the precompiles of a set. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub struct ExtfieldEvmFactory {
+    set: Arc<PrecompileSet>,
+    precompiles: Arc<[(u16, Arc<str>)]>,
+}
+
+impl ExtfieldEvmFactory {
+    /// A factory for this set.
+    pub fn new(set: PrecompileSet) -> Self {
+        let named = |address| {
+            let (operation, field) = Operation::at(address)?;
+            Some((address, operation.precompile_name(field.unwrap_or(Field::KoalaBear)).into()))
+        };
+        let precompiles = set.addresses().into_iter().filter_map(named).collect();
+        Self { set: Arc::new(set), precompiles }
+    }
+
+    /// The set that it registers.
+    pub fn set(&self) -> &PrecompileSet {
+        &self.set
+    }
+
+    /// The short form of `address`, if the set has a precompile there.
+    pub fn resolve(&self, address: Address) -> Option<u16> {
+        let short = u16::from_be_bytes([address[18], address[19]]);
+        let occupied = self.precompiles.binary_search_by_key(&short, |entry| entry.0).is_ok();
+        (occupied && address == u64_to_address(short.into())).then_some(short)
+    }
+
+    /// Adds the set to a table of precompiles. Its addresses are then warm.
+    pub fn register(&self, precompiles: &mut PrecompilesMap) {
+        // A stock chain keeps revm's static table.
+        if self.precompiles.is_empty() {
+            return;
+        }
+        precompiles.extend_precompiles(self.precompiles.iter().map(|(address, name)| {
+            let (set, address) = (Arc::clone(&self.set), *address);
+            // Bad input is a halt. An `Err` would be fatal to the whole block.
+            let run = move |input: PrecompileInput<'_>| {
+                Ok(match set.run(address, input.data, input.gas) {
+                    Ok(out) => PrecompileOutput::new(out.gas, out.bytes.into(), input.reservoir),
+                    Err(error) => PrecompileOutput::halt(halt(error), input.reservoir),
+                })
+            };
+            let id = PrecompileId::custom(name.to_string());
+            (u64_to_address(address.into()), DynPrecompile::new(id, run))
+        }));
+    }
+}
+
+fn halt(error: Error) -> PrecompileHalt {
+    match error {
+        Error::OutOfGas => PrecompileHalt::OutOfGas,
+        _ => PrecompileHalt::other(error.to_string()),
+    }
+}
+
+impl Default for ExtfieldEvmFactory {
+    /// A factory for [`PrecompileSet::all`].
+    fn default() -> Self {
+        Self::new(PrecompileSet::all())
+    }
+}
+
+impl EvmFactory for ExtfieldEvmFactory {
+    type Evm<DB: Database, I: Inspector<EthEvmContext<DB>>> = EthEvm<DB, I, PrecompilesMap>;
+    type Context<DB: Database> = EthEvmContext<DB>;
+    type Tx = TxEnv;
+    type Error<DBError: DBErrorMarker> = EVMError<DBError>;
+    type HaltReason = HaltReason;
+    type Spec = SpecId;
+    type BlockEnv = BlockEnv;
+    type Precompiles = PrecompilesMap;
+
+    fn create_evm<DB: Database>(&self, db: DB, env: EvmEnv) -> Self::Evm<DB, NoOpInspector> {
+        let mut evm = EthEvmFactory::default().create_evm(db, env);
+        self.register(evm.precompiles_mut());
+        evm
+    }
+
+    fn create_evm_with_inspector<DB: Database, I: Inspector<Self::Context<DB>>>(
+        &self,
+        db: DB,
+        env: EvmEnv,
+        inspector: I,
+    ) -> Self::Evm<DB, I> {
+        let mut evm = EthEvmFactory::default().create_evm_with_inspector(db, env, inspector);
+        self.register(evm.precompiles_mut());
+        evm
+    }
+}

@@ -1,0 +1,140 @@
+//! The fields, and the ids and names that select them.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+use core::str::FromStr;
+
+use crate::portable;
+
+/// Declares the fields. A row gives the id, the name, and Plonky3's types for the prime field and
+/// the field itself.
+macro_rules! fields {
+    ($($(#[$doc:meta])* $variant:ident = $id:literal, $name:literal, $base:ty, $element:ty;)*) => {
+        /// A field that the precompiles compute in.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Field {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Field {
+            /// Every field, by ascending id.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The id in a call's header: the prime in the high byte, the degree in the low one.
+            pub const fn id(self) -> u16 {
+                match self {
+                    $(Self::$variant => $id,)*
+                }
+            }
+
+            /// The field with this id.
+            pub const fn from_id(id: u16) -> Option<Self> {
+                match id {
+                    $($id => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+
+            /// The name in files and on the command line, such as `koalabear-ext5`.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            /// The characteristic.
+            pub const fn prime(self) -> u32 {
+                match self {
+                    $(Self::$variant => <$base as p3_field::PrimeField32>::ORDER_U32,)*
+                }
+            }
+
+            /// Runs generic code on Plonky3's types for this field.
+            pub(crate) fn visit<V: portable::Visitor>(self, visitor: V) -> V::Output {
+                match self {
+                    $(Self::$variant => visitor.visit::<$base, $element>(),)*
+                }
+            }
+        }
+    };
+}
+
+use p3_baby_bear::BabyBear as Bb;
+use p3_field::extension::{BinomialExtensionField as Binomial, QuinticTrinomialExtensionField};
+use p3_koala_bear::KoalaBear as Kb;
+use p3_mersenne_31::{Mersenne31 as M31, QM31};
+
+fields! {
+    /// KoalaBear, p = 2^31 - 2^24 + 1.
+    KoalaBear = 0x0001, "koalabear", Kb, Kb;
+    /// KoalaBear modulo X^4 - 3.
+    KoalaBearExt4 = 0x0004, "koalabear-ext4", Kb, Binomial<Kb, 4>;
+    /// KoalaBear modulo X^5 + X^2 - 1.
+    KoalaBearExt5 = 0x0005, "koalabear-ext5", Kb, QuinticTrinomialExtensionField<Kb>;
+    /// KoalaBear modulo X^8 - 3.
+    KoalaBearExt8 = 0x0008, "koalabear-ext8", Kb, Binomial<Kb, 8>;
+    /// BabyBear, p = 2^31 - 2^27 + 1.
+    BabyBear = 0x0101, "babybear", Bb, Bb;
+    /// BabyBear modulo X^4 - 11.
+    BabyBearExt4 = 0x0104, "babybear-ext4", Bb, Binomial<Bb, 4>;
+    /// BabyBear modulo X^5 - 2.
+    BabyBearExt5 = 0x0105, "babybear-ext5", Bb, Binomial<Bb, 5>;
+    /// BabyBear modulo X^8 - 11.
+    BabyBearExt8 = 0x0108, "babybear-ext8", Bb, Binomial<Bb, 8>;
+    /// Mersenne31, p = 2^31 - 1.
+    Mersenne31 = 0x0201, "m31", M31, M31;
+    /// Mersenne31 with i^2 = -1.
+    Cm31 = 0x0202, "cm31", M31, Binomial<M31, 2>;
+    /// CM31 with u^2 = 2 + i, in the basis 1, i, u, iu.
+    Qm31 = 0x0204, "qm31", M31, QM31;
+}
+
+impl Field {
+    /// The number of coefficients of an element.
+    pub const fn degree(self) -> usize {
+        (self.id() & 0xff) as usize
+    }
+
+    /// The prime field under this one.
+    pub const fn base(self) -> Self {
+        Self::from_id(self.id() & 0xff00 | 1).expect("every prime has a field of degree 1")
+    }
+
+    /// Multiplies two elements, given as coefficients in ascending degree.
+    ///
+    /// # Panics
+    ///
+    /// If an operand does not have [`degree`](Self::degree) coefficients.
+    pub fn mul(self, a: &[u32], b: &[u32]) -> Vec<u32> {
+        assert!(a.len() == self.degree() && b.len() == self.degree(), "not elements of {self}");
+        self.visit(portable::Product(a, b))
+    }
+}
+
+impl fmt::Display for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// A name that is no field's.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "unknown field {:?}; the fields are {}",
+    .0,
+    Field::ALL.iter().map(|field| field.name()).collect::<Vec<_>>().join(", ")
+)]
+pub struct UnknownField(String);
+
+impl FromStr for Field {
+    type Err = UnknownField;
+
+    /// Reads a name, in either letter case, with `-` or `_`.
+    fn from_str(name: &str) -> Result<Self, UnknownField> {
+        let wanted = name.trim().to_ascii_lowercase().replace('_', "-");
+        let field = Self::ALL.iter().find(|field| field.name() == wanted);
+        field.copied().ok_or_else(|| UnknownField(name.into()))
+    }
+}

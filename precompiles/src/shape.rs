@@ -1,0 +1,258 @@
+//! The wire format: what an input holds, known from its length and its header alone.
+
+use alloc::vec::Vec;
+
+use crate::{Error, Field, Operation, flag};
+
+/// The length of an element with its padding, and of a scalar.
+pub(crate) const WORD: usize = 32;
+/// The length of a header: field id (u16), n (u16) and flags (u32), big-endian.
+pub(crate) const HEADER: usize = 8;
+
+const MAX_N: usize = 1024;
+const MAX_M: usize = 1024;
+const MAX_CELLS: usize = 65_536;
+const MAX_VARIABLES: usize = 10;
+const MAX_FACTORS: usize = 64;
+
+/// How one operand lies in the input. Coefficients are big-endian u32, in ascending degree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Encoding {
+    /// An element's coefficients, then zeros up to 32 bytes.
+    Word,
+    /// An element's coefficients alone.
+    Packed,
+    /// A base-field value in 4 bytes.
+    Base,
+    /// A base-field value as a 32-byte integer.
+    Scalar,
+}
+
+impl Encoding {
+    /// The operand's length in bytes.
+    pub const fn size(self, field: Field) -> usize {
+        match self {
+            Self::Word | Self::Scalar => WORD,
+            Self::Packed => 4 * field.degree(),
+            Self::Base => 4,
+        }
+    }
+
+    /// How many coefficients the operand has.
+    pub const fn coefficients(self, field: Field) -> usize {
+        match self {
+            Self::Word | Self::Packed => field.degree(),
+            Self::Base | Self::Scalar => 1,
+        }
+    }
+
+    /// Appends an operand. Missing coefficients are zero, and none is compared with the prime.
+    ///
+    /// # Panics
+    ///
+    /// If there are more [`coefficients`](Self::coefficients) than the operand has.
+    pub fn write(self, field: Field, coefficients: &[u32], input: &mut Vec<u8>) {
+        assert!(coefficients.len() <= self.coefficients(field), "too many coefficients");
+        let end = input.len() + self.size(field);
+        if self == Self::Scalar {
+            input.resize(end - 4, 0);
+        }
+        input.extend(coefficients.iter().flat_map(|c| c.to_be_bytes()));
+        input.resize(end, 0);
+    }
+}
+
+/// A call without its operands. It fixes the input's layout and the gas.
+///
+/// An input is the header, an optional addend, `n` items, and `m` rows or points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    operation: Operation,
+    field: Field,
+    flags: u32,
+    n: usize,
+    m: usize,
+}
+
+impl Shape {
+    /// Checks a shape against the specification. Single operations have `n = 1`, and operations
+    /// with no rows or points have `m = 0`.
+    pub fn new(
+        operation: Operation,
+        field: Field,
+        flags: u32,
+        n: usize,
+        m: usize,
+    ) -> Result<Self, Error> {
+        use Operation::*;
+        operation.address(field).ok_or(Error::Field)?;
+        if !operation.flags().contains(&flags) {
+            return Err(Error::Flags);
+        }
+        let shape = Self { operation, field, flags, n, m };
+        let (least, most) = match operation {
+            Mul | Square | Add | Sub | MulBase => (1, 1),
+            // Only gas bounds a batch. This bound keeps its length within a usize.
+            MulBatch | SquareBatch | MulBaseBatch => (0, usize::MAX / (2 * WORD)),
+            MatVec if shape.has(flag::MULTILINEAR) => (0, MAX_VARIABLES),
+            MatVec => (1, MAX_N),
+            TensorProd => (0, MAX_FACTORS),
+            Mac | LinProd | PolyEval | MulEach | InvBatch => (0, MAX_N),
+        };
+        let most_m = if operation.has_rows() { MAX_M } else { 0 };
+        if n < least || n > most || m > most_m || m * shape.width() > MAX_CELLS {
+            return Err(Error::Size);
+        }
+        Ok(shape)
+    }
+
+    /// Reads the shape of a call to `address`, in constant time.
+    pub fn parse(address: u16, input: &[u8]) -> Result<Self, Error> {
+        let (operation, field) = Operation::at(address).ok_or(Error::NoPrecompile)?;
+        let shape = if let Some(field) = field {
+            let item = Self { operation, field, flags: 0, n: 1, m: 0 }.item_size();
+            Self::new(operation, field, 0, input.len() / item, 0).map_err(|_| Error::Length)?
+        } else {
+            let &[f0, f1, n0, n1, g0, g1, g2, g3] = input.first_chunk().ok_or(Error::Length)?;
+            let field = Field::from_id(u16::from_be_bytes([f0, f1])).ok_or(Error::Field)?;
+            let (n, flags) = (u16::from_be_bytes([n0, n1]), u32::from_be_bytes([g0, g1, g2, g3]));
+            let rowless = Self::new(operation, field, flags, n.into(), 0)?;
+            let rest = input.len().checked_sub(rowless.input_size()).ok_or(Error::Length)?;
+            match rowless.row_size() {
+                0 => rowless,
+                row if rest % row != 0 => return Err(Error::Length),
+                row => Self::new(operation, field, flags, n.into(), rest / row)?,
+            }
+        };
+        if shape.input_size() != input.len() {
+            return Err(Error::Length);
+        }
+        Ok(shape)
+    }
+
+    /// What the call computes.
+    pub const fn operation(&self) -> Operation {
+        self.operation
+    }
+
+    /// The field that it computes in.
+    pub const fn field(&self) -> Field {
+        self.field
+    }
+
+    /// The header's flags.
+    pub const fn flags(&self) -> u32 {
+        self.flags
+    }
+
+    /// The number of items.
+    pub const fn n(&self) -> usize {
+        self.n
+    }
+
+    /// The number of rows or points.
+    pub const fn m(&self) -> usize {
+        self.m
+    }
+
+    /// The number of terms in each result: `2^n` for a multilinear `MAT_VEC`, otherwise `n`.
+    pub fn width(&self) -> usize {
+        if self.operation == Operation::MatVec && self.has(flag::MULTILINEAR) {
+            1 << self.n
+        } else {
+            self.n
+        }
+    }
+
+    /// The address to call.
+    pub const fn address(&self) -> u16 {
+        self.operation.address(self.field).expect("checked when the shape was made")
+    }
+
+    /// The input's length in bytes.
+    pub fn input_size(&self) -> usize {
+        self.items_offset() + self.n * self.item_size() + self.m * self.row_size()
+    }
+
+    /// The output's length in bytes: a word for each result.
+    pub fn output_size(&self) -> usize {
+        match self.operation {
+            Operation::Mac | Operation::LinProd => WORD,
+            _ if self.operation.has_rows() => self.m * WORD,
+            _ => self.n * WORD,
+        }
+    }
+
+    /// The encodings of the operands, in the order of the input.
+    pub fn operands(&self) -> impl Iterator<Item = Encoding> + use<> {
+        let (item, (entry, entries)) = (self.item(), self.row());
+        core::iter::repeat_n(Encoding::Word, self.has_addend().into())
+            .chain(item.iter().copied().cycle().take(self.n * item.len()))
+            .chain(core::iter::repeat_n(entry, self.m * entries))
+    }
+
+    /// Builds an input: the header, then each operand with the coefficients that `fill` puts into
+    /// a slice of zeros.
+    pub fn encode(&self, mut fill: impl FnMut(&mut [u32])) -> Vec<u8> {
+        let mut input = Vec::with_capacity(self.input_size());
+        if self.operation.is_generic() {
+            input.extend(self.field.id().to_be_bytes());
+            input.extend((self.n as u16).to_be_bytes());
+            input.extend(self.flags.to_be_bytes());
+        }
+        for encoding in self.operands() {
+            let coefficients = &mut [0; WORD / 4][..encoding.coefficients(self.field)];
+            fill(coefficients);
+            encoding.write(self.field, coefficients, &mut input);
+        }
+        input
+    }
+
+    pub(crate) fn has(&self, flag: u32) -> bool {
+        self.flags & flag != 0
+    }
+
+    fn has_addend(&self) -> bool {
+        self.operation == Operation::Mac && self.has(flag::ADDEND)
+    }
+
+    /// Where the first item starts.
+    pub(crate) fn items_offset(&self) -> usize {
+        usize::from(self.operation.is_generic()) * HEADER + usize::from(self.has_addend()) * WORD
+    }
+
+    /// The operands of one item.
+    fn item(&self) -> &'static [Encoding] {
+        use Encoding::*;
+        use Operation::*;
+        match self.operation {
+            MulBase | MulBaseBatch => &[Word, Scalar],
+            LinProd if self.has(flag::BASE_BETA) => &[Base, Word],
+            LinProd if !self.has(flag::UNIT_ALPHA) => &[Word, Word, Word],
+            PolyEval if self.has(flag::PACKED_COEFFICIENTS) => &[Packed],
+            Square | SquareBatch | MatVec | PolyEval | InvBatch => &[Word],
+            Mul | Add | Sub | MulBatch | Mac | LinProd | TensorProd | MulEach => &[Word, Word],
+        }
+    }
+
+    pub(crate) fn item_size(&self) -> usize {
+        self.item().iter().map(|operand| operand.size(self.field)).sum()
+    }
+
+    /// The encoding and the number of the operands in one row. A point is a row of one.
+    fn row(&self) -> (Encoding, usize) {
+        match self.operation {
+            Operation::MatVec if self.has(flag::BASE_ENTRIES) => (Encoding::Base, self.width()),
+            Operation::MatVec => (Encoding::Packed, self.width()),
+            _ if !self.operation.has_rows() => (Encoding::Word, 0),
+            _ if self.has(flag::BASE_POINTS) => (Encoding::Base, 1),
+            _ => (Encoding::Word, 1),
+        }
+    }
+
+    pub(crate) fn row_size(&self) -> usize {
+        let (entry, entries) = self.row();
+        entries * entry.size(self.field)
+    }
+}
