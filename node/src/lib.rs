@@ -1,1 +1,43 @@
 //! A development node that runs the extension-field precompiles.
+//!
+//! It builds blocks with alloy-evm's executor on revm, and serves Ethereum's JSON-RPC with Anvil's
+//! test methods.
+//!
+//! ```
+//! use alloy_primitives::address;
+//! use extfield_node::{Config, Hardfork, Node, Rules};
+//! use extfield_precompiles::PrecompileSet;
+//!
+//! let node = Node::start(Config::new(Rules::new(Hardfork::Osaka, PrecompileSet::all())))?;
+//! let ext5_square = address!("0000000000000000000000000000000000000502");
+//! let mut three = [0; 32];
+//! three[3] = 3;
+//! assert_eq!(node.client().call(ext5_square, &three)?[3], 9);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod accounts;
+mod chain;
+mod client;
+mod error;
+mod hardfork;
+mod limits;
+mod node;
+mod rpc;
+mod rules;
+mod sandbox;
+mod simulate;
+mod state;
+
+pub use accounts::dev_accounts;
+pub use chain::{Mining, StoreError, Summary};
+pub use client::{Client, ClientError, Receipt};
+pub use hardfork::{Hardfork, UnknownHardfork};
+pub use node::{Config, Node, StartError};
+pub use rules::{IntrinsicGas, Rules};
+#[doc(hidden)]
+pub use {
+    error::ChainError,
+    rules::Context,
+    sandbox::{BlockRun, PreparedBlock, Sandbox},
+};

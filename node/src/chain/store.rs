@@ -1,0 +1,176 @@
+//! The journal in an SQLite file.
+//!
+//! Each write is one transaction in the write-ahead log, which outlives a killed process.
+
+use std::fs::File;
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+use std::time::Duration;
+
+use alloy_primitives::keccak256;
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, ErrorCode, params};
+
+use super::history::{Entry, History};
+use crate::rules::Rules;
+
+const APPLICATION_ID: [u8; 4] = *b"extf";
+const VERSION: u32 = 1;
+
+const SCHEMA: &str = "
+    CREATE TABLE settings (position INTEGER PRIMARY KEY, name TEXT NOT NULL, value TEXT NOT NULL);
+    CREATE TABLE journal (position INTEGER PRIMARY KEY, entry BLOB NOT NULL, checksum BLOB NOT NULL);
+";
+
+/// Why a database file cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum StoreError {
+    #[error("it is not an extfield database")]
+    Foreign,
+    #[error("it has format version {0}, and this node reads version {VERSION}")]
+    Version(u32),
+    #[error("it is damaged ({0})")]
+    Damaged(String),
+    #[error("{0}")]
+    Settings(String),
+    #[error("another node is using it")]
+    InUse,
+    #[error("{0}")]
+    Io(String),
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Self::InUse,
+            Some(
+                ErrorCode::CannotOpen
+                | ErrorCode::DiskFull
+                | ErrorCode::PermissionDenied
+                | ErrorCode::ReadOnly
+                | ErrorCode::SystemIoFailure,
+            ) => Self::Io(error.to_string()),
+            _ => Self::Damaged(error.to_string()),
+        }
+    }
+}
+
+pub struct Store(Option<Connection>);
+
+impl Store {
+    /// Fills a new file from `history`, or `history` from an old file. A refused file is left
+    /// as it was.
+    pub fn open(path: &Path, rules: &Rules, history: &mut History) -> Result<Self, StoreError> {
+        // SQLite gives some relative names, such as `:memory:`, a meaning of their own.
+        let path = std::path::absolute(path).map_err(|error| StoreError::Io(error.to_string()))?;
+        check_header(&path)?;
+        let mut log = path.clone().into_os_string();
+        log.push("-wal");
+        let crashed = Path::new(&log).exists();
+
+        let mut connection = Connection::open(&path)?;
+        // Closing folds a crashed run's log into the file, which a refusal must not do.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, crashed)?;
+        connection.busy_timeout(Duration::ZERO)?;
+        connection.pragma_update(None, "locking_mode", "EXCLUSIVE")?;
+        if connection.pragma_query_value(None, "page_count", |row| row.get::<_, i64>(0))? == 0 {
+            create(&mut connection, rules, history)?;
+        } else {
+            *history = read(&connection, rules)?;
+        }
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+        connection.pragma_update(None, "journal_mode", "WAL")?;
+        connection.pragma_update(None, "synchronous", "NORMAL")?;
+        // Takes the write lock, which the exclusive mode then keeps from other nodes.
+        connection.execute_batch("BEGIN EXCLUSIVE; COMMIT")?;
+        Ok(Self(Some(connection)))
+    }
+
+    /// Replaces the entries from `position` on, all at once or not at all.
+    pub fn rewrite_from(&mut self, position: usize, entries: &[Entry]) -> Result<(), StoreError> {
+        let closed = || StoreError::Io("the node is stopping".into());
+        let transaction = self.0.as_mut().ok_or_else(closed)?.transaction()?;
+        transaction
+            .prepare_cached("DELETE FROM journal WHERE position >= ?")?
+            .execute([position as i64])?;
+        insert(&transaction, position, entries)?;
+        Ok(transaction.commit()?)
+    }
+
+    pub fn close(&mut self) {
+        self.0 = None;
+    }
+}
+
+/// Keeps SQLite away from other programs' files, since merely opening one can repair or change it.
+fn check_header(path: &Path) -> Result<(), StoreError> {
+    let mut header = Vec::new();
+    match File::open(path).and_then(|file| file.take(72).read_to_end(&mut header)) {
+        Ok(0) => Ok(()),
+        Ok(_)
+            if header.starts_with(b"SQLite format 3\0")
+                && header.get(68..) == Some(&APPLICATION_ID) =>
+        {
+            Ok(())
+        }
+        Ok(_) => Err(StoreError::Foreign),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        Err(error) => Err(StoreError::Io(error.to_string())),
+    }
+}
+
+fn create(connection: &mut Connection, rules: &Rules, history: &History) -> Result<(), StoreError> {
+    let transaction = connection.transaction()?;
+    transaction.pragma_update(None, "application_id", i32::from_be_bytes(APPLICATION_ID))?;
+    transaction.pragma_update(None, "user_version", VERSION)?;
+    transaction.execute_batch(SCHEMA)?;
+    for (position, (name, value)) in (0..).zip(rules.settings()) {
+        transaction
+            .execute("INSERT INTO settings VALUES (?, ?, ?)", params![position, name, value])?;
+    }
+    insert(&transaction, 0, history.journal())?;
+    Ok(transaction.commit()?)
+}
+
+fn insert(connection: &Connection, first: usize, entries: &[Entry]) -> Result<(), StoreError> {
+    let mut statement = connection.prepare_cached("INSERT INTO journal VALUES (?, ?, ?)")?;
+    for (position, entry) in (first as i64..).zip(entries) {
+        let bytes = entry.encode();
+        statement.execute(params![position, bytes, keccak256(&bytes).as_slice()])?;
+    }
+    Ok(())
+}
+
+fn read(connection: &Connection, rules: &Rules) -> Result<History, StoreError> {
+    let version = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    if version != VERSION {
+        return Err(StoreError::Version(version));
+    }
+    let verdict: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+    if verdict != "ok" {
+        return Err(StoreError::Damaged(verdict.replace('\n', " ")));
+    }
+    let mut settings = connection.prepare("SELECT value FROM settings ORDER BY position")?;
+    let settings: Vec<String> =
+        settings.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    rules.check_settings(&settings).map_err(StoreError::Settings)?;
+
+    let mut history = History::default();
+    let mut journal =
+        connection.prepare("SELECT position, entry, checksum FROM journal ORDER BY position")?;
+    let mut rows = journal.query([])?;
+    while let Some(row) = rows.next()? {
+        let (position, entry, checksum): (i64, Vec<u8>, Vec<u8>) = row.try_into()?;
+        let expected = history.journal().len();
+        if position != expected as i64 || keccak256(&entry).as_slice() != checksum {
+            return Err(StoreError::Damaged(format!("entry {expected} is missing or altered")));
+        }
+        history.replay(&entry, rules.gas_limit()).map_err(StoreError::Damaged)?;
+    }
+    if history.journal().is_empty() {
+        return Err(StoreError::Damaged("no genesis block".into()));
+    }
+    Ok(history)
+}

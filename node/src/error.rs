@@ -1,0 +1,116 @@
+//! Why the chain refused a request.
+
+use alloy_primitives::{Address, Bytes, U256};
+use revm::context::result::{EVMError, InvalidTransaction};
+
+use crate::chain::StoreError;
+
+/// A request that the chain refused, or a call that failed.
+///
+/// The messages start with go-ethereum's words, by which client libraries classify errors.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum ChainError {
+    #[error("execution reverted{}", revert_suffix(.0))]
+    Reverted(Bytes),
+    #[error("{0}")]
+    Halted(String),
+    /// A transaction that no block could hold.
+    #[error("{0}")]
+    Rejected(String),
+    #[error("unknown account {0}: sign the transaction, or call anvil_impersonateAccount")]
+    UnknownAccount(Address),
+    #[error("block {0} not found")]
+    UnknownBlock(String),
+    #[error("{0} not found")]
+    NotFound(&'static str),
+    #[error("{0}")]
+    InvalidArgument(String),
+    #[error("{what} is over the limit of {limit}")]
+    Limit { what: &'static str, limit: u64 },
+    #[error("cannot execute the block: {0}")]
+    Execution(String),
+    #[error("cannot write to the database: {0}")]
+    Store(#[from] StoreError),
+}
+
+pub type Result<T, E = ChainError> = std::result::Result<T, E>;
+
+impl ChainError {
+    pub(crate) fn invalid(message: impl ToString) -> Self {
+        Self::InvalidArgument(message.to_string())
+    }
+
+    pub(crate) fn execution(cause: impl ToString) -> Self {
+        Self::Execution(cause.to_string())
+    }
+
+    pub(crate) fn insufficient_funds(balance: U256, cost: U256) -> Self {
+        Self::Rejected(format!(
+            "insufficient funds for gas * price + value: have {balance}, want {cost}"
+        ))
+    }
+
+    pub(crate) fn blob() -> Self {
+        Self::Rejected("transaction type not supported: this node takes no blobs".into())
+    }
+}
+
+/// Refuses `amount` if it is over `limit`.
+pub fn within(what: &'static str, amount: u64, limit: u64) -> Result<()> {
+    if amount > limit { Err(ChainError::Limit { what, limit }) } else { Ok(()) }
+}
+
+/// The reason in an `Error(string)` or a `Panic(uint256)`.
+fn revert_suffix(output: &[u8]) -> String {
+    use alloy_sol_types::{Panic, Revert, SolError};
+    let reason = Revert::abi_decode(output).map(|revert| revert.reason);
+    let reason = reason.or_else(|_| Panic::abi_decode(output).map(|panic| panic.to_string()));
+    reason.map(|reason| format!(": {reason}")).unwrap_or_default()
+}
+
+impl From<InvalidTransaction> for ChainError {
+    fn from(fault: InvalidTransaction) -> Self {
+        use InvalidTransaction as Fault;
+        Self::Rejected(match fault {
+            Fault::LackOfFundForMaxFee { fee, balance } => {
+                return Self::insufficient_funds(*balance, *fee);
+            }
+            Fault::NonceTooLow { tx, state } => {
+                format!("nonce too low: next nonce {state}, tx nonce {tx}")
+            }
+            Fault::CallGasCostMoreThanGasLimit { initial_gas, gas_limit } => {
+                format!("intrinsic gas too low: have {gas_limit}, want {initial_gas}")
+            }
+            Fault::GasFloorMoreThanGasLimit { gas_floor, gas_limit } => format!(
+                "intrinsic gas too low: have {gas_limit}, the calldata floor is {gas_floor}"
+            ),
+            Fault::TxGasLimitGreaterThanCap { gas_limit, cap } => {
+                format!("transaction gas limit too high: {gas_limit}, the EIP-7825 cap is {cap}")
+            }
+            Fault::CallerGasLimitMoreThanBlock => "exceeds block gas limit".into(),
+            Fault::GasPriceLessThanBasefee => "max fee per gas less than block base fee".into(),
+            Fault::PriorityFeeGreaterThanMaxFee => {
+                "max priority fee per gas higher than max fee per gas".into()
+            }
+            Fault::CreateInitCodeSizeLimit => {
+                "max initcode size exceeded; --code-size-limit raises it".into()
+            }
+            Fault::InvalidChainId => "invalid chain id for signer".into(),
+            Fault::Eip7702NotSupported => {
+                "transaction type not supported: EIP-7702 needs Prague or later".into()
+            }
+            other => other.to_string(),
+        })
+    }
+}
+
+impl From<EVMError<std::convert::Infallible>> for ChainError {
+    fn from(error: EVMError<std::convert::Infallible>) -> Self {
+        match error {
+            EVMError::Transaction(fault) => fault.into(),
+            other => Self::execution(other),
+        }
+    }
+}

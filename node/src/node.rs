@@ -1,0 +1,168 @@
+//! Starting and stopping a node.
+
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use jsonrpsee::server::ServerHandle;
+use tokio::runtime::Runtime;
+
+use crate::chain::{Chain, Mining, Observer, StoreError, Summary};
+use crate::rpc::{self, Guard};
+use crate::{Client, Rules};
+
+/// How to run a node.
+#[derive(Clone)]
+pub struct Config {
+    rules: Rules,
+    address: SocketAddr,
+    mining: Mining,
+    database: Option<PathBuf>,
+    guard: Guard,
+    stand_ins: bool,
+    observer: Option<Observer>,
+}
+
+impl Config {
+    /// A silent node in memory, on a free loopback port, that mines each transaction at once.
+    pub fn new(rules: Rules) -> Self {
+        Self {
+            rules,
+            address: (Ipv4Addr::LOCALHOST, 0).into(),
+            mining: Mining::Auto,
+            database: None,
+            guard: Guard::default(),
+            stand_ins: false,
+            observer: None,
+        }
+    }
+
+    /// Listens on `address`. Whoever can reach it controls the chain.
+    pub fn with_address(self, address: SocketAddr) -> Self {
+        Self { address, ..self }
+    }
+
+    /// Sets when the node mines.
+    pub fn with_mining(self, mining: Mining) -> Self {
+        Self { mining, ..self }
+    }
+
+    /// Keeps the chain in a file, and resumes the one that is there.
+    pub fn with_database(self, path: impl Into<PathBuf>) -> Self {
+        Self { database: Some(path.into()), ..self }
+    }
+
+    /// Also answers under this host name, or under any for `*`.
+    pub fn allow_host(mut self, host: impl Into<String>) -> Self {
+        self.guard.hosts.push(host.into());
+        self
+    }
+
+    /// Answers web pages of this origin, such as `http://localhost:3000`, or of any for `*`.
+    pub fn allow_origin(mut self, origin: impl Into<String>) -> Self {
+        self.guard.origins.push(origin.into());
+        self
+    }
+
+    /// Makes `eth_getCode` give the Solidity stand-in for each precompile, so that tools with an
+    /// EVM of their own can run them. The node's EVM still sees no code there.
+    pub fn with_stand_ins(self, stand_ins: bool) -> Self {
+        Self { stand_ins, ..self }
+    }
+
+    /// Calls `observer` for each mined transaction. Mining waits for it.
+    pub fn with_observer(self, observer: impl Fn(Summary) + Send + Sync + 'static) -> Self {
+        Self { observer: Some(Arc::new(observer)), ..self }
+    }
+}
+
+/// Why a node did not start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum StartError {
+    #[error("{0} is in use; stop what listens there, or choose another --port")]
+    PortInUse(SocketAddr),
+    #[error("cannot listen on {address}: {cause}")]
+    Listen { address: SocketAddr, cause: io::Error },
+    #[error("cannot use {}: {cause}", .path.display())]
+    Database { path: PathBuf, cause: StoreError },
+}
+
+/// A node that serves JSON-RPC over HTTP and WebSocket, on threads of its own, until it is dropped.
+pub struct Node {
+    address: SocketAddr,
+    chain: Arc<Chain>,
+    running: Option<(Runtime, ServerHandle)>,
+}
+
+impl Node {
+    /// Returns once the node takes requests.
+    pub fn start(config: Config) -> Result<Self, StartError> {
+        let Config { rules, address, mining, database, guard, stand_ins, observer } = config;
+        let unheard = |cause: io::Error| match cause.kind() {
+            io::ErrorKind::AddrInUse => StartError::PortInUse(address),
+            _ => StartError::Listen { address, cause },
+        };
+        let listener = TcpListener::bind(address).map_err(unheard)?;
+        let address = listener.local_addr().map_err(unheard)?;
+        let chain = Chain::open(rules, database.as_deref(), mining, observer)
+            .map(Arc::new)
+            .map_err(|cause| StartError::Database { path: database.unwrap_or_default(), cause })?;
+
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(2)
+            // Serialising the call trace of 1,024 nested frames recurses as deep.
+            .thread_stack_size(16 << 20)
+            .enable_all()
+            .build()
+            .map_err(unheard)?;
+        let server = {
+            let _context = runtime.enter();
+            rpc::serve(listener, chain.clone(), guard, stand_ins).map_err(unheard)?
+        };
+        runtime.spawn(mine_on_time(chain.clone()));
+        Ok(Self { address, chain, running: Some((runtime, server)) })
+    }
+
+    /// Where the node listens.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// The node's HTTP address.
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
+    /// A new client of this node.
+    pub fn client(&self) -> Client {
+        Client::new(self.url())
+    }
+}
+
+impl Drop for Node {
+    fn drop(&mut self) {
+        // Does not wait for calls that are still running: their answers have nowhere to go.
+        if let Some((runtime, _server)) = self.running.take() {
+            runtime.shutdown_background();
+        }
+        self.chain.close();
+    }
+}
+
+async fn mine_on_time(chain: Arc<Chain>) {
+    let mut mining = chain.mining();
+    loop {
+        let interval = match *mining.borrow_and_update() {
+            Mining::Timed(interval) => interval,
+            _ => std::time::Duration::MAX,
+        };
+        if tokio::time::timeout(interval, mining.changed()).await.is_err() {
+            let chain = chain.clone();
+            // After a failure the pool is as it was, and the next interval tries again.
+            let _ = tokio::task::spawn_blocking(move || chain.mine(1, None)).await;
+        }
+    }
+}

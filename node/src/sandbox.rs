@@ -1,0 +1,129 @@
+//! The node's EVM and block executor without the node, for profiling and pricing.
+
+use alloy_consensus::{Header, TxEip1559};
+use alloy_primitives::{Address, Bytes, TxKind};
+use alloy_rpc_types_eth::TransactionRequest;
+use revm::Inspector;
+use revm::context::result::ExecutionResult;
+
+use crate::accounts;
+use crate::chain::{self, Builder, Chain, Mining, Transaction};
+use crate::error::{ChainError, Result};
+use crate::rules::{Context, Rules};
+use crate::simulate::{Overrides, Simulation};
+
+/// A chain in this process, driven by the first dev account.
+pub struct Sandbox {
+    chain: Chain,
+    sender: Address,
+}
+
+/// Signed transactions for [`Sandbox::run_block`].
+pub struct PreparedBlock {
+    header: Header,
+    transactions: Vec<Transaction>,
+}
+
+/// What a block did.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BlockRun {
+    /// The sum of the receipts' gas.
+    pub gas_used: u64,
+    /// Whether each transaction succeeded.
+    pub successes: Vec<bool>,
+}
+
+impl Sandbox {
+    /// A chain at genesis.
+    pub fn new(rules: Rules) -> Self {
+        let chain = Chain::open(rules, None, Mining::Auto, None).expect("only a database can fail");
+        Self { chain, sender: accounts::SIGNERS[0].address() }
+    }
+
+    /// Puts runtime code at an address, whatever its size.
+    pub fn set_code(&mut self, address: Address, runtime: Bytes) {
+        let edit = self.chain.edit(address, |change| change.set_code(runtime));
+        edit.expect("only a database can fail");
+    }
+
+    /// Mines a deployment.
+    pub fn deploy(&mut self, initcode: &[u8]) -> Result<Address> {
+        let simulation = self.simulation(TxKind::Create, initcode)?;
+        simulation.call()?;
+        let nonce = self.chain.next_nonce(self.sender);
+        let (input, gas) = (initcode.to_vec().into(), simulation.most_gas());
+        self.chain.submit(self.sign(nonce, TxKind::Create, input, gas))?;
+        Ok(self.sender.create(nonce))
+    }
+
+    /// Runs a transaction with the most gas allowed, and discards its changes.
+    pub fn call(&self, to: Address, data: &[u8]) -> Result<ExecutionResult> {
+        self.simulation(to.into(), data)?.execute()
+    }
+
+    /// Like [`Self::call`], under an inspector.
+    pub fn inspect(
+        &self,
+        to: Address,
+        data: &[u8],
+        inspector: &mut dyn Inspector<Context>,
+    ) -> Result<ExecutionResult> {
+        Ok(self.simulation(to.into(), data)?.inspect(inspector)?.result)
+    }
+
+    /// Signs calls, given as target, calldata and gas limit, for the next block.
+    pub fn prepare_block(&self, calls: &[(Address, Bytes, u64)]) -> PreparedBlock {
+        let transactions = (self.chain.next_nonce(self.sender)..)
+            .zip(calls)
+            .map(|(nonce, (to, input, gas))| self.sign(nonce, (*to).into(), input.clone(), *gas))
+            .collect();
+        let parent = self.chain.head().block;
+        let (number, timestamp) = (parent.number() + 1, parent.header.timestamp + 1);
+        let base_fee = parent.next_base_fee();
+        let header =
+            chain::empty_header(&self.chain.rules, parent.hash, number, timestamp, base_fee);
+        PreparedBlock { header, transactions }
+    }
+
+    /// Executes and seals a block, roots included, and discards it.
+    pub fn run_block(&self, block: &PreparedBlock) -> Result<BlockRun> {
+        let draft = self.chain.head().draft();
+        let mut builder = Builder::new(&self.chain.rules, draft, block.header.clone())?;
+        for transaction in &block.transactions {
+            builder.push(transaction)?;
+        }
+        let mined = builder.seal()?.0.transactions;
+        Ok(BlockRun {
+            gas_used: mined.last().map_or(0, |last| last.receipt.cumulative_gas_used()),
+            successes: mined.iter().map(|included| included.receipt.is_success()).collect(),
+        })
+    }
+
+    fn simulation(&self, to: TxKind, data: &[u8]) -> Result<Simulation<'_>, ChainError> {
+        let rules = &self.chain.rules;
+        let request = TransactionRequest {
+            from: Some(self.sender),
+            to: Some(to),
+            gas: Some(rules.most_transaction_gas(rules.gas_limit())),
+            input: data.to_vec().into(),
+            ..TransactionRequest::default()
+        };
+        Simulation::new(rules, &self.chain.head(), request, Overrides::default())
+    }
+
+    fn sign(&self, nonce: u64, to: TxKind, input: Bytes, gas_limit: u64) -> Transaction {
+        let chain_id = self.chain.rules.chain_id();
+        let max_fee_per_gas = self.chain.next_base_fee().into();
+        let transaction = TxEip1559 {
+            chain_id,
+            nonce,
+            gas_limit,
+            max_fee_per_gas,
+            to,
+            input,
+            ..TxEip1559::default()
+        };
+        accounts::sign(self.sender, transaction.into())
+    }
+}
