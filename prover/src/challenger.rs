@@ -32,6 +32,7 @@ pub struct Challenger<F> {
     digest_bytes: usize,
     grinder: Option<Grinder>,
     exhausted: bool,
+    indices: Vec<usize>,
     field: PhantomData<F>,
 }
 
@@ -39,12 +40,24 @@ impl<F: PrimeField32> Challenger<F> {
     /// A verifier's challenger, which checks nonces and never looks for one.
     pub fn new(digest_bytes: usize) -> Self {
         let transcript = Transcript::new(F::ORDER_U32, digest_bytes);
-        Self { transcript, digest_bytes, grinder: None, exhausted: false, field: PhantomData }
+        Self {
+            transcript,
+            digest_bytes,
+            grinder: None,
+            exhausted: false,
+            indices: Vec::new(),
+            field: PhantomData,
+        }
     }
 
     /// A prover's challenger.
     pub fn grinding(digest_bytes: usize, grinder: Grinder) -> Self {
         Self { grinder: Some(grinder), ..Self::new(digest_bytes) }
+    }
+
+    /// Every query index drawn so far. Plonky3's proofs omit them, and our byte order needs them.
+    pub fn indices(&self) -> &[usize] {
+        &self.indices
     }
 
     /// Whether some proof of work had no nonce. Plonky3's `grind` cannot fail, so its prover
@@ -83,7 +96,9 @@ impl<F: PrimeField32> CanSample<F> for Challenger<F> {
 
 impl<F> CanSampleBits<usize> for Challenger<F> {
     fn sample_bits(&mut self, bits: usize) -> usize {
-        self.transcript.bits(bits)
+        let index = self.transcript.bits(bits);
+        self.indices.push(index);
+        index
     }
 }
 
@@ -92,7 +107,7 @@ impl<F> CanSampleUniformBits<F> for Challenger<F> {
         &mut self,
         bits: usize,
     ) -> Result<usize, ResamplingError> {
-        Ok(self.transcript.bits(bits))
+        Ok(self.sample_bits(bits))
     }
 }
 

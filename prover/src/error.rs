@@ -38,6 +38,14 @@ pub enum ProveError {
     /// The evaluations or the point do not fit the workload.
     #[error("{0}")]
     Input(String),
+    /// The proof would not fit in this machine's memory.
+    #[error("the proof needs about {} MiB and this machine has {} MiB", needed >> 20, present >> 20)]
+    Memory {
+        /// The expected peak, in bytes.
+        needed: u64,
+        /// The memory of the machine or its container, in bytes.
+        present: u64,
+    },
     /// Every attempt met a proof of work that no nonce solves.
     #[error("no attempt of 256 found all its nonces; lower `pow_bits`")]
     NoNonce,

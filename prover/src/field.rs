@@ -134,6 +134,11 @@ impl Field {
         (self.0.mul)(&a, &b)
     }
 
+    /// The line through `zero` and `one`, at `r`.
+    pub fn interpolate(self, zero: Element, one: Element, r: Element) -> Element {
+        self.add(zero, self.mul(r, self.sub(one, zero)))
+    }
+
     pub fn dot(self, a: &[Element], b: &[Element]) -> Element {
         a.iter().zip(b).fold([0; 8], |sum, (&a, &b)| self.add(sum, self.mul(a, b)))
     }

@@ -32,6 +32,23 @@ impl Oracle {
     pub fn row_width(&self) -> usize {
         self.entry_degree << self.fold
     }
+
+    /// The Keccak permutations for a leaf and one node.
+    pub(crate) fn permutations_per_row(&self) -> u64 {
+        (4 * self.row_width() / 136 + 2) as u64
+    }
+
+    /// The butterflies that encode it. Layers that would only copy are not counted.
+    #[doc(hidden)]
+    pub fn butterflies(&self) -> u64 {
+        ((self.row_width() / 2 * (self.variables - self.fold)) as u64) << self.depth
+    }
+
+    /// The Keccak permutations that hash its tree.
+    #[doc(hidden)]
+    pub fn permutations(&self) -> u64 {
+        self.permutations_per_row() << self.depth
+    }
 }
 
 /// Checked parameters, with everything that a prover or a verifier derives from them.
@@ -108,6 +125,11 @@ impl Schedule {
             .chain(repeat(self.final_sumcheck_pow_bits, self.final_variables()))
             .filter(|&bits| bits > 0)
             .collect()
+    }
+
+    /// The mean number of nonces tried, if every proof of work has one.
+    pub(crate) fn expected_tries(&self) -> u64 {
+        self.grinds().into_iter().map(|bits| 1 << bits).sum()
     }
 
     /// Records the constants that Plonky3's verifier puts into the transcript.

@@ -1,0 +1,28 @@
+//! A Circle STARK over Mersenne31 for a wide Fibonacci sequence, with challenges in QM31.
+//!
+//! The parts of a [`Proof`](crate::Proof) are the trace's root as the commitment, the first two
+//! terms as the point, and the last term as the value.
+
+mod air;
+mod challenger;
+mod messages;
+mod parameters;
+pub(crate) mod plonky3;
+mod stark;
+mod translate;
+
+pub(crate) use messages::Messages;
+pub use parameters::Parameters;
+pub use stark::{Constants, Stark};
+
+type F = p3_mersenne_31::Mersenne31;
+type EF = p3_mersenne_31::QM31;
+
+const PRIME: u32 = 0x7fff_ffff;
+const DEGREE: usize = 4;
+
+/// Constraints of degree three, selectors included, give a quotient of twice the trace's length.
+const CHUNKS: usize = 2;
+
+/// Each chunk is committed as its coefficients over the base field.
+const QUOTIENT_COLUMNS: usize = CHUNKS * DEGREE;

@@ -1,0 +1,214 @@
+//! Committing without keeping the codeword.
+//!
+//! The codeword is made a coset at a time, in a buffer the size of the polynomial, and each tile
+//! is hashed as soon as it is finished. Only the tree above the tiles is kept. An opening
+//! recomputes its tiles straight from the polynomial.
+
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+
+use crate::ProveError;
+use crate::engine::{OpenedRow, Tick, Tree};
+use crate::hash::{Digest, Hasher};
+use crate::kernels::{
+    Aligned, Factor, Isa, MAX_PASS_LEVELS, TILE_DEPTH, TILE_ROWS, Tile, Twiddles,
+};
+use crate::opening::path;
+use crate::polynomial::Polynomial;
+use crate::whir::Oracle;
+
+/// Small cosets get a buffer for each thread, up to this many values in all. A large one is shared.
+const BUFFER_VALUES: usize = 1 << 22;
+/// The least number of values that is worth handing to another thread.
+const TASK_VALUES: usize = 1 << 15;
+/// Eight tiles fill the lanes of Keccak all the way up to their roots.
+const TASK_TILES: usize = 8;
+
+/// How many cosets are encoded at once.
+pub(crate) fn coset_buffers(oracle: &Oracle, threads: usize) -> usize {
+    (BUFFER_VALUES / (oracle.entry_degree << oracle.variables)).clamp(1, threads)
+}
+
+pub(super) struct CutTree {
+    code: Code,
+    /// From the roots of the tiles to the root of the tree.
+    levels: Vec<Vec<Digest>>,
+}
+
+struct Code {
+    isa: Isa,
+    polynomial: Polynomial,
+    oracle: Oracle,
+    twiddles: Twiddles,
+    digest_bytes: usize,
+}
+
+impl CutTree {
+    pub fn new(
+        isa: Isa,
+        polynomial: &Polynomial,
+        oracle: &Oracle,
+        digest_bytes: usize,
+        tick: Tick,
+    ) -> Self {
+        let twiddles = Twiddles::new(polynomial.field());
+        let code = Code {
+            isa,
+            polynomial: polynomial.clone(),
+            oracle: oracle.clone(),
+            twiddles,
+            digest_bytes,
+        };
+        let roots = if oracle.depth < TILE_DEPTH {
+            code.subtree(&code.recompute(&[0])[0]).pop().expect("a tree has a root")
+        } else {
+            code.tile_roots(tick)
+        };
+        Self { levels: code.hasher().levels(roots), code }
+    }
+}
+
+impl Tree for CutTree {
+    fn root(&self) -> Digest {
+        self.levels[self.levels.len() - 1][0]
+    }
+
+    fn open(&self, indices: &[usize]) -> Result<Vec<OpenedRow>, ProveError> {
+        let groups: Vec<_> = indices.chunk_by(|a, b| a / TILE_ROWS == b / TILE_ROWS).collect();
+        let tiles: Vec<_> = groups.iter().map(|group| group[0] / TILE_ROWS).collect();
+        let opened = self.code.recompute(&tiles).into_par_iter().zip(groups).flat_map_iter(
+            |(tile, group)| {
+                let subtree = self.code.subtree(&tile);
+                group.iter().map(move |index| {
+                    let (upper, lower) = (index / TILE_ROWS, index % TILE_ROWS);
+                    let path = path(&subtree, lower).chain(path(&self.levels, upper)).collect();
+                    OpenedRow { row: tile.row(lower).collect(), path }
+                })
+            },
+        );
+        Ok(opened.collect())
+    }
+}
+
+impl Code {
+    fn hasher(&self) -> Hasher {
+        Hasher::on(self.isa, self.digest_bytes)
+    }
+
+    fn column(&self, column: usize) -> &[u32] {
+        self.polynomial.column(self.oracle.fold, column)
+    }
+
+    fn tile_roots(&self, tick: Tick) -> Vec<Digest> {
+        let (width, len) = (self.oracle.row_width(), self.column(0).len().max(TILE_ROWS));
+        let levels = (len / TILE_ROWS).ilog2() as usize;
+        let mut roots = vec![[0; 32]; 1 << (self.oracle.depth - TILE_DEPTH)];
+        let buffers = coset_buffers(&self.oracle, rayon::current_num_threads());
+        let cosets = Mutex::new(roots.chunks_mut(len / TILE_ROWS).enumerate());
+        let next_coset = || cosets.lock().expect("nothing panics under this lock").next();
+        (0..buffers).into_par_iter().for_each(|_| {
+            // An odd number of cache lines between columns keeps them out of each other's sets.
+            let stride = len + 16;
+            let mut buffer = Aligned::new(width * stride);
+            let buffer = buffer.as_mut_slice();
+            while let Some((coset, roots)) = next_coset() {
+                let heap = self.twiddles.heap(coset, levels);
+                let columns = buffer.par_chunks_mut(stride).enumerate();
+                columns.with_min_len(TASK_VALUES.div_ceil(len)).for_each(|(column, out)| {
+                    let source = self.column(column);
+                    if levels == 0 {
+                        out[..source.len()].copy_from_slice(source);
+                    } else {
+                        self.split(Some(source), &mut out[..len], &heap, 1);
+                    }
+                });
+                let first = coset * roots.len();
+                roots.par_chunks_mut(TASK_TILES).enumerate().for_each_init(
+                    || Tile::new(self.isa, width),
+                    |tile, (task, roots)| {
+                        let at = task * TASK_TILES;
+                        self.hash_tiles(
+                            tile,
+                            first + at,
+                            (&buffer[at * TILE_ROWS..], stride),
+                            roots,
+                        );
+                        tick(self.oracle.permutations_per_row() * (roots.len() * TILE_ROWS) as u64);
+                    },
+                );
+            }
+        });
+        roots
+    }
+
+    /// Splits a block of one column into tiles, depth first so that later passes stay in cache.
+    fn split(&self, source: Option<&[u32]>, block: &mut [u32], heap: &[Factor], node: usize) {
+        let remaining = (block.len() / TILE_ROWS).ilog2() as usize;
+        let levels = (remaining - 1) % MAX_PASS_LEVELS + 1;
+        self.isa.split(self.twiddles.modulus, source, block, (heap, node), levels);
+        let len = block.len() >> levels;
+        let descend = |(i, part)| self.split(None, part, heap, (node << levels) + i);
+        if len >= TASK_VALUES {
+            block.par_chunks_mut(len).enumerate().for_each(descend);
+        } else if len > TILE_ROWS {
+            block.chunks_mut(len).enumerate().for_each(descend);
+        }
+    }
+
+    /// Finishes and hashes the tiles from `first` on, one for each of `roots`.
+    fn hash_tiles(
+        &self,
+        tile: &mut Tile,
+        first: usize,
+        (remainders, stride): (&[u32], usize),
+        roots: &mut [Digest],
+    ) {
+        let mut nodes = Vec::with_capacity(16 * roots.len());
+        for i in 0..roots.len() {
+            tile.encode(&self.twiddles, first + i, &remainders[i * TILE_ROWS..], stride);
+            nodes.extend(tile.hash(self.digest_bytes));
+        }
+        while nodes.len() > roots.len() {
+            nodes = self.hasher().parents(&nodes);
+        }
+        roots.copy_from_slice(&nodes);
+    }
+
+    /// Tile `t` is the polynomial modulo `X^256 - point(t)`, at one multiplication a coefficient.
+    fn recompute(&self, tiles: &[usize]) -> Vec<Tile> {
+        let (modulus, width) = (self.twiddles.modulus, self.oracle.row_width());
+        let len = self.column(0).len().min(TILE_ROWS);
+        let powers = |&tile: &usize| {
+            let point = self.twiddles.point(tile);
+            let next = |&power: &u32| Some(modulus.montgomery_mul(power, point));
+            let powers = std::iter::successors(Some(modulus.to_montgomery(1)), next);
+            powers
+                .take(self.column(0).len() / len)
+                .map(|m| modulus.factor_from_montgomery(m))
+                .collect()
+        };
+        let powers: Vec<Vec<Factor>> = tiles.iter().map(powers).collect();
+        // A column serves every tile while it is in cache.
+        let stride = tiles.len() * TILE_ROWS;
+        let mut remainders = vec![0; width * stride];
+        remainders.par_chunks_mut(stride.max(1)).enumerate().for_each(|(column, out)| {
+            for (out, powers) in out.chunks_mut(TILE_ROWS).zip(&powers) {
+                self.isa.combine(modulus, &mut out[..len], self.column(column), len, powers);
+            }
+        });
+        let encode = |(i, &index): (usize, &usize)| {
+            let mut tile = Tile::new(self.isa, width);
+            tile.encode(&self.twiddles, index, &remainders[i * TILE_ROWS..], stride);
+            tile
+        };
+        tiles.par_iter().enumerate().map(encode).collect()
+    }
+
+    /// Every level over a tile's rows. A tree smaller than a tile has the tile's first rows.
+    fn subtree(&self, tile: &Tile) -> Vec<Vec<Digest>> {
+        let mut leaves = vec![[0; 32]; TILE_ROWS.min(1 << self.oracle.depth)];
+        self.hasher().leaves((0..leaves.len()).flat_map(|row| tile.row(row)), &mut leaves);
+        self.hasher().levels(leaves)
+    }
+}

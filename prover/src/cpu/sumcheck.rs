@@ -1,0 +1,140 @@
+//! The sumcheck, on small tables.
+//!
+//! Every weight is a product over the variables. So for `k` rounds, one pass over the polynomial
+//! sums out the other variables and leaves a table of `2^k` entries for each weight. The rounds
+//! run on those tables, and a second pass folds the polynomial by all `k` challenges at once.
+
+use rayon::prelude::*;
+
+use super::Cpu;
+use crate::ProveError;
+use crate::engine::Channel;
+use crate::field::{Element, ONE};
+use crate::kernels::{Factor, Modulus};
+use crate::polynomial::{Polynomial, Weight, table};
+
+/// The last variables stay in vector lanes until the end of a pass.
+const LANE_VARIABLES: usize = 6;
+/// The values of each plane that one task folds.
+const FOLD_TASK: usize = 1 << 9;
+
+impl Cpu {
+    /// The sum over the hypercube of the polynomial times each weight.
+    pub fn evaluate(&self, polynomial: &Polynomial, weight: &Weight) -> Element {
+        // Leaving a few variables for last splits the work between threads and shrinks the tables.
+        let (field, kept) = (polynomial.field(), polynomial.variables().min(4));
+        let sums = self.partial_sums(polynomial, std::slice::from_ref(weight), kept);
+        field.dot(&sums[0], &table(field, weight.scale, &weight.factors[..kept]))
+    }
+
+    pub(super) fn run_rounds(
+        &self,
+        polynomial: &Polynomial,
+        weights: &[Weight],
+        rounds: usize,
+        channel: &mut dyn Channel,
+    ) -> Result<Polynomial, ProveError> {
+        let field = polynomial.field();
+        let leading =
+            weights.iter().map(|weight| table(field, weight.scale, &weight.factors[..rounds]));
+        let sums = self.partial_sums(polynomial, weights, rounds);
+        let mut tables: Vec<[Vec<Element>; 2]> =
+            sums.into_iter().zip(leading).map(Into::into).collect();
+        let mut challenges = Vec::new();
+        for half in (0..rounds).rev().map(|left| 1 << left) {
+            let [mut at_zero, mut at_infinity] = [[0; 8]; 2];
+            for [sums, weights] in &tables {
+                for i in 0..half {
+                    let slope = |table: &[Element]| field.sub(table[half + i], table[i]);
+                    at_zero = field.add(at_zero, field.mul(sums[i], weights[i]));
+                    at_infinity = field.add(at_infinity, field.mul(slope(sums), slope(weights)));
+                }
+            }
+            let challenge = channel.round([at_zero, at_infinity])?;
+            for table in tables.as_flattened_mut() {
+                for i in 0..half {
+                    table[i] = field.interpolate(table[i], table[half + i], challenge);
+                }
+            }
+            challenges.push(challenge);
+        }
+        Ok(self.fold(polynomial, &challenges))
+    }
+
+    /// For each weight and each setting of the first `kept` variables, the sum over the others.
+    fn partial_sums(
+        &self,
+        polynomial: &Polynomial,
+        weights: &[Weight],
+        kept: usize,
+    ) -> Vec<Vec<Element>> {
+        let (field, planes) = (polynomial.field(), polynomial.planes());
+        let modulus = Modulus::new(field.prime());
+        let first_lane = polynomial.variables().saturating_sub(LANE_VARIABLES).max(kept);
+        let lanes = 1 << (polynomial.variables() - first_lane);
+        let prepare = |weight: &Weight| {
+            let middle = table(field, ONE, &weight.factors[kept..first_lane]);
+            // A query's weight lies in the base field, and has one plane that is not zero.
+            let used = (0..field.degree()).filter(|&power| middle.iter().any(|e| e[power] != 0));
+            let plane = |power| (power, middle.iter().map(|e| modulus.factor(e[power])).collect());
+            let middle: Vec<(usize, Vec<Factor>)> = used.map(plane).collect();
+            (middle, table(field, ONE, &weight.factors[first_lane..]))
+        };
+        let prepared: Vec<_> = weights.par_iter().map(prepare).collect();
+
+        let entry_sums = |entry: usize| {
+            let mut sums = vec![0; planes * lanes];
+            let weight_sum = |(middle, last): &(Vec<(usize, Vec<Factor>)>, Vec<Element>)| {
+                middle.iter().fold([0; 8], |total, (power, factors)| {
+                    sums.fill(0);
+                    for (plane, sums) in sums.chunks_mut(lanes).enumerate() {
+                        let column = polynomial.column(kept, entry * planes + plane);
+                        self.0.combine(modulus, sums, column, lanes, factors);
+                    }
+                    let lane = |i| {
+                        std::array::from_fn(|p| if p < planes { sums[p * lanes + i] } else { 0 })
+                    };
+                    let sum = field.dot(&(0..lanes).map(lane).collect::<Vec<_>>(), last);
+                    field.add(total, field.mul(sum, monomial(*power)))
+                })
+            };
+            prepared.iter().map(weight_sum).collect()
+        };
+        let by_entry: Vec<Vec<Element>> = (0..1 << kept).into_par_iter().map(entry_sums).collect();
+        (0..weights.len())
+            .map(|weight| by_entry.iter().map(|sums| sums[weight]).collect())
+            .collect()
+    }
+
+    /// The polynomial with its leading variables set to `challenges`.
+    pub fn fold(&self, polynomial: &Polynomial, challenges: &[Element]) -> Polynomial {
+        let (field, variables) = (polynomial.field(), polynomial.variables() - challenges.len());
+        let modulus = Modulus::new(field.prime());
+        let weights = table(field, ONE, &Weight::at_point(field, challenges).factors);
+        // The planes lie end to end, so they are just more terms, each with its own monomial.
+        let terms: Vec<Element> = (0..polynomial.planes())
+            .flat_map(|plane| weights.iter().map(move |&weight| field.mul(weight, monomial(plane))))
+            .collect();
+        let factors =
+            |plane| terms.iter().map(|term: &Element| modulus.factor(term[plane])).collect();
+        let factors: Vec<Vec<Factor>> = (0..field.degree()).map(factors).collect();
+
+        let len = 1 << variables;
+        let mut values = vec![0; field.degree() * len];
+        let mut planes: Vec<_> =
+            values.chunks_mut(len).map(|plane| plane.chunks_mut(FOLD_TASK)).collect();
+        let next_task = || planes.iter_mut().map(Iterator::next).collect::<Option<Vec<_>>>();
+        let tasks: Vec<_> = std::iter::from_fn(next_task).collect();
+        tasks.into_par_iter().enumerate().for_each(|(task, planes)| {
+            let terms = &polynomial.values()[task * FOLD_TASK..];
+            for (sum, factors) in planes.into_iter().zip(&factors) {
+                self.0.combine(modulus, sum, terms, len, factors);
+            }
+        });
+        Polynomial::new(field, variables, values)
+    }
+}
+
+fn monomial(power: usize) -> Element {
+    std::array::from_fn(|i| u32::from(i == power))
+}

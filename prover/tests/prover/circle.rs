@@ -1,0 +1,1 @@
+//! The Circle STARK against Plonky3.

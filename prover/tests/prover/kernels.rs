@@ -1,0 +1,34 @@
+//! Each instruction set against Plonky3's Keccak and against schoolbook arithmetic.
+
+use extfield_prover::Field;
+use extfield_prover::engine::{Isa, Modulus, keccak};
+
+#[test]
+fn many_lane_keccak_agrees_at_every_length_around_the_block_edges() {
+    let bytes: Vec<u8> = (0..11 * 280u32).map(|i| (i * i / 7) as u8).collect();
+    for isa in Isa::available() {
+        for len in 1..280 {
+            let mut digests = [[0; 32]; 11];
+            isa.hash_many(&bytes[..11 * len], &mut digests);
+            let expected: Vec<_> = bytes.chunks(len).take(11).map(keccak).collect();
+            assert_eq!(digests[..], expected, "{isa:?}, {len} bytes");
+        }
+    }
+}
+
+#[test]
+fn combinations_are_exact_at_the_largest_values() {
+    for (isa, field) in Isa::available().flat_map(|isa| Field::all().map(move |field| (isa, field)))
+    {
+        let (p, modulus) = (field.prime(), Modulus::new(field.prime()));
+        let edges = [0, 1, 2, p / 2, p / 2 + 1, p - 2, p - 1];
+        let terms: Vec<u32> = (0..7 * 71).map(|i| edges[i % 7]).collect();
+        let mut sum = [p - 1; 70];
+        isa.combine(modulus, &mut sum, &terms, 71, &edges.map(|edge| modulus.factor(edge)));
+        for (j, &sum) in sum.iter().enumerate() {
+            let products = (0..7).map(|i| u128::from(edges[i]) * u128::from(terms[71 * i + j]));
+            let expected = (u128::from(p - 1) + products.sum::<u128>()) % u128::from(p);
+            assert_eq!(u128::from(sum), expected, "{isa:?}, {field:?}, lane {j}");
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! The rules that Plonky3 cannot check, since it runs our transcript and our byte layout.
+//! Expected values are worked out here from plain Keccak, as the manual states them.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use extfield_prover::engine::{Cpu, Engine, Isa, Tick, Transcript, keccak};
+use extfield_prover::whir::Witness;
+use extfield_prover::{Backend, Proof, ProveError, Prover, Workload, prove, regions, verify};
+
+use crate::{small, workload};
+
+const BABY_BEAR: u32 = 0x7800_0001;
+
+fn lanes(state: [u8; 32]) -> [u32; 8] {
+    std::array::from_fn(|i| u32::from_be_bytes(state.as_chunks().0[i]))
+}
+
+fn then(state: [u8; 32], bytes: &[u8]) -> [u8; 32] {
+    keccak(&[&state, bytes].concat())
+}
+
+fn start(digest_bytes: u8) -> [u8; 32] {
+    keccak(&[0, 0, 0, 1, 0, 0, 0, digest_bytes])
+}
+
+/// The lanes that follow `state` while nothing is observed.
+fn stream(state: [u8; 32]) -> impl Iterator<Item = u32> {
+    std::iter::successors(Some(state), |state| Some(keccak(state))).flat_map(lanes)
+}
+
+fn region<'a>(workload: &Workload, proof: &'a Proof, name: &str) -> &'a [u8] {
+    let (_, range) =
+        regions(workload, proof).unwrap().into_iter().find(|(n, _)| n == name).unwrap();
+    &proof.bytes()[range]
+}
+
+#[test]
+fn the_state_is_a_full_digest_that_starts_from_the_version_and_the_digest_length() {
+    assert_eq!(keccak(b"")[..4], [0xc5, 0xd2, 0x46, 0x01]);
+    for bytes in [16, 20, 32] {
+        assert_eq!(Transcript::new(BABY_BEAR, bytes.into()).flush(), then(start(bytes), b""));
+    }
+}
+
+#[test]
+fn coefficients_are_drawn_by_rejection() {
+    let candidates: Vec<_> =
+        stream(keccak(&start(20))).take(200).map(|lane| lane & 0x7fff_ffff).collect();
+    let accepted: Vec<_> = candidates.iter().copied().filter(|&c| c < BABY_BEAR).collect();
+    assert!(accepted.len() < candidates.len());
+    let mut transcript = Transcript::new(BABY_BEAR, 20);
+    for element in accepted.as_chunks::<5>().0 {
+        assert_eq!(transcript.element(5)[..5], *element);
+    }
+}
+
+#[test]
+fn bits_are_raw_output_and_take_a_lane_each() {
+    let mut transcript = Transcript::new(BABY_BEAR, 20);
+    for (i, lane) in stream(keccak(&start(20))).take(200).enumerate() {
+        let bits = i % 31;
+        assert_eq!(transcript.bits(bits), lane as usize % (1 << bits));
+    }
+}
+
+#[test]
+fn observing_discards_unread_output() {
+    let mut transcript = Transcript::new(BABY_BEAR, 20);
+    transcript.bits(8);
+    transcript.observe(b"ab");
+    transcript.observe(b"c");
+    assert_eq!(transcript.bits(30) as u32, lanes(then(keccak(&start(20)), b"abc"))[0] % (1 << 30));
+}
+
+#[test]
+fn every_engine_finds_the_least_nonce_and_its_lane_is_not_used_again() {
+    let mut transcript = Transcript::new(BABY_BEAR, 20);
+    let state = transcript.flush();
+    let output = |nonce: u32| lanes(then(state, &nonce.to_be_bytes()));
+    let mut valid = (0..).filter(|&nonce| output(nonce)[0] % (1 << 15) == 0);
+    let (least, second) = (valid.next().unwrap(), valid.next().unwrap());
+    for isa in Isa::available() {
+        let grind = |nonces| Cpu(isa).grind(&state, 15, nonces, &|_| {}).unwrap();
+        assert_eq!(grind(0..BABY_BEAR), Some(least));
+        assert_eq!(grind(least + 1..BABY_BEAR), Some(second));
+        assert_eq!(grind(0..least), None);
+    }
+    assert!(!transcript.clone().accept_nonce(15, least + 1));
+    assert!(transcript.accept_nonce(15, least));
+    assert_eq!(transcript.bits(30) as u32, output(least)[1] % (1 << 30));
+}
+
+/// Finds nonces by a rule of its own.
+struct Grinder<F>(F);
+
+impl<F: Fn(Range<u32>) -> Range<u32> + Send + Sync> Engine for Grinder<F> {
+    fn grind(
+        &self,
+        state: &[u8; 32],
+        bits: usize,
+        nonces: Range<u32>,
+        tick: Tick,
+    ) -> Result<Option<u32>, ProveError> {
+        Cpu::default().grind(state, bits, self.0(nonces), tick)
+    }
+}
+
+#[test]
+fn any_valid_nonce_is_accepted() {
+    let engine = Arc::new(Grinder(|nonces: Range<u32>| 1 << 30..nonces.end));
+    let proof = Prover::new().engine(engine).prove(&small(), 0).unwrap();
+    assert_ne!(proof, prove(&small(), 0).unwrap());
+    verify(&small(), &proof).unwrap();
+}
+
+#[test]
+fn a_missing_nonce_starts_the_next_attempt() {
+    let proofs = [Backend::Cpu, Backend::Reference].map(|backend| {
+        let calls = AtomicUsize::new(0);
+        let engine = Grinder(move |all| if calls.fetch_add(1, Relaxed) == 1 { 0..0 } else { all });
+        Prover::new().backend(backend).engine(Arc::new(engine)).prove(&small(), 0).unwrap()
+    });
+    assert_eq!(proofs[0], proofs[1]);
+    assert_eq!(region(&small(), &proofs[0], "attempt"), [1]);
+    assert_eq!(proofs[0].commitment(), prove(&small(), 0).unwrap().commitment());
+    verify(&small(), &proofs[0]).unwrap();
+
+    let hopeless = Prover::new().engine(Arc::new(Grinder(|_| 0..0))).prove(&small(), 0);
+    assert!(matches!(hopeless, Err(ProveError::NoNonce)));
+}
+
+/// The polynomial equal to its last variable answers an out-of-domain sample with the sample.
+#[test]
+fn the_first_challenge_binds_the_separators_the_root_the_point_and_the_attempt() {
+    let workload = small();
+    let schedule = workload.whir().unwrap();
+    let evaluations = (0..1 << 12).map(|i| i & 1).collect();
+    let witness = Witness::new(schedule, evaluations, &Witness::random_point(schedule, 0)).unwrap();
+    let proof = Prover::new().backend(Backend::Reference).open(schedule, &witness).unwrap();
+
+    let separators = schedule.separators();
+    let observed = [
+        &separators.commitment,
+        &proof.commitment()[..20],
+        proof.point(),
+        &[0; 4],
+        &separators.ood,
+    ];
+    let drawn = stream(then(start(20), &observed.concat())).map(|lane| lane & 0x7fff_ffff);
+    let z: Vec<_> = drawn
+        .filter(|&c| c < schedule.field().prime())
+        .take(5)
+        .flat_map(u32::to_be_bytes)
+        .collect();
+    assert_eq!(region(&workload, &proof, "oracle 0 ood answer 0"), z);
+}
+
+#[test]
+fn a_four_oracle_schedule_has_ten_separators_and_its_own_protocol_separator() {
+    let [a, b] = [27, 26].map(|bits| {
+        let workload =
+            workload("koalabear-ext5", 22, &[4; 4], &[4, 5, 8, 11], |p| p.pow_bits = bits);
+        workload.whir().unwrap().separators()
+    });
+    assert_eq!(5 + a.sumchecks.len(), 10);
+    assert_ne!(a.protocol, b.protocol);
+}
+
+/// With columns 1 and X, each row names its own point, and so its index.
+#[test]
+fn rows_come_once_in_ascending_order_and_siblings_depth_first() {
+    let workload = workload("koalabear-ext5", 4, &[1], &[4], |p| p.digest_bytes = 21);
+    let schedule = workload.whir().unwrap();
+    let (field, oracle) = (schedule.field(), &schedule.oracles()[0]);
+    let evaluations = (0..16).map(|i| u32::from(i == 0 || i == 9)).collect();
+    let witness = Witness::new(schedule, evaluations, &[0; 20]).unwrap();
+    let proof = Prover::new().open(schedule, &witness).unwrap();
+
+    let (g, p) = (u64::from(field.generator(7)), u64::from(field.prime()));
+    let point = |row: u8| (0..row.reverse_bits() >> 1).fold(1, |x, _| x * g % p) as u32;
+    let rows: Vec<_> = (0..128).map(|row| [1, point(row)].map(u32::to_be_bytes).concat()).collect();
+    let sent = region(&workload, &proof, "oracle 0 rows").chunks(8);
+    let opened: Vec<_> =
+        sent.map(|sent| rows.iter().position(|row| row == sent).unwrap()).collect();
+    assert!(opened.is_sorted_by(|a, b| a < b));
+    assert!(opened.len() < oracle.queries, "some queries should repeat");
+
+    /// Hashes a subtree, and lists each unopened child when its parent is hashed.
+    fn climb(rows: &[Vec<u8>], span: Range<usize>, opened: &[usize], out: &mut Vec<u8>) -> Vec<u8> {
+        if span.len() == 1 {
+            return keccak(&rows[span.start])[..21].to_vec();
+        }
+        let halves =
+            [span.start..span.start + span.len() / 2, span.start + span.len() / 2..span.end];
+        let children = halves.clone().map(|half| climb(rows, half, opened, out));
+        let touched = halves.map(|half| opened.iter().any(|row| half.contains(row)));
+        if touched[0] != touched[1] {
+            out.extend(&children[usize::from(touched[0])]);
+        }
+        keccak(&children.concat())[..21].to_vec()
+    }
+    let mut siblings = Vec::new();
+    assert_eq!(climb(&rows, 0..128, &opened, &mut siblings), proof.commitment()[..21]);
+    assert_eq!(region(&workload, &proof, "oracle 0 siblings"), siblings);
+}
+
+#[test]
+fn version_1_of_the_format_stays_as_it_is() {
+    let digest = keccak(&prove(&small(), 0).unwrap().encode());
+    assert_eq!(const_hex::encode(&digest[..8]), "2024f4e3c1dc14a0");
+}
