@@ -98,7 +98,7 @@ fn keccak_rates() -> Figures {
         work();
         (name.to_owned(), COUNT as f64 / start.elapsed().as_secs_f64() / 1e6)
     };
-    let batches = |hash: &dyn Fn(&[u8], &mut [[u8; 32]])| {
+    let batches = |hash: fn(&[u8], &mut [[u8; 32]])| {
         let (messages, mut digests) = ([7; 64 * 256], [[0; 32]; 256]);
         (0..COUNT / 256).for_each(|_| hash(black_box(&messages), black_box(&mut digests)));
     };
@@ -112,10 +112,8 @@ fn keccak_rates() -> Figures {
             let nonce = Cpu::default().grind(&[0; 32], 30, 0..COUNT as u32, &|_| {});
             assert_eq!(nonce.unwrap(), None, "the search must run to its end");
         }),
-        rate("leaves", &|| batches(&|messages, out| Isa::best().hash_many(messages, out))),
-        rate("plonky3 leaves", &|| {
-            batches(&|messages, out| Keccak256Hash.hash_many(messages, out))
-        }),
+        rate("leaves", &|| batches(|messages, out| Isa::best().hash_many(messages, out))),
+        rate("plonky3 leaves", &|| batches(|messages, out| Keccak256Hash.hash_many(messages, out))),
     ])
 }
 

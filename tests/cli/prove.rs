@@ -1,1 +1,131 @@
-//! `extfield prove`.
+//! `extfield prove` and `extfield verify`.
+
+use std::fs;
+use std::process::Output;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+const WORKLOAD: &str = r#"
+version = 1
+name = "tiny"
+protocol = "whir"
+field = "koalabear-ext4"
+variables = 3
+security_level = 40
+soundness = "johnson"
+pow_bits = 6
+digest_bytes = 20
+folds = [1]
+log_inv_rates = [4]
+"#;
+
+/// A folder that holds `tiny.toml`.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        folder.write("tiny.toml", WORKLOAD);
+        folder
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    fn run(&self, line: &str) -> Output {
+        crate::extfield().current_dir(&self.0).args(line.split(' ')).output().unwrap()
+    }
+
+    fn json(&self, line: &str) -> Value {
+        let output = self.run(&format!("{line} --json"));
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        serde_json::from_slice(&output.stdout).unwrap()
+    }
+
+    fn fails(&self, line: &str, status: i32, cause: &str) {
+        let output = self.run(line);
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(status) && stderr.contains(cause), "{line}: {stderr}");
+        assert!(!self.0.path().join("never.json").exists());
+    }
+}
+
+#[test]
+fn both_back_ends_write_the_same_file_and_it_verifies() {
+    let folder = Folder::new();
+    let proved = folder.json("prove --workload tiny.toml --seed 9 --out cpu.json");
+    folder.json("prove --workload tiny.toml --seed 9 --out new/reference.json --backend reference");
+    assert_eq!(folder.read("cpu.json"), folder.read("new/reference.json"));
+    let verified = folder.json("verify --workload tiny.toml cpu.json");
+    assert_eq!((&verified["valid"], &verified["value"]), (&Value::Bool(true), &proved["value"]));
+    assert_eq!(verified["security"]["collision"], 80.0);
+}
+
+#[test]
+fn a_wrong_proof_is_a_failed_check_and_a_wrong_file_is_bad_input() {
+    let folder = Folder::new();
+    folder.json("prove --workload tiny.toml --out proof.json");
+    let mut proof: Value = serde_json::from_str(&folder.read("proof.json")).unwrap();
+    proof["value"] = format!("0x{:064}", 0).into();
+    folder.write("wrong.json", &proof.to_string());
+    folder.fails("verify --workload tiny.toml wrong.json", 1, "not a valid proof for tiny");
+    folder.fails("verify --workload whir-ext5 proof.json", 1, "not a valid proof for whir-ext5");
+    folder.fails("verify --workload tiny.toml tiny.toml", 2, "not a proof file");
+    folder.fails("verify --workload tiny.toml absent.json", 2, "cannot read absent.json");
+    folder.fails("prove --workload absent --out never.json", 2, "whir-ext5");
+}
+
+#[test]
+fn own_evaluations_are_opened_at_an_own_point_however_they_are_saved() {
+    let folder = Folder::new();
+    let prove = "prove --workload tiny.toml --evaluations f.txt --point z.txt --out proof.json";
+    // f = 4a + 2b + c, at (10, X, 1).
+    folder.write("z.txt", "10 0 0 0\n0 1 0 0\n1 0 0 0\n");
+    for text in [
+        "0\n1\n2\n3\n4\n5\n6\n7\n",
+        "\u{feff}# f\r\n0;1;2;3\r\n\r\n4;5;6;7\r\n",
+        r#"[0, 1, 2, 3, "4", "0x5", "0X06", 7]"#,
+    ] {
+        folder.write("f.txt", text);
+        assert_eq!(folder.json(prove)["value"], format!("0x{:08x}{:08x}{:048}", 41, 2, 0));
+    }
+    folder.json("verify --workload tiny.toml proof.json");
+}
+
+#[test]
+fn faults_in_own_evaluations_are_named() {
+    let folder = Folder::new();
+    for (text, cause) in [
+        ("0 1 2", "has 3 numbers and the workload needs 8"),
+        ("value\n0 1 2 3 4 5 6 7", "line 1: `value`"),
+        ("0 1 2 3\n4 5 6 2130706433", "line 2: `2130706433`"),
+        ("0 1 2 3 4 5 6 -7", "`-7`"),
+        (&" ".repeat(1 << 17), "larger than the limit"),
+    ] {
+        folder.write("f.txt", text);
+        folder.fails("prove --workload tiny.toml --evaluations f.txt --out never.json", 2, cause);
+    }
+}
+
+#[test]
+fn a_dry_run_only_estimates_and_a_huge_workload_is_refused() {
+    let folder = Folder::new();
+    let result = folder.json("prove --workload whir-ext8 --out never.json --dry-run");
+    assert!(result["expected"]["seconds"].as_f64().unwrap() > 0.0);
+    let huge = (WORKLOAD.replace("koalabear-ext4", "babybear-ext5"))
+        .replace("variables = 3", "variables = 30")
+        .replace("[1]", "[10, 10, 10]")
+        .replace("[4]", "[7, 17, 27]");
+    folder.write("huge.toml", &huge);
+    folder.fails(
+        "prove --workload huge.toml --backend reference --out never.json",
+        1,
+        "this machine has",
+    );
+}

@@ -8,7 +8,7 @@ use super::simd::Simd;
 /// A prime with the constants of Montgomery reduction, which prepares factors without dividing.
 #[derive(Clone, Copy, Debug)]
 pub struct Modulus {
-    pub prime: u32,
+    pub(super) prime: u32,
     /// `-1 / p` modulo 2^32.
     pub(super) negated_inverse: u32,
     /// 2^64 modulo `p`.
@@ -23,6 +23,7 @@ pub struct Factor<T = u32> {
 }
 
 impl Modulus {
+    /// The constants of an odd prime.
     pub fn new(prime: u32) -> Self {
         // Newton's iteration doubles the correct low bits, of which `prime` itself has three.
         let step = |x: u32, _| x.wrapping_mul(2u32.wrapping_sub(prime.wrapping_mul(x)));
@@ -59,6 +60,7 @@ impl Modulus {
         Factor { value: self.montgomery_mul(m, 1), quotient: m.wrapping_mul(self.negated_inverse) }
     }
 
+    /// The factor with a canonical value.
     pub fn factor(self, value: u32) -> Factor {
         self.factor_from_montgomery(self.to_montgomery(value))
     }
