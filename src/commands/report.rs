@@ -1,10 +1,110 @@
-//! `extfield report`.
+//! `extfield report`: every workload's gas, with and without the precompiles.
 
-use crate::failure::Outcome;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use extfield_experiments::{Error, Options, Progress, Report, workloads};
+use extfield_prover::{Proof, Workload};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::failure::{Failure, Outcome};
+use crate::files;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The folder for report.md, report.json, report.html and the replays
+    #[arg(long, value_name = "DIR", default_value = "report")]
+    out: PathBuf,
+    /// A built-in workload or a workload file; may be repeated [default: all that are built in]
+    #[arg(long, value_name = "NAME|FILE")]
+    workload: Vec<String>,
+    /// Also send every row to this node, from its first unlocked account
+    #[arg(long, value_name = "URL")]
+    rpc_url: Option<String>,
+    /// The assumed price of gas
+    #[arg(long, value_name = "GWEI", default_value = "1", value_parser = positive)]
+    gas_price: f64,
+    /// The assumed price of an ether
+    #[arg(long, value_name = "USD", default_value = "3000", value_parser = positive)]
+    eth_price: f64,
+    /// Measure what each operation saves in every workload, which needs solc
+    #[arg(long)]
+    ablate: bool,
+    /// The compiler for what is not built in [default: $EXTFIELD_SOLC, or solcjs]
+    #[arg(long, value_name = "PROGRAM")]
+    solc: Option<PathBuf>,
+    /// Print report.json in place of the tables
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_: Args) -> Outcome {
+pub fn run(args: Args) -> Outcome {
+    let mut options = Options::default();
+    if !args.workload.is_empty() {
+        let loaded = args.workload.iter().map(|name| workloads::load(name));
+        options.workloads = loaded.collect::<Result<_, _>>().map_err(blame)?;
+    }
+    (options.gas_price_gwei, options.eth_price_usd) = (args.gas_price, args.eth_price);
+    (options.rpc_url, options.ablate_all, options.solc) = (args.rpc_url, args.ablate, args.solc);
+    let report = Report::run(&options, &Bars::default()).map_err(blame)?;
+
+    for (path, text) in report.files()? {
+        files::write(&args.out.join(path), text)?;
+    }
+    let mut out = io::stdout().lock();
+    if args.json {
+        write!(out, "{}", report.json())?;
+    } else {
+        for table in report.summary() {
+            writeln!(out, "{table}")?;
+        }
+    }
+    eprintln!("The whole report is in {}", args.out.join("report.html").display());
     Ok(())
+}
+
+/// Reads a price or a time.
+pub(super) fn positive(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim().parse().ok().filter(|number| (1e-9..=1e9).contains(number));
+    number.ok_or("expected a number from 0.000000001 to 1000000000, with no unit or comma")
+}
+
+/// Gives an error the exit status of its cause.
+pub(super) fn blame(error: Error) -> Failure {
+    match error {
+        Error::Input(_) => Failure::input(error),
+        _ => error.into(),
+    }
+}
+
+/// Shows the steps of a run, and the proofs that it makes.
+#[derive(Default)]
+pub(super) struct Bars(Mutex<Option<ProgressBar>>);
+
+impl Progress for Bars {
+    fn step(&self, task: &str, done: usize, total: usize) {
+        let mut slot = self.0.lock().expect("no panic under the lock");
+        if done == 0 {
+            eprintln!("{task}: {total} steps");
+        }
+        let bar = slot.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}");
+            ProgressBar::new(total as u64).with_style(style.expect("the template is valid"))
+        });
+        bar.set_position(done as u64);
+        if done == total {
+            bar.finish_and_clear();
+        }
+    }
+
+    fn prove(&self, workload: &Workload, seed: u64) -> Result<Proof, Error> {
+        // The prover draws a bar of its own.
+        self.0
+            .lock()
+            .expect("no panic under the lock")
+            .take()
+            .inspect(|bar| bar.finish_and_clear());
+        ().prove(workload, seed)
+    }
 }

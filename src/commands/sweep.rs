@@ -1,10 +1,87 @@
-//! `extfield sweep`.
+//! `extfield sweep`: the WHIR schedules that trade proving time for transaction gas.
 
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::value_parser;
+use extfield_experiments::{Goal, Sweep};
+use extfield_node::Hardfork;
+use extfield_prover::Field;
+use extfield_verifier_sol::build::Solc;
+
+use super::report::{Bars, blame, positive};
 use crate::failure::Outcome;
+use crate::files;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The polynomial has 2^N evaluations
+    #[arg(long, value_name = "N", default_value_t = 22, value_parser = value_parser!(u8).range(7..=30))]
+    variables: u8,
+    /// Bits of security for each error term
+    #[arg(long, value_name = "BITS", default_value_t = 100, value_parser = value_parser!(u8).range(20..=200))]
+    level: u8,
+    /// Bits of security against Merkle collisions, which set the digest length
+    #[arg(long, value_name = "BITS", default_value_t = 80, value_parser = value_parser!(u8).range(64..=128))]
+    collision_bits: u8,
+    /// Reach the level on all three security numbers
+    #[arg(long, conflicts_with = "collision_bits")]
+    strict: bool,
+    /// Whose transaction gas counts: cancun, prague, osaka or amsterdam
+    #[arg(long, value_name = "FORK", default_value = "osaka")]
+    hardfork: Hardfork,
+    /// A field to try; may be repeated [default: KoalaBear's extensions]
+    #[arg(long, value_name = "NAME", value_parser = field)]
+    field: Vec<Field>,
+    /// The largest grinding budget
+    #[arg(long, value_name = "BITS", default_value_t = 30, value_parser = value_parser!(u8).range(..=30))]
+    max_pow_bits: u8,
+    /// The longest expected proving time on this machine
+    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = positive)]
+    max_seconds: f64,
+    /// Prove, compile and measure this many points, which needs solc
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    confirm: usize,
+    /// The folder for the plot, sweep.json and each point's workload file
+    #[arg(long, value_name = "DIR", default_value = "sweep")]
+    out: PathBuf,
+    /// The compiler for --confirm [default: $EXTFIELD_SOLC, or solcjs]
+    #[arg(long, value_name = "PROGRAM")]
+    solc: Option<PathBuf>,
+    /// Print sweep.json in place of the table
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_: Args) -> Outcome {
+pub fn run(args: Args) -> Outcome {
+    let mut goal = Goal::default();
+    (goal.variables, goal.level) = (args.variables.into(), args.level.into());
+    goal.overall = args.strict;
+    goal.collision_bits = if args.strict { args.level } else { args.collision_bits }.into();
+    (goal.max_pow_bits, goal.max_seconds) = (args.max_pow_bits.into(), args.max_seconds);
+    goal.fork = args.hardfork;
+    if !args.field.is_empty() {
+        goal.fields = args.field;
+    }
+    let mut sweep = Sweep::search(&goal).map_err(blame)?;
+    if args.confirm > 0 {
+        let solc = Solc::new(args.solc.as_deref());
+        sweep.confirm(args.confirm, &solc, &Bars::default()).map_err(blame)?;
+    }
+
+    let json = serde_json::to_string_pretty(&sweep)? + "\n";
+    for workload in sweep.workloads() {
+        files::write(&args.out.join(format!("{}.toml", workload.name())), workload.to_toml())?;
+    }
+    files::write(&args.out.join("sweep.svg"), sweep.plot()?)?;
+    files::write(&args.out.join("sweep.json"), &json)?;
+    write!(io::stdout(), "{}", if args.json { json } else { sweep.table().to_string() })?;
+    eprintln!("The plot and each point's workload file are in {}", args.out.display());
     Ok(())
+}
+
+fn field(name: &str) -> Result<Field, String> {
+    Field::from_name(name).ok_or_else(|| {
+        format!("the fields are {}", Field::all().map(Field::name).collect::<Vec<_>>().join(", "))
+    })
 }

@@ -1,10 +1,95 @@
-//! `extfield verifier`.
+//! `extfield verifier`: a workload's Solidity, ABI and bytecode.
 
-use crate::failure::Outcome;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use alloy_primitives::hex;
+use extfield_experiments::{Arithmetic, workloads};
+use extfield_verifier_sol::build::{Artifact, SOLC_VERSION, Solc, standard_json};
+use extfield_verifier_sol::{Sources, calldata};
+use serde_json::json;
+
+use crate::failure::{Failure, Outcome};
+use crate::files;
+
+/// EIP-170's limit on deployed code.
+const MAX_RUNTIME_BYTES: usize = 24_576;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A built-in workload or a workload file
+    #[arg(long, value_name = "NAME|FILE", default_value = "whir-ext5")]
+    workload: String,
+    /// software, published-set, precompiles, or a set of precompiles that the verifier may call
+    #[arg(long, value_name = "NAME|FILE", default_value = "precompiles")]
+    arithmetic: String,
+    /// The folder to write to
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Write only the Solidity, which needs no compiler
+    #[arg(long, conflicts_with = "recompile")]
+    sources_only: bool,
+    /// Compile even if the bytecode is built in
+    #[arg(long)]
+    recompile: bool,
+    /// The compiler [default: $EXTFIELD_SOLC, or solcjs]
+    #[arg(long, value_name = "PROGRAM")]
+    solc: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_: Args) -> Outcome {
+pub fn run(args: Args) -> Outcome {
+    let workload = workloads::load(&args.workload).map_err(Failure::input)?;
+    let arithmetic = Arithmetic::load(&args.arithmetic).map_err(Failure::input)?;
+    let sources = Sources::verifier(&workload, arithmetic.set()).map_err(Failure::input)?;
+    let artifact = if args.sources_only { None } else { Some(build(&args, &sources)?) };
+
+    let solidity = sources.files().iter();
+    let mut written: Vec<_> =
+        solidity.map(|(to, text)| (format!("src/{to}"), text.clone())).collect();
+    let mut add = |name: &str, text: String| written.push((name.to_owned(), text + "\n"));
+    add("solc-input.json", format!("{:#}", standard_json(&sources)));
+    if let Some(artifact) = &artifact {
+        add("abi.json", format!("{:#}", artifact.abi()));
+        add("initcode.hex", artifact.initcode().to_string());
+        add("artifact.json", serde_json::to_string(artifact)?);
+    }
+    if let Some(proof) = workloads::committed_proofs(&workload).first() {
+        add("calldata.hex", hex::encode_prefixed(calldata(proof)));
+    }
+    for (name, text) in &written {
+        files::write(&args.out.join(name), text)?;
+    }
+
+    let runtime_bytes = artifact.as_ref().map(Artifact::runtime_bytes);
+    if let Some(bytes) = runtime_bytes.filter(|&bytes| bytes > MAX_RUNTIME_BYTES) {
+        eprintln!("warning: {bytes} bytes of code are too many to deploy before Amsterdam");
+    }
+    let (file, contract) = sources.contract();
+    let mut out = io::stdout().lock();
+    if args.json {
+        let summary = json!({
+            "workload": workload.name(),
+            "arithmetic": arithmetic.name(),
+            "contract": format!("src/{file}:{contract}"),
+            "runtime_bytes": runtime_bytes,
+            "files": written.iter().map(|(name, _)| name).collect::<Vec<_>>(),
+        });
+        writeln!(out, "{summary:#}")?;
+    } else {
+        let size = runtime_bytes.map(|bytes| format!(", {bytes} bytes of code"));
+        let (path, size) = (args.out.join("src").join(file), size.unwrap_or_default());
+        writeln!(out, "{contract} in {}{size}", path.display())?;
+    }
     Ok(())
+}
+
+fn build(args: &Args, sources: &Sources) -> Outcome<Artifact> {
+    if let Some(artifact) = Artifact::built_in(sources)?.filter(|_| !args.recompile) {
+        return Ok(artifact);
+    }
+    eprintln!("compiling with solc {SOLC_VERSION}");
+    Ok(Solc::new(args.solc.as_deref()).compile(sources)?)
 }

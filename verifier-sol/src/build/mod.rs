@@ -1,12 +1,15 @@
 //! From Solidity to bytecode: the compiler, its artifacts and the places that keep them.
 
 mod artifact;
+mod costs;
 mod imports;
 mod solc;
 mod store;
 mod symbols;
 
 pub use artifact::Artifact;
+#[doc(hidden)]
+pub use costs::costs_sources;
 #[doc(hidden)]
 pub use imports::read_sources;
 pub use solc::{SOLC_VERSION, Solc, standard_json};

@@ -15,7 +15,7 @@ pub struct Function {
     /// The text of its `@custom:phase` tag.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub phase: Option<String>,
-    /// Whether it has the tag `@custom:round`: its i-th call is round i.
+    /// Whether it has the tag `@custom:round`, so that each call starts the next round.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub round: bool,
     /// The functions that its body mentions.

@@ -1,0 +1,149 @@
+//! One call's gas on each fork, from the receipts of dev nodes.
+
+use extfield_node::{Config, Hardfork, Node, Rules};
+use extfield_precompiles::PrecompileSet;
+use serde::Serialize;
+
+use crate::contract::MAX_CODE_BYTES;
+use crate::table::grouped;
+use crate::{Contract, Error, Profile, Table};
+
+/// EIP-170's limit on deployed code, which holds before Amsterdam.
+pub(crate) const EIP170_BYTES: usize = 24_576;
+
+/// Osaka's cap on a transaction's gas (EIP-7825).
+pub(crate) const MAX_TX_GAS: u64 = 1 << 24;
+
+/// The forks that are reported. Prague prices a call as Osaka does.
+pub(crate) const FORKS: [Hardfork; 3] = [Hardfork::Cancun, Hardfork::Osaka, Hardfork::Amsterdam];
+
+/// A figure for each reported fork.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct ByFork<T> {
+    /// No calldata floor.
+    pub cancun: T,
+    /// The floor of EIP-7623.
+    pub osaka: T,
+    /// The floor of EIP-7976.
+    pub amsterdam: T,
+}
+
+impl<T: Copy> ByFork<T> {
+    pub(crate) fn new([cancun, osaka, amsterdam]: [T; 3]) -> Self {
+        Self { cancun, osaka, amsterdam }
+    }
+
+    /// In the order of [`FORKS`].
+    pub(crate) fn all(&self) -> [T; 3] {
+        [self.cancun, self.osaka, self.amsterdam]
+    }
+
+    pub(crate) fn on(&self, fork: Hardfork) -> T {
+        match fork {
+            Hardfork::Cancun => self.cancun,
+            Hardfork::Amsterdam => self.amsterdam,
+            _ => self.osaka,
+        }
+    }
+}
+
+/// A fork's name in prose.
+pub(crate) fn fork_title(fork: Hardfork) -> String {
+    let (initial, rest) = fork.name().split_at(1);
+    initial.to_uppercase() + rest
+}
+
+/// What a node's receipt says of one call.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Paid {
+    pub gas: u64,
+    pub success: bool,
+}
+
+/// Starts a node, deploys the contract and sends each call in a transaction of its own.
+///
+/// The code size limit is lifted, so that a contract too large to deploy still has a figure.
+pub(crate) fn transact(
+    fork: Hardfork,
+    set: &PrecompileSet,
+    contract: &Contract,
+    calls: &[&[u8]],
+) -> Result<Vec<Paid>, Error> {
+    let rules = Rules::new(fork, set.clone()).with_code_size_limit(MAX_CODE_BYTES);
+    let node = Node::start(Config::new(rules)).map_err(Error::node)?;
+    let client = node.client();
+    let (address, _) = client.deploy(contract.initcode()).map_err(Error::deployment)?;
+    // A limit that is given needs no estimate, which a reverting call has not.
+    let send = |data: &&[u8]| client.send_with_gas(address, data, MAX_TX_GAS).map_err(Error::node);
+    let receipts = calls.iter().map(send);
+    receipts.map(|sent| sent.map(|r| Paid { gas: r.gas_used, success: r.success })).collect()
+}
+
+/// The base cost and the calldata's ordinary cost on Cancun.
+pub(crate) fn intrinsic_gas(calldata: &[u8]) -> (u64, u64) {
+    let gas = Rules::new(Hardfork::Cancun, PrecompileSet::none()).intrinsic_gas(calldata);
+    (gas.base, gas.calldata)
+}
+
+/// The gas of one call to a contract.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Measurement {
+    /// What the call spends, without the base cost and the calldata, and before refunds.
+    pub execution_gas: u64,
+    /// The length of the calldata.
+    pub calldata_bytes: usize,
+    /// Its ordinary cost: 4 for a zero byte and 16 for another.
+    pub calldata_gas: u64,
+    /// The length of the deployed code.
+    pub runtime_bytes: usize,
+    /// The least that a transaction with this calldata pays.
+    pub floor_gas: ByFork<u64>,
+    /// The receipt's `gasUsed`.
+    pub tx_gas: ByFork<u64>,
+    /// The receipt's status.
+    pub success: ByFork<bool>,
+    /// Where the execution gas goes.
+    pub profile: Profile,
+}
+
+impl Measurement {
+    /// Profiles the call, then sends it over JSON-RPC to a fresh node of each fork.
+    pub fn run(contract: &Contract, calldata: &[u8], set: &PrecompileSet) -> Result<Self, Error> {
+        let profile = Profile::run(contract, calldata, set)?;
+        let [cancun, osaka, amsterdam] = FORKS.map(|f| transact(f, set, contract, &[calldata]));
+        let paid = [cancun?[0], osaka?[0], amsterdam?[0]];
+        let floor = |fork| Rules::new(fork, PrecompileSet::none()).intrinsic_gas(calldata).floor;
+        Ok(Self {
+            execution_gas: profile.execution_gas,
+            calldata_bytes: calldata.len(),
+            calldata_gas: intrinsic_gas(calldata).1,
+            runtime_bytes: profile.runtime_bytes,
+            floor_gas: ByFork::new(FORKS.map(floor)),
+            tx_gas: ByFork::new(paid.map(|paid| paid.gas)),
+            success: ByFork::new(paid.map(|paid| paid.success)),
+            profile,
+        })
+    }
+
+    /// The transaction on each fork, then the profile with its `top` functions and opcodes.
+    pub fn tables(&self, top: usize) -> Vec<Table> {
+        let mut table = Table::new("Transaction gas", &["Fork", "Status"], &["Floor", "Receipt"]);
+        for fork in FORKS {
+            let status = if self.success.on(fork) { "succeeded" } else { "failed" };
+            let gas = [self.floor_gas.on(fork), self.tx_gas.on(fork)].map(grouped);
+            table.row([fork_title(fork), status.to_owned()].into_iter().chain(gas));
+        }
+        let oversize = self.runtime_bytes > EIP170_BYTES;
+        let table = table.note(format!(
+            "Execution gas {}. Calldata {} bytes, {} gas. Code {} bytes{}.",
+            grouped(self.execution_gas),
+            grouped(self.calldata_bytes),
+            grouped(self.calldata_gas),
+            grouped(self.runtime_bytes),
+            if oversize { ", too large to deploy before Amsterdam" } else { "" },
+        ));
+        [table].into_iter().chain(self.profile.tables(top)).collect()
+    }
+}

@@ -1,0 +1,236 @@
+//! Where a call's gas goes: by phase, by function, by precompile and by opcode.
+
+mod call_stack;
+mod inspector;
+mod summary;
+mod tree;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use alloy_primitives::{Address, Bytes};
+use extfield_node::{Hardfork, Rules, Sandbox};
+use extfield_precompiles::PrecompileSet;
+use revm::bytecode::opcode::OpCode;
+use revm::context::result::ExecutionResult;
+use serde::Serialize;
+
+use self::inspector::Profiler;
+use self::tree::{Label, Node, Tree};
+use crate::{Contract, Error};
+
+/// The phase of gas that is spent under no `@custom:phase` tag.
+pub(crate) const UNTAGGED: &str = "other";
+
+/// The gas of one call. `phases` and `functions` (by `own_gas`) each add up to `execution_gas`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Profile {
+    /// What the call spends, without the transaction's base cost and calldata, and before refunds.
+    pub execution_gas: u64,
+    /// In the order in which they start.
+    pub phases: Vec<PhaseGas>,
+    /// Dearest first. Precompiles and other contracts count as functions.
+    pub functions: Vec<FunctionGas>,
+    /// By address.
+    pub precompiles: Vec<PrecompileGas>,
+    /// Dearest first, without what precompiles charge.
+    pub opcodes: Vec<OpcodeGas>,
+    /// Why the call failed, if it did.
+    #[serde(skip)]
+    pub failure: Option<String>,
+    /// What the call returned.
+    #[serde(skip)]
+    pub output: Bytes,
+    /// The length of the deployed code.
+    #[serde(skip)]
+    pub runtime_bytes: usize,
+    /// Lines of `outer;inner GAS`.
+    #[serde(skip)]
+    stacks: Vec<String>,
+}
+
+/// Gas spent under one `@custom:phase` tag in one round.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct PhaseGas {
+    /// The tag's text, or `other`.
+    pub name: String,
+    /// Counted from zero over the calls of all functions with the tag `@custom:round`.
+    pub round: Option<u32>,
+    /// Without inner phases.
+    pub gas: u64,
+}
+
+/// Gas spent in one function.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct FunctionGas {
+    /// `Contract.function`, or `Contract.function.yulFunction`.
+    pub name: String,
+    /// How often it was entered. Approximate for a function that the optimiser inlined.
+    pub calls: u64,
+    /// Without the functions that it calls.
+    pub own_gas: u64,
+    /// With them.
+    pub total_gas: u64,
+}
+
+/// Gas spent on one precompile.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct PrecompileGas {
+    /// The operation's name, or the address of a precompile that is not ours.
+    pub name: String,
+    /// Where it was called.
+    pub address: Address,
+    /// How often.
+    pub calls: u64,
+    /// What the precompile charged.
+    pub charged_gas: u64,
+    /// What the call instructions cost on top of that.
+    pub call_gas: u64,
+    /// What else the functions around those instructions spent themselves, as on laying out input.
+    /// A function that calls several precompiles is shared out by the number of calls.
+    pub wrapper_gas: u64,
+}
+
+impl PrecompileGas {
+    pub(crate) fn is_ours(&self) -> bool {
+        crate::arithmetic::operation_at(self.address).is_some()
+    }
+}
+
+/// Gas spent on one opcode.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct OpcodeGas {
+    /// Its mnemonic.
+    pub name: &'static str,
+    /// How often it ran.
+    pub count: u64,
+    /// With memory expansion.
+    pub gas: u64,
+}
+
+impl Profile {
+    /// Deploys `contract` with no limit on its size, and calls it under Osaka's rules.
+    pub fn run(contract: &Contract, calldata: &[u8], set: &PrecompileSet) -> Result<Self, Error> {
+        let rules = Rules::new(Hardfork::Osaka, set.clone());
+        let mut sandbox = Sandbox::new(rules.with_code_size_limit(crate::contract::MAX_CODE_BYTES));
+        let address = sandbox.deploy(contract.initcode()).map_err(Error::deployment)?;
+        let mut profiler = Profiler::new(address, contract.symbols());
+        let result = sandbox.inspect(address, calldata, &mut profiler).map_err(Error::node)?;
+        let runtime_bytes =
+            profiler.code_bytes.ok_or_else(|| Error::deployment("it left no code"))?;
+        let failure = match &result {
+            ExecutionResult::Success { .. } => None,
+            ExecutionResult::Revert { output, .. } => Some(contract.explain_revert(output)),
+            ExecutionResult::Halt { reason, .. } => Some(format!("halted: {reason}")),
+        };
+        let tree = &profiler.tree;
+        let names: Vec<_> = tree.nodes.iter().map(|node| name(tree, node)).collect();
+        Ok(Self {
+            execution_gas: profiler.spent,
+            phases: phases(tree),
+            functions: functions(tree, &names),
+            precompiles: precompiles(tree, &names),
+            opcodes: opcodes(&profiler.opcodes),
+            failure,
+            output: result.into_output().unwrap_or_default(),
+            runtime_bytes,
+            stacks: stacks(tree, &names),
+        })
+    }
+
+    /// The gas of a phase, over all rounds.
+    pub fn phase_gas(&self, name: &str) -> u64 {
+        self.phases.iter().filter(|phase| phase.name == name).map(|phase| phase.gas).sum()
+    }
+
+    /// The names of the phases, in the order in which they start.
+    pub(crate) fn phase_names(&self) -> Vec<&str> {
+        crate::distinct(self.phases.iter().map(|phase| phase.name.as_str()))
+    }
+}
+
+fn name(tree: &Tree, node: &Node) -> String {
+    match node.label {
+        Label::Root => "(contract)".to_owned(),
+        Label::Function(index) => tree.functions[index].name.clone(),
+        Label::Contract(address) => format!("(call to {address})"),
+        Label::Creation => "(creation)".to_owned(),
+        Label::Precompile(address) => crate::arithmetic::precompile_name(address),
+    }
+}
+
+fn phases(tree: &Tree) -> Vec<PhaseGas> {
+    let mut phases: Vec<PhaseGas> = Vec::new();
+    for node in &tree.nodes {
+        let tag = node.phase.and_then(|index| tree.functions[index].phase.as_deref());
+        let name = tag.unwrap_or(UNTAGGED);
+        match phases.iter_mut().find(|phase| phase.name == name && phase.round == node.round) {
+            Some(phase) => phase.gas += node.gas,
+            None => phases.push(PhaseGas { name: name.into(), round: node.round, gas: node.gas }),
+        }
+    }
+    phases
+}
+
+fn functions(tree: &Tree, names: &[String]) -> Vec<FunctionGas> {
+    let mut by_name: BTreeMap<&str, FunctionGas> = BTreeMap::new();
+    for (id, node) in tree.nodes.iter().enumerate() {
+        let function = by_name.entry(&names[id]).or_default();
+        function.calls += node.calls;
+        function.own_gas += node.gas;
+        // A recursive function counts once.
+        for name in crate::distinct(tree.path(id).map(|id| names[id].as_str())) {
+            by_name.entry(name).or_default().total_gas += node.gas;
+        }
+    }
+    let named = by_name.into_iter().map(|(name, gas)| FunctionGas { name: name.into(), ..gas });
+    let mut functions: Vec<_> = named.collect();
+    functions.sort_by_key(|function| Reverse(function.own_gas));
+    functions
+}
+
+fn precompiles(tree: &Tree, names: &[String]) -> Vec<PrecompileGas> {
+    let called = || {
+        tree.nodes.iter().enumerate().filter_map(|(id, node)| match node.label {
+            Label::Precompile(address) => Some((id, node, address, node.parent?)),
+            _ => None,
+        })
+    };
+    let mut by_address: BTreeMap<Address, PrecompileGas> = BTreeMap::new();
+    for (id, node, address, parent) in called() {
+        let entry = by_address.entry(address).or_default();
+        (entry.name, entry.address) = (names[id].clone(), address);
+        entry.calls += node.calls;
+        entry.charged_gas += node.gas;
+        entry.call_gas += node.call_gas;
+        if let Label::Function(_) = tree.nodes[parent].label {
+            let siblings = || called().filter(|other| other.3 == parent).map(|other| other.1);
+            let rest = tree.nodes[parent].gas - siblings().map(|node| node.call_gas).sum::<u64>();
+            entry.wrapper_gas += rest * node.calls / siblings().map(|node| node.calls).sum::<u64>();
+        }
+    }
+    by_address.into_values().collect()
+}
+
+fn opcodes(counts: &[(u64, u64); 256]) -> Vec<OpcodeGas> {
+    let used = (0..=u8::MAX).zip(counts).filter(|(_, (count, _))| *count > 0);
+    let mut opcodes: Vec<_> = used
+        .map(|(code, &(count, gas))| OpcodeGas { name: OpCode::name_by_op(code), count, gas })
+        .collect();
+    opcodes.sort_by_key(|opcode| Reverse(opcode.gas));
+    opcodes
+}
+
+fn stacks(tree: &Tree, names: &[String]) -> Vec<String> {
+    let line = |id: usize| {
+        let mut path: Vec<_> = tree.path(id).map(|id| names[id].as_str()).collect();
+        path.reverse();
+        format!("{} {}", path.join(";"), tree.nodes[id].gas)
+    };
+    (0..tree.nodes.len()).map(line).collect()
+}

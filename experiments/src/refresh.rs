@@ -1,0 +1,125 @@
+//! Rebuilds what is committed but derived: proofs, artifacts and the docs' tables.
+
+use std::fs;
+use std::path::Path;
+
+use extfield_prover::Proof;
+use extfield_verifier_sol::Sources;
+use extfield_verifier_sol::build::{Solc, Store, costs_sources};
+
+use crate::report::ablation::{STEPS, Variants};
+use crate::report::builds::{Builds, verifier};
+use crate::report::rows::arms;
+use crate::report::{Case, costs};
+use crate::workloads::{BUILT_IN, BuiltIn};
+use crate::{Error, Options, Progress, Report};
+
+/// Brings the checkout at `root` up to date, and tells `log` what it does.
+///
+/// With `everything`, artifacts that seem fresh are compiled again too.
+pub fn refresh(
+    root: &Path,
+    everything: bool,
+    progress: &dyn Progress,
+    log: impl Fn(String) + Sync,
+) -> Result<(), Error> {
+    let (store, solc) = (Store::new(root.join("verifier-sol/artifacts")), Solc::new(None));
+    let wanted = wanted_sources()?;
+    if everything {
+        solc.check()?;
+        store.retain(&[])?;
+    }
+    store.fill(&wanted, &solc, |label| log(format!("compiling {label}")))?;
+    store.retain(&wanted)?;
+
+    let case = |entry: &BuiltIn| {
+        let proofs = (0..entry.proofs).map(|seed| proof(root, entry, seed, progress));
+        Ok(Case::new(&entry.workload(), &proofs.collect::<Result<Vec<_>, _>>()?))
+    };
+    let cases = BUILT_IN.iter().map(case).collect::<Result<Vec<_>, Error>>()?;
+    let builds = Builds::new(solc, Some(store));
+    let report = Report::measure(&builds, &cases, &Options::default(), progress)?;
+
+    let docs = fs::read_dir(root.join("docs"))?.map(|entry| entry.map(|entry| entry.path()));
+    let others = ["README.md", "EIP-draft.md"].map(|name| Ok(root.join(name)));
+    for path in docs.chain(others) {
+        let path = path?;
+        if path.is_file() && path.extension().is_some_and(|extension| extension == "md") {
+            let page = fs::read_to_string(&path)?;
+            let updated = report.update_page(&page)?;
+            if updated != page {
+                log(format!("updating {}", path.display()));
+                fs::write(path, updated)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Fits the sweep's gas model to the verifier as it now is.
+pub fn refit(root: &Path, progress: &dyn Progress) -> Result<(), Error> {
+    let model = crate::sweep::fit::fit(&Solc::new(None), progress)?;
+    Ok(fs::write(root.join("experiments/src/sweep/gas-model.json"), model)?)
+}
+
+/// The committed proof, made anew if it is missing or no longer verifies.
+fn proof(root: &Path, entry: &BuiltIn, seed: u64, progress: &dyn Progress) -> Result<Proof, Error> {
+    let (workload, path) =
+        (entry.workload(), root.join("experiments/proofs").join(entry.proof_file(seed)));
+    let committed = fs::read(&path).ok().and_then(|file| Proof::decode(&file).ok());
+    if let Some(proof) = committed.filter(|p| extfield_prover::verify(&workload, p).is_ok()) {
+        return Ok(proof);
+    }
+    let proof = progress.prove(&workload, seed)?;
+    fs::write(path, proof.encode())?;
+    Ok(proof)
+}
+
+/// Everything that the default report compiles, with a label for its file.
+fn wanted_sources() -> Result<Vec<(String, Sources)>, Error> {
+    let mut wanted = vec![("costs".to_owned(), costs_sources(costs::FIELD).map_err(Error::input)?)];
+    for (index, entry) in BUILT_IN.iter().enumerate() {
+        let (name, workload) = (entry.name, entry.workload());
+        for arm in arms(&workload)? {
+            wanted.push((format!("{name}.{}", arm.name()), verifier(&workload, arm.set())?));
+        }
+        for (step, (_, operations)) in STEPS.iter().enumerate().filter(|_| entry.ablation) {
+            let operation = operations[0].name().to_lowercase().replace('_', "-");
+            for (variant, set) in Variants::of(step, index == 0).labelled() {
+                wanted.push((format!("{name}.{variant}-{operation}"), verifier(&workload, &set)?));
+            }
+        }
+    }
+    Ok(wanted)
+}
+
+#[cfg(test)]
+mod tests {
+    use extfield_verifier_sol::build::Artifact;
+
+    use super::*;
+    use crate::workloads::committed_proofs;
+
+    const REMEDY: &str = "run `cargo run --release -p extfield-experiments --example refresh`";
+
+    #[test]
+    fn no_artifact_is_stale() {
+        for (label, sources) in wanted_sources().unwrap() {
+            let inputs = Artifact::built_in(&sources).unwrap().map(|artifact| artifact.inputs());
+            assert_eq!(inputs, Some(Artifact::hash_inputs(&sources)), "{label} is stale: {REMEDY}");
+        }
+    }
+
+    #[test]
+    fn plonky3_accepts_every_committed_proof() {
+        for entry in BUILT_IN {
+            let workload = entry.workload();
+            assert_eq!(workload.name(), entry.name);
+            let proofs = committed_proofs(&workload);
+            assert_eq!(proofs.len() as u64, entry.proofs, "{} lacks a proof: {REMEDY}", entry.name);
+            for proof in proofs {
+                extfield_prover::verify(&workload, &proof).unwrap();
+            }
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! For each fork, how much the precompiles lower the cheapest transaction.
+
+use extfield_node::Hardfork;
+use extfield_prover::Workload;
+use extfield_prover::whir::Soundness;
+use serde::Serialize;
+
+use super::rows::Row;
+use crate::Arithmetic;
+use crate::measure::{FORKS, fork_title};
+use crate::table::{Table, grouped, saving};
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Cheapest {
+    pub fork: Hardfork,
+    pub software: Choice,
+    pub precompiles: Choice,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Choice {
+    pub workload: String,
+    pub tx_gas: u64,
+    /// The calldata floor sets the bill.
+    pub at_floor: bool,
+}
+
+/// Whether `other` proves the same statement as `first`, at least as securely.
+fn can_replace(first: &Workload, other: &Workload) -> bool {
+    let (needed, given) = (first.security(), other.security());
+    let same_statement = first.whir().zip(other.whir()).is_some_and(|(first, other)| {
+        let sound = [first.parameters().soundness, Soundness::Johnson];
+        (first.variables(), first.field().prime()) == (other.variables(), other.field().prime())
+            && sound.contains(&other.parameters().soundness)
+    });
+    first == other
+        || same_statement
+            && given.per_term >= needed.per_term
+            && given.collision >= needed.collision
+}
+
+/// Chooses among the workloads that could replace the first.
+pub(super) fn find(workloads: &[&Workload], rows: &[Row]) -> Vec<Cheapest> {
+    let fits = |row: &&Row| {
+        workloads.iter().any(|one| one.name() == row.workload && can_replace(workloads[0], one))
+    };
+    let choose = |fork, arm: &str| {
+        let rows = rows.iter().filter(fits).filter(|row| row.arithmetic == arm);
+        let row = rows.min_by_key(|row| row.measured.tx_gas.on(fork))?;
+        let tx_gas = row.measured.tx_gas.on(fork);
+        let at_floor = tx_gas == row.measured.floor_gas.on(fork);
+        Some(Choice { workload: row.workload.clone(), tx_gas, at_floor })
+    };
+    let on = |fork| {
+        let software = choose(fork, Arithmetic::SOFTWARE)?;
+        Some(Cheapest { fork, software, precompiles: choose(fork, Arithmetic::PRECOMPILES)? })
+    };
+    FORKS.into_iter().filter_map(on).collect()
+}
+
+pub(super) fn table(first: &str, cheapest: &[Cheapest]) -> Table {
+    let mut table = Table::new(
+        "The cheapest transaction on each fork",
+        &["Fork", "Best in software", "Best with precompiles"],
+        &["Software", "Precompiles", "Saving"],
+    );
+    for Cheapest { fork, software, precompiles } in cheapest {
+        let words = [fork_title(*fork), software.workload.clone(), precompiles.workload.clone()];
+        let (before, after) = (software.tx_gas, precompiles.tx_gas);
+        table.row(words.into_iter().chain([
+            grouped(before),
+            grouped(after),
+            saving(before, after),
+        ]));
+    }
+    let verdicts: Vec<_> = cheapest.iter().map(verdict).collect();
+    table.note(verdicts.join(" ")).note(format!(
+        "The choice is among the measured workloads that prove the statement of {first} with at \
+         least its security level and digest length."
+    ))
+}
+
+fn verdict(Cheapest { fork, software, precompiles }: &Cheapest) -> String {
+    let fork = fork_title(*fork);
+    match software.tx_gas.saturating_sub(precompiles.tx_gas) {
+        0 if software.at_floor => format!(
+            "On {fork} the precompiles save nothing: software already pays only the calldata floor."
+        ),
+        0 => format!("On {fork} the precompiles save nothing."),
+        gas if precompiles.at_floor => {
+            format!("On {fork} the precompiles save {} gas, down to the floor.", grouped(gas))
+        }
+        gas => format!("On {fork} the precompiles save {} gas.", grouped(gas)),
+    }
+}

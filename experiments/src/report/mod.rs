@@ -1,0 +1,183 @@
+//! The gas report: every workload's verifier, with and without the precompiles.
+
+pub(crate) mod ablation;
+pub(crate) mod builds;
+pub(crate) mod charts;
+mod cheapest;
+pub(crate) mod costs;
+mod published;
+mod render;
+pub(crate) mod rows;
+mod tables;
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use extfield_node::Client;
+use extfield_prover::{Proof, Workload};
+use extfield_verifier_sol::build::{SOLC_VERSION, Solc};
+use extfield_verifier_sol::calldata;
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use self::ablation::{Ablation, STEPS};
+use self::builds::{Builds, verifier};
+use self::cheapest::Cheapest;
+use self::costs::OperationCost;
+use self::published::{QUOTED, Quoted};
+use self::rows::{Row, arms};
+use crate::workloads::{BUILT_IN, BuiltIn, committed_proofs};
+use crate::{Arithmetic, Error, Progress};
+
+/// The version of `report.json`.
+const FORMAT_VERSION: u32 = 1;
+
+/// What to report on.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// By default, all that are built in. The first gets the charts.
+    pub workloads: Vec<Workload>,
+    /// A node with an unlocked account, on which each row is sent as well.
+    pub rpc_url: Option<String>,
+    /// The assumed price of gas.
+    pub gas_price_gwei: f64,
+    /// The assumed price of an ether.
+    pub eth_price_usd: f64,
+    /// Measures what each operation saves in every workload, not only where that is built in.
+    pub ablate_all: bool,
+    /// The compiler for what is not built in, as in [`Solc::new`].
+    pub solc: Option<PathBuf>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            workloads: BUILT_IN.iter().map(BuiltIn::workload).collect(),
+            rpc_url: None,
+            gas_price_gwei: 1.0,
+            eth_price_usd: 3000.0,
+            ablate_all: false,
+            solc: None,
+        }
+    }
+}
+
+/// A workload with the calldata of its proofs, of which there is at least one.
+pub(crate) struct Case {
+    pub workload: Workload,
+    pub calls: Vec<Vec<u8>>,
+}
+
+impl Case {
+    pub fn new(workload: &Workload, proofs: &[Proof]) -> Self {
+        Self { workload: workload.clone(), calls: proofs.iter().map(calldata).collect() }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Subject {
+    name: String,
+    description: String,
+    /// The workload file.
+    toml: String,
+}
+
+/// The measured figures. It serialises as `report.json`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    version: u32,
+    solc: &'static str,
+    gas_price_gwei: f64,
+    eth_price_usd: f64,
+    rows: Vec<Row>,
+    cheapest: Vec<Cheapest>,
+    ablation: Vec<Ablation>,
+    operation_costs: Vec<OperationCost>,
+    quoted: Vec<Quoted>,
+    workloads: Vec<Subject>,
+}
+
+impl Report {
+    /// Measures everything. A workload without a committed proof is proved first.
+    pub fn run(options: &Options, progress: &dyn Progress) -> Result<Self, Error> {
+        let builds = Builds::new(Solc::new(options.solc.as_deref()), None);
+        let names: Vec<_> = options.workloads.iter().map(|w| w.name().to_lowercase()).collect();
+        if names.is_empty() || crate::distinct(&names).len() < names.len() {
+            return Err(Error::input("give at least one workload, and each a name of its own"));
+        }
+        // Find out what would fail before the long work of proving.
+        if let Some(url) = &options.rpc_url {
+            Client::new(url).request::<Value>("eth_chainId", json!([])).map_err(Error::node)?;
+        }
+        for workload in &options.workloads {
+            builds.check(&verifier(workload, Arithmetic::precompiles().set())?)?;
+        }
+        let case = |workload| match &committed_proofs(workload)[..] {
+            [] => Ok(Case::new(workload, &[progress.prove(workload, 0)?])),
+            proofs => Ok(Case::new(workload, proofs)),
+        };
+        let cases = options.workloads.iter().map(case).collect::<Result<Vec<_>, Error>>()?;
+        Self::measure(&builds, &cases, options, progress)
+    }
+
+    pub(crate) fn measure(
+        builds: &Builds,
+        cases: &[Case],
+        options: &Options,
+        progress: &dyn Progress,
+    ) -> Result<Self, Error> {
+        let mut builds_wanted = Vec::new();
+        let mut steps_wanted = Vec::new();
+        for case in cases {
+            builds_wanted.extend(arms(&case.workload)?.into_iter().map(|arm| (case, arm)));
+            if options.ablate_all || BuiltIn::of(&case.workload).is_some_and(|row| row.ablation) {
+                steps_wanted.extend((0..STEPS.len()).map(|step| (case, step)));
+            }
+        }
+        let (done, total) = (AtomicUsize::new(0), builds_wanted.len() + steps_wanted.len());
+        let tick = || progress.step("measuring", done.fetch_add(1, Ordering::Relaxed) + 1, total);
+        progress.step("measuring", 0, total);
+
+        let row =
+            |(case, arm): &(&Case, _)| Row::measure(builds, case, arm, options).inspect(|_| tick());
+        let mut rows: Vec<_> = builds_wanted.par_iter().map(row).collect::<Result<_, _>>()?;
+        let step = |&(case, step): &(&Case, usize)| {
+            let name = case.workload.name();
+            let software = rows.iter().find(|row| row.workload == name).expect("it comes first");
+            let cumulative = match options.ablate_all {
+                true => name == cases[0].workload.name(),
+                false => name == BUILT_IN[0].name,
+            };
+            Ablation::measure(builds, case, step, cumulative, software.measured.execution_gas)
+                .inspect(|_| tick())
+        };
+        let ablation = steps_wanted.par_iter().map(step).collect::<Result<_, _>>()?;
+        if let Some(url) = &options.rpc_url {
+            let client = Client::new(url);
+            rows.iter_mut().try_for_each(|row| row.replay_on(&client))?;
+        }
+
+        let workloads: Vec<_> = cases.iter().map(|case| &case.workload).collect();
+        let built_in: Vec<_> =
+            workloads.iter().filter_map(|w| Some(BuiltIn::of(w)?.name)).collect();
+        let subject = |workload: &&Workload| Subject {
+            name: workload.name().to_owned(),
+            description: workload.description().to_owned(),
+            toml: workload.to_toml(),
+        };
+        Ok(Self {
+            version: FORMAT_VERSION,
+            solc: SOLC_VERSION,
+            gas_price_gwei: options.gas_price_gwei,
+            eth_price_usd: options.eth_price_usd,
+            cheapest: cheapest::find(&workloads, &rows),
+            rows,
+            ablation,
+            operation_costs: costs::measure(builds)?,
+            quoted: QUOTED.iter().filter(|q| built_in.contains(&q.workload)).copied().collect(),
+            workloads: workloads.iter().map(subject).collect(),
+        })
+    }
+}

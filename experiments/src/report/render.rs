@@ -1,0 +1,140 @@
+//! The report as Markdown, JSON and HTML.
+
+use minijinja::{Environment, Value, context};
+
+use super::rows::Row;
+use super::{Report, ablation, cheapest, costs, published};
+use crate::table::escape;
+use crate::{Error, Table};
+
+const TITLE: &str = "What extension-field precompiles save a proof verifier";
+
+/// A table with the name that pages of the docs know it by.
+struct Section {
+    id: String,
+    table: Table,
+}
+
+impl Report {
+    /// The main tables, for a terminal.
+    pub fn summary(&self) -> Vec<Table> {
+        let shown = ["gas", "saving", "workloads", "published", "cheapest", "external"];
+        let sections = self.sections().into_iter();
+        sections.filter(|section| shown.contains(&&*section.id)).map(|s| s.table).collect()
+    }
+
+    /// The contents of `report.json`.
+    pub fn json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("all keys are text") + "\n"
+    }
+
+    /// Every file of the report, by its path within the report's folder.
+    pub fn files(&self) -> Result<Vec<(String, String)>, Error> {
+        let mut files = Vec::new();
+        for row in &self.rows {
+            let mut add = |name, text| files.push((format!("{}/{name}", row.replay), text));
+            add("initcode.hex", format!("{}\n", row.initcode_hex));
+            add("calldata.hex", format!("{}\n", row.calldata_hex));
+            add("flame-graph.svg", flame_graph(row)?);
+        }
+        let pages = [("md", self.markdown()), ("html", self.html()?), ("json", self.json())];
+        files.extend(pages.map(|(kind, text)| (format!("report.{kind}"), text)));
+        Ok(files)
+    }
+
+    /// Rewrites each table of a Markdown page between `<!-- report: ID -->` and `<!-- end -->`.
+    pub(crate) fn update_page(&self, page: &str) -> Result<String, Error> {
+        let sections = self.sections();
+        let mut parts = page.split("<!-- report: ");
+        let mut updated = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            let (id, _) = part.split_once(" -->").unwrap_or_default();
+            let section = sections.iter().find(|section| section.id == id);
+            let Some((section, (_, rest))) = section.zip(part.split_once("<!-- end -->")) else {
+                return Err(Error::Input(format!("the table {id:?} is unknown, or has no end")));
+            };
+            let table = section.table.markdown();
+            updated += &format!("<!-- report: {id} -->\n{table}<!-- end -->{rest}");
+        }
+        Ok(updated)
+    }
+
+    fn sections(&self) -> Vec<Section> {
+        let first = &self.workloads[0].name;
+        let fixed = [
+            ("gas", Some(self.gas_table())),
+            ("external", self.external_table()),
+            ("saving", Some(self.saving_table())),
+            ("cheapest", Some(cheapest::table(first, &self.cheapest))),
+            ("workloads", Some(self.workload_table())),
+            ("published", published::table(&self.quoted, &self.rows)),
+            ("range", self.range_table()),
+            ("ablation", ablation::table(&self.ablation)),
+            ("operations", ablation::matrix(&self.ablation)),
+            ("costs", Some(costs::table(&self.operation_costs))),
+            ("sensitivity", Some(self.sensitivity_table())),
+            ("money", Some(self.money_table())),
+            ("post-phases", published::phase_table(&self.quoted, &self.rows)),
+        ];
+        let fixed = fixed.into_iter().filter_map(|(id, table)| Some((id.to_owned(), table?)));
+        let profiles = self.workloads.iter().map(|subject| &subject.name).flat_map(|name| {
+            let phases = (format!("phases-{name}"), self.phase_table(name));
+            [phases, (format!("calls-{name}"), self.call_table(name))]
+        });
+        fixed.chain(profiles).map(|(id, table)| Section { id, table }).collect()
+    }
+
+    fn introduction(&self) -> String {
+        format!(
+            "Each verifier was deployed on a dev node and checked a real proof in a transaction. \
+             All builds of a workload come from one Solidity source, by solc {} with the same \
+             settings, and check the same proof. A software build calls none of our precompiles, a \
+             published-set build has the published operations at their published prices, and a \
+             precompiles build has what the EIP draft specifies. Its node registers no others.",
+            self.solc
+        )
+    }
+
+    fn markdown(&self) -> String {
+        let sections = self.sections().into_iter().map(|Section { table, .. }| {
+            format!("\n## {}\n\n{}", escape(&table.title), table.markdown())
+        });
+        format!("# {TITLE}\n\n{}\n{}", self.introduction(), sections.collect::<String>())
+    }
+
+    fn html(&self) -> Result<String, Error> {
+        let first = &self.workloads[0].name;
+        let section = |Section { id, table }| {
+            let chart = match id.as_str() {
+                "gas" => self.execution_chart()?,
+                "saving" => self.fork_chart(first)?,
+                "ablation" => self.ablation_chart()?,
+                id if id.strip_prefix("phases-") == Some(first) => self.phase_chart(first)?,
+                _ => String::new(),
+            };
+            let Table { title, header, word_columns, rows, notes } = table;
+            Ok(context! { id, title, header, word_columns, rows, notes, chart })
+        };
+        let sections: Result<Vec<Value>, Error> =
+            self.sections().into_iter().map(section).collect();
+        let graphs = self.rows_of(first).map(|row| Ok(percent_encode(&flame_graph(row)?)));
+        let page = context! {
+            title => TITLE,
+            introduction => self.introduction(),
+            sections => sections?,
+            flame_graphs => graphs.collect::<Result<Vec<_>, Error>>()?,
+        };
+        // The name's extension turns on HTML escaping.
+        let template = include_str!("page.html");
+        Environment::new().render_named_str("page.html", template, page).map_err(Error::drawing)
+    }
+}
+
+fn flame_graph(row: &Row) -> Result<String, Error> {
+    row.measured.profile.flame_graph(&format!("{}, {}", row.workload, row.arithmetic))
+}
+
+/// The characters that a data URL cannot hold. The template escapes those of HTML.
+fn percent_encode(svg: &str) -> String {
+    svg.replace('%', "%25").replace('#', "%23").replace('\n', "%0A")
+}

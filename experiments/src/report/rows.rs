@@ -1,0 +1,139 @@
+//! The main measurement: one build of one workload's verifier, on each fork.
+
+use alloy_primitives::{U256, hex};
+use extfield_node::Client;
+use extfield_prover::{Security, Workload};
+use serde::Serialize;
+
+use super::builds::{Builds, execution_gas, verifier};
+use super::{Case, Options};
+use crate::measure::MAX_TX_GAS;
+use crate::{Arithmetic, ByFork, Contract, Error, Measurement};
+
+/// The multiples of the precompiles' prices that are tried.
+pub(super) const PRICE_FACTORS: [u32; 3] = [2, 5, 10];
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Row {
+    pub workload: String,
+    pub arithmetic: String,
+    /// For the proof of seed zero.
+    #[serde(flatten)]
+    pub measured: Measurement,
+    /// For each committed proof, by seed.
+    pub execution_gas_by_seed: Vec<u64>,
+    /// For each of [`PRICE_FACTORS`], in the `precompiles` rows.
+    pub dearer: Vec<Dearer>,
+    pub cost_usd: ByFork<f64>,
+    pub security: Security,
+    /// The folder with the initcode, the calldata and the flame graph.
+    pub replay: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub external: Option<External>,
+    #[serde(skip)]
+    pub initcode_hex: String,
+    #[serde(skip)]
+    pub calldata_hex: String,
+}
+
+/// Execution gas with every price multiplied.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Dearer {
+    pub factor: u32,
+    pub execution_gas: u64,
+}
+
+/// What became of a row on the user's node.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum External {
+    TxGas(u64),
+    Failure(String),
+}
+
+/// The builds that are reported. The published set is left out where it serves nothing.
+pub(crate) fn arms(workload: &Workload) -> Result<Vec<Arithmetic>, Error> {
+    let (software, published) = (Arithmetic::software(), Arithmetic::published_set());
+    let serves = verifier(workload, published.set())? != verifier(workload, software.set())?;
+    let arms = [Some(software), serves.then_some(published), Some(Arithmetic::precompiles())];
+    Ok(arms.into_iter().flatten().collect())
+}
+
+impl Row {
+    pub fn measure(
+        builds: &Builds,
+        case: &Case,
+        arm: &Arithmetic,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let Case { workload, calls } = case;
+        let (name, first) = (workload.name(), calls[0].as_slice());
+        let contract = builds.contract(&verifier(workload, arm.set())?)?;
+        let measured = verify(&contract, first, arm)
+            .map_err(|error| Error::Check(format!("{name}, {}: {error}", arm.name())))?;
+
+        let mut by_seed = vec![measured.execution_gas];
+        if calls.len() > 1 {
+            let others: Vec<_> = calls[1..].iter().map(Vec::as_slice).collect();
+            by_seed.extend(builds.execution_gas(workload, arm.set(), &others)?);
+        }
+        let factors = PRICE_FACTORS.into_iter().filter(|_| arm.name() == Arithmetic::PRECOMPILES);
+        let dearer = factors.map(|factor| {
+            let gas = builds.execution_gas(workload, &arm.set().scaled(factor), &[first])?;
+            Ok(Dearer { factor, execution_gas: gas[0] })
+        });
+        let usd = |gas: u64| gas as f64 * options.gas_price_gwei * 1e-9 * options.eth_price_usd;
+        Ok(Self {
+            workload: name.to_owned(),
+            arithmetic: arm.name().to_owned(),
+            execution_gas_by_seed: by_seed,
+            dearer: dearer.collect::<Result<_, Error>>()?,
+            cost_usd: ByFork::new(measured.tx_gas.all().map(usd)),
+            security: workload.security(),
+            replay: format!("replay/{name}/{}", arm.name()),
+            external: None,
+            initcode_hex: hex::encode_prefixed(contract.initcode()),
+            calldata_hex: hex::encode_prefixed(first),
+            measured,
+        })
+    }
+
+    /// Deploys and verifies on the user's node, whatever its fork and its precompiles.
+    pub fn replay_on(&mut self, client: &Client) -> Result<(), Error> {
+        let decode = |text: &str| hex::decode(text).map_err(Error::input);
+        let (initcode, calldata) = (decode(&self.initcode_hex)?, decode(&self.calldata_hex)?);
+        let receipt = (client.deploy(&initcode))
+            .and_then(|(address, _)| client.send_with_gas(address, &calldata, MAX_TX_GAS));
+        self.external = Some(match receipt {
+            Ok(receipt) if receipt.success => External::TxGas(receipt.gas_used),
+            Ok(_) if self.arithmetic == Arithmetic::SOFTWARE => {
+                External::Failure("reverted".into())
+            }
+            Ok(_) => External::Failure("reverted; has the node these precompiles?".into()),
+            Err(error) => External::Failure(error.to_string()),
+        });
+        Ok(())
+    }
+}
+
+/// Measures a verifier, and makes sure that it accepted and that its profile is the receipt's gas.
+pub(crate) fn verify(
+    contract: &Contract,
+    calldata: &[u8],
+    arm: &Arithmetic,
+) -> Result<Measurement, Error> {
+    let measured = Measurement::run(contract, calldata, arm.set())?;
+    let profile = &measured.profile;
+    if let Some(failure) = &profile.failure {
+        return Err(Error::Check(format!("the verifier {failure}")));
+    }
+    if profile.output[..] != U256::ONE.to_be_bytes::<32>() || measured.success.all() != [true; 3] {
+        return Err(Error::Check("the verifier did not return true on every fork".to_owned()));
+    }
+    let receipt = execution_gas(measured.tx_gas.cancun, calldata);
+    let phases: u64 = profile.phases.iter().map(|phase| phase.gas).sum();
+    if [profile.execution_gas, phases] != [receipt; 2] {
+        return Err(Error::Check(format!("the profile has {phases} gas, the receipt {receipt}")));
+    }
+    Ok(measured)
+}

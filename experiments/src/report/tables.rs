@@ -1,0 +1,184 @@
+//! The tables that come straight from the rows.
+
+use super::rows::{External, PRICE_FACTORS, Row};
+use super::{Report, Subject};
+use crate::measure::{EIP170_BYTES, FORKS};
+use crate::table::{Table, grouped, saving};
+use crate::{Arithmetic, distinct};
+
+const NAMES: &[&str] = &["Workload", "Arithmetic"];
+
+fn line(row: &Row, figures: impl IntoIterator<Item = String>) -> impl Iterator<Item = String> {
+    [row.workload.clone(), row.arithmetic.clone()].into_iter().chain(figures)
+}
+
+impl Report {
+    pub(super) fn rows_of<'a>(&'a self, workload: &'a str) -> impl Iterator<Item = &'a Row> {
+        self.rows.iter().filter(move |row| row.workload == workload)
+    }
+
+    fn software<'a>(&'a self, row: &'a Row) -> &'a Row {
+        self.rows_of(&row.workload)
+            .find(|row| row.arithmetic == Arithmetic::SOFTWARE)
+            .unwrap_or(row)
+    }
+
+    fn precompile_rows(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(|row| row.arithmetic == Arithmetic::PRECOMPILES)
+    }
+
+    pub(super) fn gas_table(&self) -> Table {
+        let figures = ["Execution", "Cancun tx", "Osaka tx", "Amsterdam tx", "Code bytes"];
+        let mut table = Table::new("Gas to verify one proof", NAMES, &figures);
+        let mut oversize = false;
+        for row in &self.rows {
+            let measured = &row.measured;
+            let transactions = FORKS.map(|fork| {
+                let gas = measured.tx_gas.on(fork);
+                let mark = if gas == measured.floor_gas.on(fork) { "†" } else { "" };
+                format!("{mark}{}", grouped(gas))
+            });
+            let too_large = measured.runtime_bytes > EIP170_BYTES;
+            oversize |= too_large;
+            let code =
+                format!("{}{}", if too_large { "‡" } else { "" }, grouped(measured.runtime_bytes));
+            let figures = [grouped(measured.execution_gas)].into_iter().chain(transactions);
+            table.row(line(row, figures.chain([code])));
+        }
+        let table = table.note(
+            "Transaction gas is a receipt's. Execution gas is the Cancun receipt less the base cost \
+             and the calldata. † The calldata floor sets the bill, so cheaper execution saves nothing.",
+        );
+        match oversize {
+            true => table.note("‡ Over EIP-170's 24,576 bytes: measured with the limit lifted."),
+            false => table,
+        }
+    }
+
+    pub(super) fn saving_table(&self) -> Table {
+        let figures = ["Execution", "Cancun tx", "Osaka tx", "Amsterdam tx"];
+        let mut table = Table::new("Saving against software", NAMES, &figures);
+        for row in self.rows.iter().filter(|row| row.arithmetic != Arithmetic::SOFTWARE) {
+            let (before, after) = (&self.software(row).measured, &row.measured);
+            let forks = FORKS.map(|fork| saving(before.tx_gas.on(fork), after.tx_gas.on(fork)));
+            let execution = saving(before.execution_gas, after.execution_gas);
+            table.row(line(row, [execution].into_iter().chain(forks)));
+        }
+        table
+    }
+
+    pub(super) fn workload_table(&self) -> Table {
+        let figures = [
+            "Calldata bytes",
+            "Calldata gas",
+            "Osaka floor",
+            "Amsterdam floor",
+            "Per term",
+            "Overall",
+            "Collision",
+        ];
+        let mut table = Table::new("Calldata and bits of security", &["Workload"], &figures);
+        for row in self.precompile_rows() {
+            let (measured, bits) = (&row.measured, row.security);
+            let floor = measured.floor_gas;
+            let bytes = measured.calldata_bytes as u64;
+            let gas = [bytes, measured.calldata_gas, floor.osaka, floor.amsterdam].map(grouped);
+            // Rounded down, so that no level is overstated.
+            let bits = [bits.per_term, bits.overall, bits.collision]
+                .map(|bits| format!("{:.1}", (bits * 10.0).floor() / 10.0));
+            table.row([row.workload.clone()].into_iter().chain(gas).chain(bits));
+        }
+        let table = table.note(
+            "Security is given for each error term, for the whole protocol, and against collisions \
+             of Merkle digests.",
+        );
+        let described = self.workloads.iter().filter(|subject| !subject.description.is_empty());
+        described.fold(table, |table, Subject { name, description, .. }| {
+            table.note(format!("{name}: {description}"))
+        })
+    }
+
+    pub(super) fn range_table(&self) -> Option<Table> {
+        let title = "Execution gas over several proofs";
+        let mut table = Table::new(title, NAMES, &["Proofs", "Seed 0", "Least", "Most"]);
+        for row in self.rows.iter().filter(|row| row.execution_gas_by_seed.len() > 1) {
+            let gas = &row.execution_gas_by_seed;
+            let figures = [gas.len() as u64, gas[0], *gas.iter().min()?, *gas.iter().max()?];
+            table.row(line(row, figures.map(grouped)));
+        }
+        let table = table.note("Every other table is for the proof of seed 0.");
+        (!table.rows.is_empty()).then_some(table)
+    }
+
+    pub(super) fn external_table(&self) -> Option<Table> {
+        let words = ["Workload", "Arithmetic", "Status"];
+        let mut table = Table::new("On the node at --rpc-url", &words, &["Transaction gas"]);
+        for row in &self.rows {
+            table.row(match row.external.as_ref()? {
+                External::TxGas(gas) => line(row, vec!["verified".to_owned(), grouped(gas)]),
+                External::Failure(reason) => line(row, vec![reason.clone()]),
+            });
+        }
+        Some(table)
+    }
+
+    pub(super) fn phase_table(&self, workload: &str) -> Table {
+        let rows: Vec<_> = self.rows_of(workload).collect();
+        let arms: Vec<_> = rows.iter().map(|row| row.arithmetic.as_str()).collect();
+        let profiles = || rows.iter().map(|row| &row.measured.profile);
+        let mut table = Table::new(format!("Phases of {workload}"), &["Phase"], &arms);
+        for name in distinct(profiles().flat_map(|profile| profile.phase_names())) {
+            let gas = profiles().map(|profile| grouped(profile.phase_gas(name)));
+            table.row([name.to_owned()].into_iter().chain(gas));
+        }
+        let totals = profiles().map(|profile| grouped(profile.execution_gas));
+        table.row(["total".to_owned()].into_iter().chain(totals));
+        table
+    }
+
+    pub(super) fn call_table(&self, workload: &str) -> Table {
+        let figures = ["Calls", "Charged", "Call instructions"];
+        let title = format!("Precompile calls of {workload}");
+        let mut table = Table::new(title, &["Arithmetic", "Precompile"], &figures);
+        for row in self.rows_of(workload) {
+            for used in &row.measured.profile.precompiles {
+                let gas = [used.calls, used.charged_gas, used.call_gas].map(grouped);
+                table.row([row.arithmetic.clone(), used.name.clone()].into_iter().chain(gas));
+            }
+        }
+        table
+    }
+
+    pub(super) fn sensitivity_table(&self) -> Table {
+        let headings = PRICE_FACTORS.map(|factor| format!("At {factor} times"));
+        let fixed = ["Charged now", "At these prices"].into_iter();
+        let figures: Vec<_> = fixed.chain(headings.iter().map(String::as_str)).collect();
+        let mut table = Table::new("If the precompiles cost more", &["Workload"], &figures);
+        for row in self.precompile_rows() {
+            let software = self.software(row).measured.execution_gas;
+            let ours = row.measured.profile.precompiles.iter().filter(|used| used.is_ours());
+            let charged = grouped(ours.map(|used| used.charged_gas).sum::<u64>());
+            let dearer = row.dearer.iter().map(|dearer| dearer.execution_gas);
+            let cells = [row.measured.execution_gas].into_iter().chain(dearer);
+            let cells = cells.map(|gas| format!("{} ({})", grouped(gas), saving(software, gas)));
+            table.row([row.workload.clone(), charged].into_iter().chain(cells));
+        }
+        table.note(
+            "Execution gas, and its saving against software, of the same bytecode on a node with \
+             every price multiplied.",
+        )
+    }
+
+    pub(super) fn money_table(&self) -> Table {
+        let mut table = Table::new("Cost in US dollars", NAMES, &["Cancun", "Osaka", "Amsterdam"]);
+        let least = self.rows.iter().map(|row| row.cost_usd.cancun).fold(f64::MAX, f64::min);
+        let places = (2.0 - least.log10().floor()).clamp(2.0, 9.0) as usize;
+        for row in &self.rows {
+            table.row(line(row, row.cost_usd.all().map(|usd| format!("{usd:.places$}"))));
+        }
+        table.note(format!(
+            "At an assumed {} gwei for gas and {} dollars for an ether.",
+            self.gas_price_gwei, self.eth_price_usd
+        ))
+    }
+}

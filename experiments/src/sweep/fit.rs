@@ -1,0 +1,178 @@
+//! Fits the gas model to profiles of seeded random schedules.
+//!
+//! Each phase is fitted alone, a round at a time where it has rounds. A phase grows with only a few
+//! features, so a dozen schedules settle it, and the phases' coefficients then add up.
+
+use std::array;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use extfield_prover::whir::{Parameters, Schedule};
+use extfield_prover::{Field, Workload};
+use extfield_verifier_sol::build::Solc;
+use extfield_verifier_sol::calldata;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+
+use super::MAX_FINAL_VARIABLES;
+use super::model::{Fit, GasModel, MODEL_VERSION, ModelFile};
+use super::round::{FEATURES, Round};
+use crate::report::builds::verifier;
+use crate::{Arithmetic, Contract, Error, Profile, Progress, distinct};
+
+const FITTED: usize = 13;
+const HELD_OUT: usize = 3;
+/// The most features that one phase takes.
+const MAX_TERMS: usize = 8;
+
+type Features = [f64; FEATURES.len()];
+
+struct Sample {
+    rounds: Vec<Round>,
+    profile: Profile,
+}
+
+/// Proves, compiles and profiles the schedules, and returns the text of `gas-model.json`.
+pub(crate) fn fit(solc: &Solc, progress: &dyn Progress) -> Result<String, Error> {
+    let arms = [Arithmetic::software(), Arithmetic::precompiles()];
+    let total = Field::all().count() * arms.len() * (FITTED + HELD_OUT);
+    let done = AtomicUsize::new(0);
+    let mut fits = Vec::new();
+    for field in Field::all() {
+        let mut cases = Vec::new();
+        for schedule in schedules(field).take(FITTED + HELD_OUT) {
+            let rounds = Round::all(&schedule);
+            let workload = Workload::from_schedule("fit", schedule).map_err(Error::input)?;
+            cases.push((rounds, calldata(&().prove(&workload, 0)?), workload));
+        }
+        for arm in &arms {
+            let sample = |(rounds, call, workload): &(Vec<Round>, Vec<u8>, Workload)| {
+                let contract = Contract::from(&solc.compile(&verifier(workload, arm.set())?)?);
+                let profile = Profile::run(&contract, call, arm.set())?;
+                if let Some(failure) = &profile.failure {
+                    let file = workload.to_toml();
+                    return Err(Error::Check(format!("the verifier {failure}:\n{file}")));
+                }
+                progress.step("profiling", done.fetch_add(1, Ordering::Relaxed) + 1, total);
+                Ok(Sample { rounds: rounds.clone(), profile })
+            };
+            let samples = cases.par_iter().map(sample).collect::<Result<Vec<_>, Error>>()?;
+            fits.push(summarise(field, arm, &samples));
+        }
+    }
+    let file = ModelFile { version: MODEL_VERSION, fits };
+    Ok(serde_json::to_string_pretty(&file).expect("all keys are text") + "\n")
+}
+
+/// Schedules that are quick to prove. A low security level gives them the few queries that real
+/// ones owe to grinding and low rates.
+fn schedules(field: Field) -> impl Iterator<Item = Schedule> {
+    let mut rng = ChaCha8Rng::seed_from_u64(field.id().into());
+    let draw = move || {
+        let variables = rng.random_range(12..=20);
+        let (mut folds, mut rates, mut left) = (Vec::new(), Vec::new(), variables);
+        let mut rate = rng.random_range(1..=(22 - variables).min(6));
+        while left > MAX_FINAL_VARIABLES {
+            let fold = rng.random_range(if folds.is_empty() { 3..=7 } else { 2..=5 });
+            folds.push(fold);
+            rates.push(rate);
+            left -= fold;
+            rate += fold - rng.random_range(1..=2);
+        }
+        let mut parameters = Parameters::new(field, variables, &folds, &rates);
+        parameters.pow_bits = 12;
+        parameters.security_level = 12 + rates[0] * rng.random_range(7..=22);
+        parameters.digest_bytes = [20, 25, 32][rng.random_range(0..3)];
+        Schedule::new(parameters).ok()
+    };
+    std::iter::repeat_with(draw).flatten()
+}
+
+fn summarise(field: Field, arm: &Arithmetic, samples: &[Sample]) -> Fit {
+    let (fitted, held_out) = samples.split_at(FITTED);
+    let model = fit_phases(fitted);
+    let error = |sample: &Sample| {
+        let ratio = model.execution_gas(&sample.rounds) / sample.profile.execution_gas as f64;
+        ((ratio - 1.0) * 1e4).round() / 100.0
+    };
+    let terms = FEATURES.iter().zip(model.0).filter(|(_, gas)| *gas > 0.0);
+    Fit {
+        field: field.name().to_owned(),
+        arithmetic: arm.name().to_owned(),
+        gas_per_unit: terms
+            .map(|((name, _), gas)| (name.to_string(), (gas * 1e3).round() / 1e3))
+            .collect(),
+        held_out_errors: held_out.iter().map(error).collect(),
+    }
+}
+
+fn fit_phases(samples: &[Sample]) -> GasModel {
+    let mut total = [0.0; FEATURES.len()];
+    for name in distinct(samples.iter().flat_map(|sample| sample.profile.phase_names())) {
+        let (mut in_rounds, mut outside) = (Vec::new(), Vec::new());
+        for Sample { rounds, profile } in samples {
+            let gas = |round: Option<u32>| {
+                let found = profile.phases.iter().find(|p| p.name == name && p.round == round);
+                found.map_or(0.0, |phase| phase.gas as f64)
+            };
+            let features: Vec<_> = rounds.iter().map(Round::features).collect();
+            in_rounds.extend((0..).zip(&features).map(|(round, own)| (*own, gas(Some(round)))));
+            outside.push((array::from_fn(|i| features.iter().map(|own| own[i]).sum()), gas(None)));
+        }
+        for coefficients in [select(&in_rounds), select(&outside)] {
+            total = array::from_fn(|i| total[i] + coefficients[i]);
+        }
+    }
+    GasModel(total)
+}
+
+/// Adds the feature that explains most, for as long as one cuts the squared error by a third.
+fn select(points: &[(Features, f64)]) -> Features {
+    let mut chosen = Vec::new();
+    let mut best = solve(points, &chosen);
+    while chosen.len() < MAX_TERMS.min(points.len() / 2) {
+        let tries =
+            (0..FEATURES.len()).map(|next| (next, solve(points, &[&chosen[..], &[next]].concat())));
+        match tries.min_by(|a, b| a.1.1.total_cmp(&b.1.1)) {
+            Some((next, found)) if found.1 < best.1 * 2.0 / 3.0 => {
+                chosen.push(next);
+                best = found;
+            }
+            _ => break,
+        }
+    }
+    best.0
+}
+
+/// Non-negative least squares over some features, by coordinate descent, with its squared error.
+fn solve(points: &[(Features, f64)], chosen: &[usize]) -> (Features, f64) {
+    let mut coefficients = [0.0; FEATURES.len()];
+    let mut residuals: Vec<_> = points.iter().map(|point| point.1).collect();
+    for &i in chosen.iter().cycle().take(2000 * chosen.len()) {
+        let column = || points.iter().map(|point| point.0[i]);
+        let norm = column().map(|x| x * x).sum::<f64>().max(f64::MIN_POSITIVE);
+        let slope = column().zip(&residuals).map(|(x, residual)| x * residual).sum::<f64>();
+        let step = (slope / norm).max(-coefficients[i]);
+        coefficients[i] += step;
+        column().zip(&mut residuals).for_each(|(x, residual)| *residual -= step * x);
+    }
+    (coefficients, residuals.iter().map(|residual| residual * residual).sum())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sparse_law_is_recovered() {
+        let rounds =
+            schedules(Field::all().next().unwrap()).take(FITTED).flat_map(|s| Round::all(&s));
+        let index = |name| FEATURES.iter().position(|feature| feature.0 == name).unwrap();
+        let law = |x: &Features| 170.0 * x[index("siblings")] + 9.0 * x[index("extension entries")];
+        let points: Vec<_> =
+            rounds.map(|round| (round.features(), law(&round.features()))).collect();
+        let found = select(&points);
+        assert!((found[index("siblings")] - 170.0).abs() < 0.1, "{found:?}");
+        assert!((found[index("extension entries")] - 9.0).abs() < 0.1, "{found:?}");
+    }
+}

@@ -1,0 +1,275 @@
+//! The search for WHIR schedules: transaction gas against proving time.
+
+pub(crate) mod fit;
+mod model;
+mod plot;
+mod round;
+mod search;
+
+use std::time::Instant;
+
+use extfield_node::Hardfork;
+use extfield_prover::whir::{Parameters, Schedule};
+use extfield_prover::{Calibration, Field, Security, Workload};
+use extfield_verifier_sol::build::{Artifact, Solc};
+use extfield_verifier_sol::calldata;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use self::model::{GasModel, Tariff};
+use self::round::Round;
+use self::search::{Search, pareto};
+use crate::measure::fork_title;
+use crate::report::builds::verifier;
+use crate::report::rows;
+use crate::table::grouped;
+use crate::{Arithmetic, Contract, Error, Progress, Table};
+
+/// The version of `sweep.json`.
+const FORMAT_VERSION: u32 = 1;
+/// Plonky3 sends the polynomial once at most this many variables remain.
+const MAX_FINAL_VARIABLES: usize = 6;
+/// How far the level of each error term may be raised, so that their sum meets the goal.
+const MAX_LEVEL_MARGIN: usize = 5;
+/// Less grinding than this takes no time worth saving.
+const LEAST_POW_BITS: usize = 10;
+/// A slower point is listed only if it saves this share of the gas.
+const LEAST_GAIN: f64 = 0.005;
+
+/// What the schedules must achieve, under the Johnson bound.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Goal {
+    /// The polynomial has `2^variables` evaluations.
+    pub variables: usize,
+    /// Bits of security for each error term.
+    pub level: usize,
+    /// Whether the sum of all error terms must reach `level` too.
+    pub overall: bool,
+    /// Bits of security against Merkle collisions. The digests are the shortest that give them.
+    pub collision_bits: usize,
+    /// The fields to try.
+    pub fields: Vec<Field>,
+    /// The largest grinding budget to try.
+    pub max_pow_bits: usize,
+    /// The longest expected proving time.
+    pub max_seconds: f64,
+    /// Whose transaction gas counts.
+    pub fork: Hardfork,
+}
+
+impl Default for Goal {
+    /// The size and the security of `whir-ext5`, in KoalaBear's extensions, on Osaka.
+    fn default() -> Self {
+        let fields = Field::all().filter(|field| field.name().starts_with("koalabear"));
+        Self {
+            variables: 22,
+            level: 100,
+            overall: false,
+            collision_bits: 80,
+            fields: fields.collect(),
+            max_pow_bits: 30,
+            max_seconds: 600.0,
+            fork: Hardfork::Osaka,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+struct Figures {
+    seconds: f64,
+    tx_gas: u64,
+    execution_gas: u64,
+    calldata_bytes: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    runtime_bytes: Option<usize>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Point {
+    name: String,
+    arithmetic: String,
+    parameters: Parameters,
+    security: Security,
+    predicted: Figures,
+    measured: Option<Figures>,
+}
+
+/// The Pareto fronts with and without precompiles. It serialises as `sweep.json`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Sweep {
+    version: u32,
+    variables: usize,
+    fork: Hardfork,
+    points: Vec<Point>,
+}
+
+impl Sweep {
+    /// Times the prover's kernels on this machine, then searches.
+    pub fn search(goal: &Goal) -> Result<Self, Error> {
+        if !(MAX_FINAL_VARIABLES + 1..=30).contains(&goal.variables) || goal.level == 0 {
+            return Err(Error::input("a goal has 7 to 30 variables, and a level above zero"));
+        }
+        if goal.collision_bits > 128 {
+            return Err(Error::input("a Keccak digest gives at most 128 bits against collisions"));
+        }
+        let (clock, tariff) = (Calibration::measure(), Tariff::of(goal.fork));
+        let mut points = Vec::new();
+        for arm in [Arithmetic::software(), Arithmetic::precompiles()] {
+            let search = |base| candidates(goal, &base, &arm, &tariff, &clock);
+            let found = bases(goal).into_par_iter().map(search).collect::<Result<Vec<_>, _>>()?;
+            let position = |point: &Point| (point.predicted.seconds, point.predicted.tx_gas as f64);
+            let front = pareto(found.concat(), position, |gas| gas * LEAST_GAIN);
+            let name = |number| format!("{}-{number}", arm.name());
+            points.extend((1..).zip(front).map(|(n, point)| Point { name: name(n), ..point }));
+        }
+        if points.is_empty() {
+            return Err(Error::Check(
+                "no schedule meets this goal; allow a larger field, more grinding or more time"
+                    .into(),
+            ));
+        }
+        Ok(Self { version: FORMAT_VERSION, variables: goal.variables, fork: goal.fork, points })
+    }
+
+    /// Proves, compiles and measures `count` points, spread evenly over both fronts.
+    pub fn confirm(
+        &mut self,
+        count: usize,
+        solc: &Solc,
+        progress: &dyn Progress,
+    ) -> Result<(), Error> {
+        let (count, total) = (count.min(self.points.len()), self.points.len());
+        for done in 0..count {
+            progress.step("confirming", done, count);
+            let point = &mut self.points[(2 * done + 1) * total / (2 * count)];
+            let (workload, arm) = (point.workload(), Arithmetic::load(&point.arithmetic)?);
+            let artifact = Artifact::obtain(&verifier(&workload, arm.set())?, solc)?;
+            let start = Instant::now();
+            let call = calldata(&progress.prove(&workload, 0)?);
+            let seconds = start.elapsed().as_secs_f64();
+            let measured = rows::verify(&Contract::from(&artifact), &call, &arm)?;
+            point.measured = Some(Figures {
+                seconds,
+                tx_gas: measured.tx_gas.on(self.fork),
+                execution_gas: measured.execution_gas,
+                calldata_bytes: call.len() as u64,
+                runtime_bytes: Some(measured.runtime_bytes),
+            });
+        }
+        progress.step("confirming", count, count);
+        Ok(())
+    }
+
+    /// Each point as a workload of the point's name.
+    pub fn workloads(&self) -> impl Iterator<Item = Workload> {
+        self.points.iter().map(Point::workload)
+    }
+
+    /// The points, each with its measurement below it if it has one.
+    pub fn table(&self) -> Table {
+        let mut table = Table::new(
+            format!(
+                "Cheapest schedules for {} variables on {}",
+                self.variables,
+                fork_title(self.fork)
+            ),
+            &["Point", "Field", "Folds", "Rates", "Figures"],
+            &["Level", "PoW", "Seconds", "Calldata", "Execution", "Transaction", "Error"],
+        );
+        let list =
+            |items: &[usize]| items.iter().map(usize::to_string).collect::<Vec<_>>().join(",");
+        let cells = |figures: Figures| {
+            let gas = [figures.calldata_bytes, figures.execution_gas, figures.tx_gas].map(grouped);
+            [format!("{:.2}", figures.seconds)].into_iter().chain(gas)
+        };
+        for Point { name, parameters: p, predicted, measured, .. } in &self.points {
+            let (level, pow) = (p.security_level.to_string(), p.pow_bits.to_string());
+            let words = [
+                name,
+                p.field.name(),
+                &list(&p.folds),
+                &list(&p.log_inv_rates),
+                "predicted",
+                &level,
+                &pow,
+            ];
+            table.row(words.map(str::to_owned).into_iter().chain(cells(*predicted)));
+            if let Some(measured) = *measured {
+                let error = 100.0 * (predicted.tx_gas as f64 / measured.tx_gas as f64 - 1.0);
+                let words = [name, "", "", "", "measured", "", ""].map(str::to_owned);
+                table
+                    .row(words.into_iter().chain(cells(measured)).chain([format!("{error:+.1}%")]));
+            }
+        }
+        table.note(
+            "Predicted figures are means over proofs. One proof's grinding time varies widely.",
+        )
+    }
+}
+
+impl Point {
+    fn workload(&self) -> Workload {
+        let schedule = Schedule::new(self.parameters.clone()).expect("the search derived it");
+        Workload::from_schedule(&self.name, schedule).expect("a point's name is plain")
+    }
+}
+
+/// Every choice but folds and rates.
+fn bases(goal: &Goal) -> Vec<Parameters> {
+    let mut bases = Vec::new();
+    let levels = if goal.overall {
+        goal.level + 1..=goal.level + MAX_LEVEL_MARGIN
+    } else {
+        goal.level..=goal.level
+    };
+    let most = goal.max_pow_bits.min(goal.level.saturating_sub(1));
+    for (&field, level) in goal.fields.iter().flat_map(|f| levels.clone().map(move |l| (f, l))) {
+        for pow_bits in LEAST_POW_BITS.min(most)..=most {
+            let mut base = Parameters::new(field, goal.variables, &[], &[]);
+            (base.security_level, base.pow_bits) = (level, pow_bits);
+            base.digest_bytes = goal.collision_bits.div_ceil(4).max(16);
+            bases.push(base);
+        }
+    }
+    bases
+}
+
+/// The good schedules of one base. The bill is the larger of two sums, so the search runs on each
+/// of them and on mixtures.
+fn candidates(
+    goal: &Goal,
+    base: &Parameters,
+    arm: &Arithmetic,
+    tariff: &Tariff,
+    clock: &Calibration,
+) -> Result<Vec<Point>, Error> {
+    let model = GasModel::load(base.field, arm)?;
+    let mixtures: &[f64] = if tariff.floor.per_byte > 0.0 { &[0.0, 0.5, 0.8, 1.0] } else { &[0.0] };
+    let fronts = mixtures.iter().flat_map(|floor_share| {
+        let cost = |round: &Round| {
+            let bytes = round.bytes();
+            let ordinary = model.execution_gas(&[*round]) + tariff.ordinary.per_byte * bytes;
+            let floor = tariff.floor.per_byte * bytes;
+            (ordinary + floor_share * (floor - ordinary), round.seconds(clock))
+        };
+        Search { base, max_seconds: goal.max_seconds, cost: &cost }.front()
+    });
+    let point = |parameters: Parameters| {
+        let schedule = Schedule::new(parameters.clone()).ok()?;
+        let (rounds, security) = (Round::all(&schedule), schedule.security());
+        let execution_gas = model.execution_gas(&rounds);
+        let predicted = Figures {
+            seconds: clock.estimate(&schedule).seconds,
+            tx_gas: tariff.tx_gas(execution_gas, &rounds) as u64,
+            execution_gas: execution_gas as u64,
+            calldata_bytes: model::calldata_bytes(&rounds) as u64,
+            runtime_bytes: None,
+        };
+        let meets = predicted.seconds <= goal.max_seconds
+            && (!goal.overall || security.overall >= goal.level as f64);
+        let (name, arithmetic) = (String::new(), arm.name().to_owned());
+        meets.then_some(Point { name, arithmetic, parameters, security, predicted, measured: None })
+    };
+    Ok(crate::distinct(fronts).into_iter().filter_map(point).collect())
+}

@@ -1,0 +1,138 @@
+//! Predicts a schedule's gas from coefficients that `fit` found.
+
+use std::collections::BTreeMap;
+
+use extfield_node::{Hardfork, Rules};
+use extfield_precompiles::PrecompileSet;
+use extfield_prover::Field;
+use serde::{Deserialize, Serialize};
+
+use super::round::{FEATURES, Round};
+use crate::{Arithmetic, Error};
+
+pub(super) const MODEL_VERSION: u32 = 1;
+
+/// The calldata that holds no proof: selector, offsets, lengths and padding, on average.
+const FRAMING_ZEROS: f64 = 176.0;
+const FRAMING_OTHERS: f64 = 13.0;
+/// The share of zeros among the bytes of digests and of 31-bit values.
+const RANDOM_ZEROS: f64 = 1.15 / 256.0;
+
+/// `gas-model.json`.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct ModelFile {
+    pub version: u32,
+    pub fits: Vec<Fit>,
+}
+
+/// The execution gas of one field's verifiers with one arithmetic.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Fit {
+    pub field: String,
+    pub arithmetic: String,
+    /// By the names of [`FEATURES`].
+    pub gas_per_unit: BTreeMap<String, f64>,
+    /// The prediction's error for each schedule that was kept out of the fit, in percent.
+    pub held_out_errors: Vec<f64>,
+}
+
+/// Execution gas for each unit of each feature.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct GasModel(pub [f64; FEATURES.len()]);
+
+impl GasModel {
+    pub fn load(field: Field, arm: &Arithmetic) -> Result<Self, Error> {
+        let file: ModelFile =
+            serde_json::from_str(include_str!("gas-model.json")).expect("the model is valid");
+        let fits = |fit: &&Fit| fit.field == field.name() && fit.arithmetic == arm.name();
+        let fit = file.fits.iter().find(fits);
+        let fit = fit.ok_or_else(|| Error::Input(format!("{} has no gas model", field.name())))?;
+        Ok(Self(FEATURES.map(|(name, _)| fit.gas_per_unit.get(name).copied().unwrap_or(0.0))))
+    }
+
+    pub fn execution_gas(&self, rounds: &[Round]) -> f64 {
+        let features = rounds.iter().flat_map(|round| round.features().into_iter().zip(self.0));
+        features.map(|(count, gas)| count * gas).sum()
+    }
+}
+
+/// A charge for calldata that is linear in the bytes of the point and the proof.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Charge {
+    pub fixed: f64,
+    pub per_byte: f64,
+}
+
+/// What a fork charges: the ordinary cost with execution, or the floor if that is more.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tariff {
+    pub ordinary: Charge,
+    pub floor: Charge,
+}
+
+impl Tariff {
+    pub fn of(fork: Hardfork) -> Self {
+        let rules = Rules::new(fork, PrecompileSet::none());
+        let probes = [&[][..], &[0], &[1]].map(|calldata| rules.intrinsic_gas(calldata));
+        let charge = |[empty, zero, other]: [u64; 3]| {
+            let (zero, other) = ((zero - empty) as f64, (other - empty) as f64);
+            Charge {
+                fixed: empty as f64 + FRAMING_ZEROS * zero + FRAMING_OTHERS * other,
+                per_byte: RANDOM_ZEROS * zero + (1.0 - RANDOM_ZEROS) * other,
+            }
+        };
+        Self {
+            ordinary: charge(probes.each_ref().map(|gas| gas.base + gas.calldata)),
+            floor: charge(probes.each_ref().map(|gas| gas.floor)),
+        }
+    }
+
+    pub fn tx_gas(&self, execution_gas: f64, rounds: &[Round]) -> f64 {
+        let bytes: f64 = rounds.iter().map(Round::bytes).sum();
+        let gas = |charge: Charge| charge.fixed + charge.per_byte * bytes;
+        (gas(self.ordinary) + execution_gas).max(gas(self.floor))
+    }
+}
+
+/// The expected length of the calldata.
+pub(super) fn calldata_bytes(rounds: &[Round]) -> f64 {
+    FRAMING_ZEROS + FRAMING_OTHERS + rounds.iter().map(Round::bytes).sum::<f64>()
+}
+
+#[cfg(test)]
+mod tests {
+    use extfield_verifier_sol::build::Artifact;
+    use extfield_verifier_sol::{Sources, calldata};
+
+    use super::*;
+    use crate::measure::FORKS;
+    use crate::workloads::{BUILT_IN, committed_proofs};
+    use crate::{Contract, Measurement};
+
+    /// No built-in workload is in the fit.
+    #[test]
+    fn transaction_gas_of_built_in_workloads_is_predicted_within_3_percent() {
+        for workload in BUILT_IN.iter().map(|entry| entry.workload()) {
+            let Some(schedule) = workload.whir() else { continue };
+            let (rounds, call) = (Round::all(schedule), calldata(&committed_proofs(&workload)[0]));
+            for arm in [Arithmetic::software(), Arithmetic::precompiles()] {
+                let sources = Sources::verifier(&workload, arm.set()).unwrap();
+                let contract = Contract::from(&Artifact::built_in(&sources).unwrap().unwrap());
+                let measured = Measurement::run(&contract, &call, arm.set()).unwrap().tx_gas;
+                let execution =
+                    GasModel::load(schedule.field(), &arm).unwrap().execution_gas(&rounds);
+                for fork in FORKS {
+                    let ratio =
+                        Tariff::of(fork).tx_gas(execution, &rounds) / measured.on(fork) as f64;
+                    assert!(
+                        (ratio - 1.0).abs() < 0.03,
+                        "{}, {}, {fork}: predicted {ratio:.3} times the receipt; run `cargo run \
+                         --release -p extfield-experiments --example refresh -- --fit`",
+                        workload.name(),
+                        arm.name(),
+                    );
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The built-in workloads with their committed proofs, and the lookup of `NAME|FILE`.
+
+use std::fs::File;
+use std::io::{self, Read};
+
+use extfield_prover::{Proof, Workload};
+use include_dir::{Dir, include_dir};
+
+use crate::Error;
+
+static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/workloads");
+static PROOFS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/proofs");
+
+const MAX_FILE_BYTES: u64 = 64 << 10;
+
+/// A workload whose file is `workloads/NAME.toml`.
+pub(crate) struct BuiltIn {
+    pub name: &'static str,
+    /// How many proofs are committed. Their seeds count from zero.
+    pub proofs: u64,
+    /// Whether the report measures what each operation saves in it.
+    pub ablation: bool,
+}
+
+/// In the order of the report, which takes the first for its detailed tables.
+pub(crate) const BUILT_IN: &[BuiltIn] = &[
+    BuiltIn { name: "whir-ext5", proofs: 3, ablation: true },
+    BuiltIn { name: "whir-ext5-full-digest", proofs: 1, ablation: false },
+    BuiltIn { name: "whir-ext8", proofs: 1, ablation: false },
+    BuiltIn { name: "whir-ext4", proofs: 1, ablation: false },
+    BuiltIn { name: "whir-babybear-ext5", proofs: 1, ablation: true },
+];
+
+impl BuiltIn {
+    /// The entry of this very workload. A user's file may reuse a name for other parameters.
+    pub fn of(workload: &Workload) -> Option<&'static Self> {
+        let entry = BUILT_IN.iter().find(|entry| entry.name == workload.name())?;
+        (entry.workload().to_toml() == workload.to_toml()).then_some(entry)
+    }
+
+    pub fn workload(&self) -> Workload {
+        let file = FILES.get_file(format!("{}.toml", self.name));
+        let text = file.and_then(|file| file.contents_utf8()).expect("a row has its file");
+        Workload::from_toml(text).expect("a built-in workload is valid")
+    }
+
+    pub fn proof_file(&self, seed: u64) -> String {
+        format!("{}.{seed}.json", self.name)
+    }
+}
+
+/// The names of the built-in workloads.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    BUILT_IN.iter().map(|entry| entry.name)
+}
+
+/// The built-in workload of this name, or else the one in the file at this path.
+pub fn load(name_or_path: &str) -> Result<Workload, Error> {
+    if let Some(entry) = BUILT_IN.iter().find(|entry| entry.name == name_or_path) {
+        return Ok(entry.workload());
+    }
+    let refuse = |reason: String| Error::Input(format!("workload {name_or_path}: {reason}"));
+    let mut text = String::new();
+    let file = File::open(name_or_path);
+    let read = file.and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_string(&mut text));
+    match read {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            let names = names().collect::<Vec<_>>().join(", ");
+            Err(refuse(format!("no such file, and none of the built-in workloads: {names}")))
+        }
+        Err(error) => Err(refuse(error.to_string())),
+        Ok(bytes) if bytes as u64 > MAX_FILE_BYTES => {
+            Err(refuse(format!("larger than the limit of {MAX_FILE_BYTES} bytes")))
+        }
+        Ok(_) => Workload::from_toml(text.trim_start_matches('\u{feff}'))
+            .map_err(|error| refuse(error.to_string())),
+    }
+}
+
+/// The committed proofs of a built-in workload, from seed zero on. Other workloads have none.
+pub fn committed_proofs(workload: &Workload) -> Vec<Proof> {
+    let Some(entry) = BuiltIn::of(workload) else { return Vec::new() };
+    (0..entry.proofs)
+        .map_while(|seed| PROOFS.get_file(entry.proof_file(seed)))
+        .map(|file| Proof::decode(file.contents()).expect("a committed proof is valid"))
+        .collect()
+}
