@@ -27,6 +27,7 @@ mod rpc;
 mod rules;
 mod sandbox;
 mod simulate;
+mod stand_in;
 mod state;
 
 pub use accounts::dev_accounts;
@@ -40,4 +41,5 @@ pub use {
     error::ChainError,
     rules::Context,
     sandbox::{BlockRun, PreparedBlock, Sandbox},
+    stand_in::STAND_IN_SOURCE,
 };

@@ -216,8 +216,9 @@ impl Rules {
         Some(format!("precompile failed: {reason}"))
     }
 
-    pub(crate) fn is_extfield(&self, address: Address) -> bool {
-        self.factory.resolve(address).is_some()
+    /// The short address, if one of our precompiles is at `address`.
+    pub(crate) fn resolve(&self, address: Address) -> Option<u16> {
+        self.factory.resolve(address)
     }
 
     /// What a stored chain must have been made with, by the name of its flag. Stored chains hold

@@ -6,6 +6,7 @@ use alloy_rpc_types_eth::{Block, Transaction, TransactionReceipt};
 
 use super::{Api, Methods, Params, convert};
 use crate::error::Result;
+use crate::stand_in;
 
 pub fn register(methods: &mut Methods) {
     methods.add_quick("eth_blockNumber", |api, _| Ok(U64::from(api.chain.head().block.number())));
@@ -76,8 +77,10 @@ fn nonce(api: &Api, mut params: Params) -> Result<U64> {
 
 fn code(api: &Api, mut params: Params) -> Result<Bytes> {
     let (address, view) = (params.required()?, api.chain.view(params.block()?)?);
-    if api.stand_ins && api.chain.rules.is_extfield(address) {
-        return Err(crate::ChainError::NotFound("stand-in"));
+    if api.stand_ins
+        && let Some(precompile) = api.chain.rules.resolve(address)
+    {
+        return Ok(stand_in::code(api.chain.rules.precompiles(), precompile));
     }
     Ok(view.state.code(address))
 }

@@ -1,0 +1,371 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+// One file, so that it can be dropped into a project.
+// solhint-disable one-contract-per-file
+pragma solidity ^0.8.28;
+
+// Stand-ins for the extension-field precompiles, for an EVM that lacks them. In a forge test,
+// call `StandIns.etch()` in `setUp`. They give the precompiles' results, at far more gas.
+//
+// An element is a word that holds its coefficients as u32, the constant term at the top.
+
+error BadLength();
+error BadField();
+error BadFlags();
+error BadSize();
+error NotCanonical();
+error ZeroInverse();
+
+struct Field {
+    uint256 prime;
+    uint256 degree;
+    /// The element X^degree. QM31, a tower over CM31, has none.
+    uint256 overflow;
+    /// Room for a product before its reduction, so that multiplying allocates nothing.
+    uint256[15] product;
+}
+
+/// @notice Schoolbook arithmetic in any of the fields.
+library Arithmetic {
+    uint256 internal constant ONE = 1 << 224;
+
+    function field(uint256 id) internal pure returns (Field memory f) {
+        if (id >> 8 > 2) revert BadField();
+        f.prime = [0x7f000001, 0x78000001, 0x7fffffff][id >> 8];
+        f.degree = id & 0xff;
+        if (id == 0x0004 || id == 0x0008) f.overflow = 3 * ONE;
+        else if (id == 0x0005) f.overflow = ONE | _place(f.prime - 1, 2);
+        else if (id == 0x0104 || id == 0x0108) f.overflow = 11 * ONE;
+        else if (id == 0x0105) f.overflow = 2 * ONE;
+        else if (id == 0x0202) f.overflow = (f.prime - 1) * ONE;
+        else if (id != 0x0204 && f.degree != 1) revert BadField();
+    }
+
+    function checked(Field memory f, uint256 a) internal pure returns (uint256) {
+        if (a << (32 * f.degree) != 0) revert NotCanonical();
+        for (uint256 i; i < f.degree; ++i) {
+            if (_at(a, i) >= f.prime) revert NotCanonical();
+        }
+        return a;
+    }
+
+    function add(Field memory f, uint256 a, uint256 b) internal pure returns (uint256 c) {
+        for (uint256 i; i < f.degree; ++i) c |= _place(addmod(_at(a, i), _at(b, i), f.prime), i);
+    }
+
+    function sub(Field memory f, uint256 a, uint256 b) internal pure returns (uint256) {
+        return add(f, a, _scale(f, b, f.prime - 1));
+    }
+
+    function mul(Field memory f, uint256 a, uint256 b) internal pure returns (uint256 c) {
+        if (b << 32 == 0) return _scale(f, a, _at(b, 0));
+        if (f.overflow == 0) return _mulQm31(f, a, b);
+        (uint256 k, uint256[15] memory t) = (f.degree, f.product);
+        // A sum has at most 16 terms, each below 2^62.
+        unchecked {
+            for (uint256 i; i < 2 * k - 1; ++i) t[i] = 0;
+            for (uint256 i; i < k; ++i) _addScaled(t, i, b, _at(a, i));
+            for (uint256 i = 2 * k - 2; i >= k; --i) {
+                _addScaled(t, i - k, f.overflow, t[i] % f.prime);
+            }
+            for (uint256 i; i < k; ++i) c |= _place(t[i] % f.prime, i);
+        }
+    }
+
+    /// @dev a^(q - 2) in a field of q elements.
+    function inverse(Field memory f, uint256 a) internal pure returns (uint256 c) {
+        if (a == 0) revert ZeroInverse();
+        c = ONE;
+        for (uint256 exponent = f.prime ** f.degree - 2; exponent != 0; exponent >>= 1) {
+            if (exponent & 1 == 1) c = mul(f, c, a);
+            a = mul(f, a, a);
+        }
+    }
+
+    /// @dev In the basis 1, i, u, iu, with i^2 = -1 and u^2 = 2 + i.
+    function _mulQm31(Field memory f, uint256 a, uint256 b) private pure returns (uint256 c) {
+        uint256 ai = _timesI(f, a);
+        c = add(f, _scale(f, a, _at(b, 0)), _scale(f, ai, _at(b, 1)));
+        // The rest is u(x + yu) = xu + (2 + i)y.
+        uint256 rest = add(f, _scale(f, a, _at(b, 2)), _scale(f, ai, _at(b, 3)));
+        (uint256 xu, uint256 y) = ((rest >> 192) << 128, rest << 64);
+        return add(f, add(f, c, xu), add(f, _scale(f, y, 2), _timesI(f, y)));
+    }
+
+    function _timesI(Field memory f, uint256 a) private pure returns (uint256 c) {
+        for (uint256 i; i < 4; i += 2) {
+            c |= _place((f.prime - _at(a, i + 1)) % f.prime, i) | _place(_at(a, i), i + 1);
+        }
+    }
+
+    function _scale(Field memory f, uint256 a, uint256 s) private pure returns (uint256 c) {
+        for (uint256 i; i < f.degree; ++i) c |= _place(mulmod(_at(a, i), s, f.prime), i);
+    }
+
+    /// @dev t += s * a * X^i.
+    function _addScaled(uint256[15] memory t, uint256 i, uint256 a, uint256 s) private pure {
+        unchecked {
+            for (; a != 0; a <<= 32) t[i++] += s * (a >> 224);
+        }
+    }
+
+    function _at(uint256 a, uint256 i) private pure returns (uint256) {
+        unchecked {
+            return (a << (32 * i)) >> 224;
+        }
+    }
+
+    function _place(uint256 coefficient, uint256 i) private pure returns (uint256) {
+        unchecked {
+            return (coefficient << 224) >> (32 * i);
+        }
+    }
+}
+
+/// @notice One call's input: its header, and a cursor over its operands.
+struct Input {
+    Field field;
+    uint256 n;
+    uint256 flags;
+    uint256 offset;
+}
+
+/// @notice Reads operands from calldata, and refuses any that is not canonical.
+library Reader {
+    function word(Input memory input) internal pure returns (uint256) {
+        return operand(input, 32);
+    }
+
+    /// @dev An element that takes `size` bytes. A base-field value in 4 bytes is one too.
+    function operand(Input memory input, uint256 size) internal pure returns (uint256) {
+        return Arithmetic.checked(input.field, raw(input, size));
+    }
+
+    /// @dev A base-field value that is written as a 32-byte integer.
+    function scalar(Input memory input) internal pure returns (uint256) {
+        uint256 value = raw(input, 32);
+        if (value >= input.field.prime) revert NotCanonical();
+        return value << 224;
+    }
+
+    function operands(Input memory input, uint256 count, uint256 size)
+        internal
+        pure
+        returns (uint256[] memory list)
+    {
+        list = new uint256[](count);
+        for (uint256 i; i < count; ++i) list[i] = operand(input, size);
+    }
+
+    /// @dev Room for one result per row that is left, each `size` bytes long with `width` terms.
+    function rows(Input memory input, uint256 size, uint256 width)
+        internal
+        pure
+        returns (uint256[] memory)
+    {
+        uint256 m = (msg.data.length - input.offset) / size;
+        if (m > 1024 || m * width > 65_536) revert BadSize();
+        return new uint256[](m);
+    }
+
+    function raw(Input memory input, uint256 size) internal pure returns (uint256 value) {
+        uint256 end = input.offset + size;
+        if (end > msg.data.length) revert BadLength();
+        value = uint256(bytes32(msg.data[input.offset:end]));
+        input.offset = end;
+    }
+}
+
+/// @notice Any one precompile. A word after the code says which: see `StandIns.code`.
+contract StandIn {
+    using Arithmetic for Field;
+    using Reader for Input;
+
+    uint256 private constant ONE = Arithmetic.ONE;
+
+    // solhint-disable-next-line no-complex-fallback
+    fallback(bytes calldata) external payable returns (bytes memory) {
+        (uint256 precompile, uint256 served) = _identity();
+        (uint256 id, uint256 operation) = (precompile >> 8, precompile & 0xff);
+        bool generic = id == 0x0f;
+        Input memory input;
+        if (generic) {
+            uint256 header = input.raw(8) >> 192;
+            (id, input.n, input.flags) = (header >> 48, uint16(header >> 32), uint32(header));
+            if (input.n > 1024) revert BadSize();
+        }
+        input.field = Arithmetic.field(id);
+        uint256 bit = 36 * (id >> 8) + 4 * (id & 0xff) + input.flags;
+        if (input.flags > 3 || (served >> bit) & 1 == 0) revert BadFlags();
+
+        uint256[] memory results = generic ? _generic(operation, input) : _fixed(operation, input);
+        if (input.offset != msg.data.length) revert BadLength();
+        return abi.encodePacked(results);
+    }
+
+    /// @dev Not `address(this)`, which DELEGATECALL changes.
+    function _identity() private pure returns (uint256 precompile, uint256 served) {
+        assembly ("memory-safe") {
+            codecopy(0, sub(codesize(), 32), 32)
+            served := mload(0)
+        }
+        return (served >> 128, uint128(served));
+    }
+
+    /// @dev The low four bits name the operation, and the next its batch form.
+    function _fixed(uint256 operation, Input memory input) private pure returns (uint256[] memory) {
+        input.n = operation < 0x10 ? 1 : msg.data.length / (operation == 0x12 ? 32 : 64);
+        return _each(operation == 0x13 ? 5 : operation & 0x0f, input);
+    }
+
+    function _generic(uint256 operation, Input memory input) private pure returns (uint256[] memory) {
+        if (operation == 1) return _mac(input);
+        if (operation == 2) return _linProd(input);
+        if (operation == 3) return _matVec(input);
+        if (operation == 4) return _polyEval(input);
+        if (operation == 5) return _tensorProd(input);
+        if (operation == 6) return _each(1, input);
+        return _invBatch(input);
+    }
+
+    function _each(uint256 operation, Input memory input) private pure returns (uint256[] memory out) {
+        Field memory f = input.field;
+        out = new uint256[](input.n);
+        for (uint256 i; i < out.length; ++i) {
+            uint256 a = input.word();
+            if (operation == 1) out[i] = f.mul(a, input.word());
+            else if (operation == 2) out[i] = f.mul(a, a);
+            else if (operation == 3) out[i] = f.add(a, input.word());
+            else if (operation == 4) out[i] = f.sub(a, input.word());
+            else out[i] = f.mul(a, input.scalar());
+        }
+    }
+
+    function _mac(Input memory input) private pure returns (uint256[] memory out) {
+        Field memory f = input.field;
+        out = new uint256[](1);
+        if (input.flags == 1) out[0] = input.word();
+        for (uint256 i; i < input.n; ++i) {
+            uint256 a = input.word();
+            out[0] = f.add(out[0], f.mul(a, input.word()));
+        }
+    }
+
+    function _linProd(Input memory input) private pure returns (uint256[] memory out) {
+        Field memory f = input.field;
+        out = new uint256[](1);
+        out[0] = ONE;
+        for (uint256 i; i < input.n; ++i) {
+            uint256 alpha = input.flags & 1 == 1 ? ONE : input.word();
+            uint256 beta = input.operand(input.flags & 2 == 2 ? 4 : 32);
+            out[0] = f.mul(out[0], f.add(alpha, f.mul(input.word(), beta)));
+        }
+    }
+
+    function _matVec(Input memory input) private pure returns (uint256[] memory out) {
+        Field memory f = input.field;
+        uint256[] memory vector = input.operands(input.n, 32);
+        if (input.flags & 2 == 2) vector = _lagrangeBasis(f, vector);
+        if (vector.length == 0) revert BadSize();
+        uint256 size = input.flags & 1 == 1 ? 4 : 4 * f.degree;
+        out = input.rows(size * vector.length, vector.length);
+        for (uint256 row; row < out.length; ++row) {
+            for (uint256 i; i < vector.length; ++i) {
+                out[row] = f.add(out[row], f.mul(vector[i], input.operand(size)));
+            }
+        }
+    }
+
+    /// @dev eq(point, .), with the first coordinate on the index's most significant bit.
+    function _lagrangeBasis(Field memory f, uint256[] memory point)
+        private
+        pure
+        returns (uint256[] memory basis)
+    {
+        if (point.length > 10) revert BadSize();
+        basis = new uint256[](1 << point.length);
+        basis[0] = ONE;
+        for (uint256 j; j < point.length; ++j) {
+            for (uint256 i; i < 1 << j; ++i) {
+                uint256 high = f.mul(basis[i], point[point.length - 1 - j]);
+                (basis[i], basis[i + (1 << j)]) = (f.sub(basis[i], high), high);
+            }
+        }
+    }
+
+    function _polyEval(Input memory input) private pure returns (uint256[] memory out) {
+        Field memory f = input.field;
+        uint256[] memory terms = input.operands(input.n, input.flags & 2 == 2 ? 4 * f.degree : 32);
+        uint256 size = input.flags & 1 == 1 ? 4 : 32;
+        out = input.rows(size, input.n);
+        for (uint256 row; row < out.length; ++row) {
+            uint256 x = input.operand(size);
+            for (uint256 i = input.n; i > 0; --i) out[row] = f.add(f.mul(out[row], x), terms[i - 1]);
+        }
+    }
+
+    function _tensorProd(Input memory input) private pure returns (uint256[] memory out) {
+        Field memory f = input.field;
+        if (input.n > 64) revert BadSize();
+        uint256[] memory pairs = input.operands(2 * input.n, 32);
+        uint256 size = input.flags & 1 == 1 ? 4 : 32;
+        out = input.rows(size, input.n);
+        for (uint256 row; row < out.length; ++row) {
+            uint256 x = input.operand(size);
+            out[row] = ONE;
+            for (uint256 i; i < pairs.length; i += 2) {
+                out[row] = f.mul(out[row], f.add(pairs[i], f.mul(pairs[i + 1], x)));
+                x = f.mul(x, x);
+            }
+        }
+    }
+
+    /// @dev Montgomery's trick: `out` first holds the products of the elements before each.
+    function _invBatch(Input memory input) private pure returns (uint256[] memory out) {
+        Field memory f = input.field;
+        uint256[] memory elements = input.operands(input.n, 32);
+        out = new uint256[](input.n);
+        uint256 running = ONE;
+        for (uint256 i; i < input.n; ++i) (out[i], running) = (running, f.mul(running, elements[i]));
+        running = f.inverse(running);
+        for (uint256 i = input.n; i > 0; --i) {
+            out[i - 1] = f.mul(out[i - 1], running);
+            running = f.mul(running, elements[i - 1]);
+        }
+    }
+}
+
+/// @notice The one cheat code that the stand-ins need.
+interface IEtch {
+    function etch(address target, bytes calldata code) external;
+}
+
+/// @notice Puts the stand-ins in place.
+library StandIns {
+    IEtch private constant VM = IEtch(address(uint160(uint256(keccak256("hevm cheat code")))));
+
+    /// @notice Puts a stand-in at the address of every precompile.
+    function etch() internal {
+        for (uint160 operation = 1; operation < 0x14; ++operation) {
+            if (operation < 8) _etch(0x0f00 | operation);
+            if (operation > 5 && operation < 0x11) continue;
+            _etch(0x0400 | operation);
+            _etch(0x0500 | operation);
+            _etch(0x0800 | operation);
+        }
+    }
+
+    /// @notice The code for one address: a `StandIn`, the address, and a mask of what it serves.
+    /// The mask has four bits for each field, one for each value of the flags.
+    function code(uint160 precompile) internal pure returns (bytes memory) {
+        uint128 flags = 0x1;
+        if (precompile == 0x0f01 || precompile == 0x0f05) flags = 0x3;
+        if (precompile == 0x0f02) flags = 0xb;
+        if (precompile == 0x0f03 || precompile == 0x0f04) flags = 0xf;
+        uint128 served = flags * (type(uint128).max / 0xf);
+        return abi.encodePacked(type(StandIn).runtimeCode, uint128(precompile), served);
+    }
+
+    function _etch(uint160 precompile) private {
+        VM.etch(address(precompile), code(precompile));
+    }
+}
