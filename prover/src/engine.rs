@@ -43,6 +43,17 @@ pub trait Engine: Send + Sync {
         Cpu::default().commit(polynomial, oracle, digest_bytes, tick)
     }
 
+    /// Every level, leaves first, of the tree over a power of two of rows of `width` canonical
+    /// values. The Circle STARK, whose codewords Plonky3 makes, commits with this.
+    fn hash_rows(
+        &self,
+        rows: &[u32],
+        width: usize,
+        digest_bytes: usize,
+    ) -> Result<Vec<Vec<Digest>>, ProveError> {
+        Cpu::default().hash_rows(rows, width, digest_bytes)
+    }
+
     /// Runs `rounds` rounds on the product of `polynomial` with the sum of `weights`, first
     /// variable first, and returns the polynomial with those variables set to the challenges.
     fn sumcheck(

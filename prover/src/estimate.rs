@@ -5,17 +5,18 @@ use std::time::Instant;
 
 use serde::Serialize;
 
+use crate::circle::Stark;
 use crate::cpu::commit::coset_buffers;
 use crate::kernels::{Aligned, Isa, MAX_PASS_LEVELS, TILE_DEPTH, Twiddles};
 use crate::whir::{Oracle, Schedule};
-use crate::{Backend, Field};
+use crate::{Backend, Field, ProveError};
 
 /// The program itself, its stacks and its small tables.
 const BASE_BYTES: u64 = 8 << 20;
 
 // What whole stages cost against the bare kernels, from `cargo bench --bench prover`.
 const HASHING_OVERHEAD: f64 = 1.1;
-const ENCODING_OVERHEAD: f64 = 1.5;
+const ENCODING_OVERHEAD: f64 = 1.7;
 
 /// What a proof is expected to need.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -95,8 +96,16 @@ impl Calibration {
         }
         Estimate {
             seconds: commit(first) + (rest + tries / self.permutations_per_second) / survival,
-            memory_bytes: memory_bytes(schedule, Backend::Cpu, self.threads),
+            memory_bytes: whir_bytes(schedule, Backend::Cpu, self.threads),
         }
+    }
+
+    /// The hashing and the grinding alone: Plonky3's arithmetic comes on top.
+    pub(crate) fn circle_seconds(&self, stark: &Stark) -> f64 {
+        // Beside the trace's leaf: its node, the quotient's two, and two for all folded layers.
+        let per_row = (4 * stark.parameters().columns / 136 + 6) as u64;
+        let tries: u64 = stark.grinds().iter().map(|bits| 1 << bits).sum();
+        ((per_row << stark.depth()) + tries) as f64 / self.permutations_per_second
     }
 }
 
@@ -110,7 +119,7 @@ fn rate(units: usize, work: impl Fn() + Sync) -> f64 {
     (0..5).map(run).fold(0.0, f64::max)
 }
 
-pub(crate) fn memory_bytes(schedule: &Schedule, backend: Backend, threads: usize) -> u64 {
+pub(crate) fn whir_bytes(schedule: &Schedule, backend: Backend, threads: usize) -> u64 {
     let degree = schedule.field().degree() as u64;
     let polynomial = |oracle: &Oracle| (4 * oracle.entry_degree as u64) << oracle.variables;
     let folded = |oracle: &Oracle| (4 * degree) << (oracle.variables - oracle.fold);
@@ -142,9 +151,12 @@ pub(crate) fn memory_bytes(schedule: &Schedule, backend: Backend, threads: usize
     BASE_BYTES + witness + peak
 }
 
-/// The memory of this machine, or of its container if that is less. Zero if it is unknown.
-pub(crate) fn machine_bytes() -> u64 {
+/// Refuses more than the memory of this machine, or of its container. Zero stands for unknown.
+pub(crate) fn within_machine(needed: u64) -> Result<u64, ProveError> {
     let mut system = sysinfo::System::new();
     system.refresh_memory();
-    system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)
+    match system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory) {
+        present if (1..needed).contains(&present) => Err(ProveError::Memory { needed, present }),
+        _ => Ok(needed),
+    }
 }

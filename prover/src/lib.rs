@@ -17,6 +17,7 @@
 mod challenger;
 #[cfg(feature = "cheats")]
 pub mod cheats;
+pub mod circle;
 mod cpu;
 #[doc(hidden)]
 pub mod engine;
@@ -57,6 +58,7 @@ pub fn verify(workload: &Workload, proof: &Proof) -> Result<(), Rejection> {
         Protocol::Whir(schedule) => {
             schedule.field().whir().verify(schedule, &Messages::decode(schedule, proof)?.0)
         }
+        Protocol::Circle(stark) => circle::plonky3::verify(stark, proof),
     }
 }
 
@@ -67,5 +69,6 @@ pub fn regions(
 ) -> Result<Vec<(String, Range<usize>)>, Rejection> {
     match &workload.protocol {
         Protocol::Whir(schedule) => Ok(Messages::decode(schedule, proof)?.1),
+        Protocol::Circle(stark) => Ok(circle::Messages::decode(stark, proof)?.1),
     }
 }

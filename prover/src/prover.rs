@@ -26,7 +26,7 @@ pub enum Backend {
 #[derive(Clone)]
 pub struct Prover {
     backend: Backend,
-    engine: Arc<dyn Engine>,
+    pub(crate) engine: Arc<dyn Engine>,
     listener: Option<Listener>,
 }
 
@@ -63,33 +63,33 @@ impl Prover {
     }
 
     /// What `workload` will take, from a short calibration, or [`ProveError::Memory`].
-    /// The time is the CPU back end's, and so a lower bound for the reference.
+    /// Where Plonky3 does the proving, the time is only a lower bound.
     pub fn estimate(&self, workload: &Workload) -> Result<Estimate, ProveError> {
-        match &workload.protocol {
-            Protocol::Whir(schedule) => {
-                let memory_bytes = self.memory_for(schedule)?;
-                Ok(Estimate { memory_bytes, ..Calibration::measure().estimate(schedule) })
-            }
-        }
+        let memory_bytes = self.memory_for(workload)?;
+        let seconds = match &workload.protocol {
+            Protocol::Whir(schedule) => Calibration::measure().estimate(schedule).seconds,
+            Protocol::Circle(stark) => Calibration::measure().circle_seconds(stark),
+        };
+        Ok(Estimate { seconds, memory_bytes })
     }
 
-    fn memory_for(&self, schedule: &Schedule) -> Result<u64, ProveError> {
-        let needed = estimate::memory_bytes(schedule, self.backend, rayon::current_num_threads());
-        match estimate::machine_bytes() {
-            present if (1..needed).contains(&present) => {
-                Err(ProveError::Memory { needed, present })
-            }
-            _ => Ok(needed),
-        }
+    fn memory_for(&self, workload: &Workload) -> Result<u64, ProveError> {
+        estimate::within_machine(match &workload.protocol {
+            Protocol::Whir(schedule) => self.whir_bytes(schedule),
+            Protocol::Circle(stark) => stark.memory_bytes(),
+        })
+    }
+
+    fn whir_bytes(&self, schedule: &Schedule) -> u64 {
+        estimate::whir_bytes(schedule, self.backend, rayon::current_num_threads())
     }
 
     /// Proves the random instance of `workload` that `seed` selects.
     pub fn prove(&self, workload: &Workload, seed: u64) -> Result<Proof, ProveError> {
+        self.memory_for(workload)?;
         match &workload.protocol {
-            Protocol::Whir(schedule) => {
-                self.memory_for(schedule)?;
-                self.open(schedule, &Witness::random(schedule, seed))
-            }
+            Protocol::Whir(schedule) => self.open(schedule, &Witness::random(schedule, seed)),
+            Protocol::Circle(stark) => crate::circle::plonky3::prove(self, stark, seed),
         }
     }
 
@@ -100,7 +100,7 @@ impl Prover {
         {
             return Err(ProveError::Input("the witness is of another field or size".into()));
         }
-        self.memory_for(schedule)?;
+        estimate::within_machine(self.whir_bytes(schedule))?;
         match self.backend {
             Backend::Reference => Ok(self.open_with_plonky3(schedule, witness)?.0),
             Backend::Cpu => {

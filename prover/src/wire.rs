@@ -76,7 +76,8 @@ impl<'a> Reader<'a> {
         self.regions.last().map_or(0, |(_, range)| range.end)
     }
 
-    fn take(&mut self, name: &str, len: usize) -> Result<&'a [u8], Rejection> {
+    /// Reads raw bytes without observing them.
+    pub fn take(&mut self, name: &str, len: usize) -> Result<&'a [u8], Rejection> {
         let range = self.position()..self.position() + len;
         let bytes =
             self.bytes.get(range.clone()).ok_or_else(|| Rejection::Truncated(name.into()))?;

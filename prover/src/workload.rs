@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use crate::{WorkloadError, whir};
+use crate::{WorkloadError, circle, whir};
 
 const VERSION: i64 = 1;
 const MAX_FILE_BYTES: usize = 1 << 16;
@@ -20,6 +20,7 @@ pub struct Workload {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Protocol {
     Whir(whir::Schedule),
+    Circle(circle::Stark),
 }
 
 /// Bits of security, in the three senses that a proof system has them.
@@ -50,6 +51,11 @@ impl Workload {
     /// A WHIR opening with the given schedule.
     pub fn from_schedule(name: &str, schedule: whir::Schedule) -> Result<Self, WorkloadError> {
         Self::new(name, Protocol::Whir(schedule))
+    }
+
+    /// A Circle STARK with the given parameters.
+    pub fn from_stark(name: &str, stark: circle::Stark) -> Result<Self, WorkloadError> {
+        Self::new(name, Protocol::Circle(stark))
     }
 
     fn new(name: &str, protocol: Protocol) -> Result<Self, WorkloadError> {
@@ -91,8 +97,12 @@ impl Workload {
                 let parameters = header.parameters.try_into().map_err(syntax)?;
                 Protocol::Whir(whir::Schedule::new(parameters)?)
             }
+            "circle-stark" => {
+                let parameters = header.parameters.try_into().map_err(syntax)?;
+                Protocol::Circle(circle::Stark::new(parameters)?)
+            }
             other => {
-                let fault = format!("is {other:?}; the choice is \"whir\"");
+                let fault = format!("is {other:?}; the choices are \"whir\" and \"circle-stark\"");
                 return Err(WorkloadError::setting("protocol", fault));
             }
         };
@@ -103,6 +113,7 @@ impl Workload {
     pub fn to_toml(&self) -> String {
         let (protocol, parameters) = match &self.protocol {
             Protocol::Whir(schedule) => ("whir", toml::to_string(schedule.parameters())),
+            Protocol::Circle(stark) => ("circle-stark", toml::to_string(stark.parameters())),
         };
         let header = toml::to_string(&Header {
             version: VERSION,
@@ -128,13 +139,23 @@ impl Workload {
     pub fn whir(&self) -> Option<&whir::Schedule> {
         match &self.protocol {
             Protocol::Whir(schedule) => Some(schedule),
+            Protocol::Circle(_) => None,
         }
     }
 
-    /// The three security numbers.
+    /// The parameters, if the protocol is the Circle STARK.
+    pub fn circle(&self) -> Option<&circle::Stark> {
+        match &self.protocol {
+            Protocol::Circle(stark) => Some(stark),
+            Protocol::Whir(_) => None,
+        }
+    }
+
+    /// The three security numbers. Those of the Circle STARK are conjectured.
     pub fn security(&self) -> Security {
         match &self.protocol {
             Protocol::Whir(schedule) => schedule.security(),
+            Protocol::Circle(stark) => stark.security(),
         }
     }
 }

@@ -12,7 +12,7 @@ use extfield_prover::whir::{Schedule, Witness};
 use extfield_prover::{Prover, Workload};
 use serde_json::json;
 
-use super::verify::security_line;
+use super::verify::{security_json, security_line};
 use crate::failure::{Failure, Outcome};
 use crate::{files, progress};
 
@@ -73,7 +73,11 @@ pub fn run(args: Args) -> Outcome {
     });
     let expectation = format!(
         "{name}: expect {} {:.1} s and {} MiB, with {instructions} kernels",
-        if args.backend == Backend::Reference { "more than" } else { "about" },
+        if args.backend == Backend::Reference || workload.whir().is_none() {
+            "more than"
+        } else {
+            "about"
+        },
         estimate.seconds,
         estimate.memory_bytes >> 20,
     );
@@ -106,7 +110,7 @@ pub fn run(args: Args) -> Outcome {
         result["proof_bytes"] = json!(bytes);
         result["commitment"] = json!(commitment);
         result["value"] = json!(value);
-        result["security"] = json!(workload.security());
+        result["security"] = security_json(&workload);
         return Ok(writeln!(out, "{result:#}")?);
     }
     writeln!(

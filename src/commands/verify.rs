@@ -8,7 +8,7 @@ use anyhow::Context;
 use extfield_experiments::workloads;
 use extfield_prover::whir::Soundness;
 use extfield_prover::{Proof, Security, Workload};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::failure::{Failure, Outcome};
 use crate::files;
@@ -48,7 +48,7 @@ pub fn run(args: Args) -> Outcome {
             "commitment": commitment,
             "point": hex::encode_prefixed(proof.point()),
             "value": value,
-            "security": workload.security(),
+            "security": security_json(&workload),
         });
         writeln!(out, "{result:#}")
     } else if verdict.is_ok() {
@@ -69,8 +69,24 @@ pub fn run(args: Args) -> Outcome {
 pub(super) fn security_line(workload: &Workload) -> String {
     let Security { per_term, overall, collision, .. } = workload.security();
     let refuted = workload.whir().is_some_and(|s| s.parameters().soundness == Soundness::Capacity);
-    let caveat = if refuted { " (under the refuted capacity conjecture)" } else { "" };
+    let caveat = match workload.circle() {
+        Some(stark) => format!(" (both conjectured; {} bits are proven)", stark.proven_bits()),
+        None if refuted => " (both under the refuted capacity conjecture)".into(),
+        None => String::new(),
+    };
+    let per_term = per_term.floor();
     format!(
         "{per_term} bits per error term, {overall:.1} overall{caveat}, {collision} against collisions"
     )
+}
+
+/// The same for JSON, where `basis` says what the first two numbers rest on.
+pub(super) fn security_json(workload: &Workload) -> Value {
+    let mut security = json!(workload.security());
+    security["basis"] =
+        workload.whir().map_or(json!("conjectured"), |s| json!(s.parameters().soundness));
+    if let Some(stark) = workload.circle() {
+        security["proven"] = json!(stark.proven_bits());
+    }
+    security
 }

@@ -45,6 +45,10 @@ pub trait Simd: Copy {
     /// Widens the first `WORDS` lanes.
     fn widen(self, lanes: &[u32]) -> Self::W;
 
+    /// Hints that `lanes` will be read before long.
+    #[inline(always)]
+    fn prefetch(self, _lanes: &Lanes) {}
+
     #[inline(always)]
     fn splat(self, lane: u32) -> Self::V {
         self.load(&[lane; 16])
@@ -189,7 +193,7 @@ mod x86 {
             #[allow(clippy::missing_transmute_annotations)]
             fn $name(self, $($arg: $type),*) -> $out {
                 // SAFETY: `self` proves that the processor has the instructions, none of which
-                // takes a pointer. `transmute` is between integer arrays and vectors, for which
+                // writes memory. `transmute` is between integer arrays and vectors, for which
                 // all bit patterns are valid, and the compiler checks the sizes.
                 unsafe { $body }
             }
@@ -239,6 +243,7 @@ mod x86 {
         }
 
         intrinsics! {
+            fn prefetch(lanes: &Lanes) -> () = _mm_prefetch::<_MM_HINT_T1>(lanes.as_ptr().cast());
             fn load(lanes: &Lanes) -> [Y; 2] = transmute(*lanes);
             fn store(v: [Y; 2]) -> Lanes = transmute(v);
             fn add(a: [Y; 2], b: [Y; 2]) -> [Y; 2] =
@@ -281,6 +286,7 @@ mod x86 {
         const WORDS: usize = 8;
 
         intrinsics! {
+            fn prefetch(lanes: &Lanes) -> () = _mm_prefetch::<_MM_HINT_T1>(lanes.as_ptr().cast());
             fn load(lanes: &Lanes) -> Z = transmute(*lanes);
             fn store(v: Z) -> Lanes = transmute(v);
             fn add(a: Z, b: Z) -> Z = _mm512_add_epi32(a, b);

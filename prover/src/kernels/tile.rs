@@ -96,6 +96,13 @@ impl Kernel for Encode<'_> {
             for (value, lanes) in values.iter_mut().zip(input) {
                 *value = s.load(lanes);
             }
+            // The next tile's values arrive while this one is hashed.
+            let ahead = self.remainders[column * self.stride + TILE_ROWS..].as_chunks().0;
+            if let Some(ahead) = ahead.first_chunk::<16>() {
+                for lanes in ahead {
+                    s.prefetch(lanes);
+                }
+            }
             layers(wide, &mut values, &far);
             // Four perfect shuffles transpose a 16 by 16 matrix.
             values = shuffle(s, shuffle(s, shuffle(s, shuffle(s, values))));

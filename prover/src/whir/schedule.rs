@@ -28,6 +28,22 @@ pub struct Oracle {
 }
 
 impl Oracle {
+    /// A codeword that belongs to no schedule, for testing and timing an engine's commitment.
+    #[doc(hidden)]
+    pub fn shape(variables: usize, fold: usize, log_inv_rate: usize, entry_degree: usize) -> Self {
+        Self {
+            variables,
+            fold,
+            log_inv_rate,
+            depth: variables - fold + log_inv_rate,
+            entry_degree,
+            ood_samples: 0,
+            sumcheck_pow_bits: 0,
+            query_pow_bits: 0,
+            queries: 1,
+        }
+    }
+
     /// The base-field values in a row.
     pub fn row_width(&self) -> usize {
         self.entry_degree << self.fold

@@ -1,7 +1,8 @@
 //! Each instruction set against Plonky3's Keccak and against schoolbook arithmetic.
 
 use extfield_prover::Field;
-use extfield_prover::engine::{Isa, Modulus, keccak};
+use extfield_prover::engine::{Cpu, Engine, Isa, Modulus, Polynomial, keccak};
+use extfield_prover::whir::Oracle;
 
 #[test]
 fn many_lane_keccak_agrees_at_every_length_around_the_block_edges() {
@@ -30,5 +31,18 @@ fn combinations_are_exact_at_the_largest_values() {
             let expected = (u128::from(p - 1) + products.sum::<u128>()) % u128::from(p);
             assert_eq!(u128::from(sum), expected, "{isa:?}, {field:?}, lane {j}");
         }
+    }
+}
+
+#[test]
+fn hashing_stored_rows_gives_the_root_of_the_streamed_commitment() {
+    let field = Field::from_name("babybear-ext5").unwrap();
+    let polynomial = Polynomial::new(field, 9, (0..5 << 9).collect());
+    let oracle = Oracle::shape(9, 1, 2, 5);
+    for cpu in Isa::available().map(Cpu) {
+        let tree = cpu.commit(&polynomial, &oracle, 25, &|_| {}).unwrap();
+        let opened = tree.open(&(0..1 << oracle.depth).collect::<Vec<_>>()).unwrap();
+        let rows: Vec<_> = opened.into_iter().flat_map(|opened| opened.row).collect();
+        assert_eq!(cpu.hash_rows(&rows, 10, 25).unwrap()[oracle.depth], [tree.root()]);
     }
 }

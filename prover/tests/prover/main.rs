@@ -2,6 +2,7 @@
 
 mod backends;
 mod cheats;
+mod circle;
 mod files;
 mod kernels;
 mod tampering;
