@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use extfield_prover::Proof;
+use extfield_prover::{Field, Proof};
 use extfield_verifier_sol::Sources;
 use extfield_verifier_sol::build::{Solc, Store, costs_sources};
 
@@ -57,8 +57,8 @@ pub fn refresh(
 }
 
 /// Fits the sweep's gas model to the verifier as it now is.
-pub fn refit(root: &Path, progress: &dyn Progress) -> Result<(), Error> {
-    let model = crate::sweep::fit::fit(&Solc::new(None), progress)?;
+pub fn refit(root: &Path, fields: &[Field], progress: &dyn Progress) -> Result<(), Error> {
+    let model = crate::sweep::fit::fit(fields, &Solc::new(None), progress)?;
     Ok(fs::write(root.join("experiments/src/sweep/gas-model.json"), model)?)
 }
 

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use extfield_experiments::{Error, Options, Progress, Report, workloads};
-use extfield_prover::{Proof, Workload};
+use extfield_prover::{Proof, Prover, Workload};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::failure::{Failure, Outcome};
-use crate::files;
+use crate::{files, progress};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -105,6 +105,8 @@ impl Progress for Bars {
             .expect("no panic under the lock")
             .take()
             .inspect(|bar| bar.finish_and_clear());
-        ().prove(workload, seed)
+        eprintln!("proving {}", workload.name());
+        let prover = Prover::new().progress(progress::listener(workload.name()));
+        prover.prove(workload, seed).map_err(|error| Error::Prover(error.to_string()))
     }
 }

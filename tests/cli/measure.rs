@@ -1,1 +1,173 @@
-//! `extfield measure`.
+//! `extfield measure`, on contracts small enough to count their gas by hand.
+
+use std::fs;
+use std::process::Output;
+
+use serde_json::{Value, json};
+
+use crate::extfield;
+
+/// Calls EXT5_MUL on two zero words: 15 gas for the arguments, and 106 for the call and its memory.
+const CALLER: &str = "60205f60405f6105015afa00";
+/// Reverts with its calldata.
+const ECHO: &str = "365f5f37365ffd";
+
+fn initcode(runtime: &str) -> String {
+    format!("60{:02x}8060095f395ff3{runtime}", runtime.len() / 2)
+}
+
+fn measure(contract: impl AsRef<[u8]>, calldata: impl AsRef<[u8]>, flags: &[&str]) -> Output {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("contract"), contract).unwrap();
+    fs::write(folder.path().join("calldata"), calldata).unwrap();
+    let files = ["measure", "--contract", "contract", "--calldata", "calldata"];
+    extfield().current_dir(&folder).args(files).args(flags).output().unwrap()
+}
+
+fn figures(contract: impl AsRef<[u8]>, calldata: impl AsRef<[u8]>, flags: &[&str]) -> Value {
+    let output = measure(contract, calldata, &[flags, &["--json"]].concat());
+    assert!(output.status.success(), "{output:?}");
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+#[track_caller]
+fn assert_fails(output: Output, status: i32, message: &str) {
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(stderr.contains(message), "{stderr}");
+    assert_eq!(output.status.code(), Some(status), "{stderr}");
+}
+
+fn sum(items: &Value, key: &str) -> u64 {
+    items.as_array().unwrap().iter().map(|item| item[key].as_u64().unwrap()).sum()
+}
+
+#[test]
+fn splits_a_precompile_call_into_its_price_and_the_calling() {
+    let measured = figures(initcode(CALLER), "", &["--precompiles", "published"]);
+    assert_eq!(measured["execution_gas"], 15 + 106 + 50);
+    assert_eq!(measured["tx_gas"]["cancun"], 21_000 + 15 + 106 + 50);
+    let used = &measured["profile"]["precompiles"][0];
+    assert_eq!(used["name"], "EXT5_MUL");
+    assert_eq!([&used["calls"], &used["charged_gas"], &used["call_gas"]], [1, 50, 106]);
+}
+
+#[test]
+fn without_precompiles_the_address_is_a_cold_account() {
+    let measured = figures(initcode(CALLER), "", &["--precompiles", "none"]);
+    assert_eq!(measured["execution_gas"], 15 + 2606);
+    assert_eq!(measured["profile"]["precompiles"], json!([]));
+}
+
+#[test]
+fn nested_frames_add_up_to_the_receipt() {
+    // With no calldata: creates an empty contract, then calls itself with a byte, which halts.
+    let runtime = "366013575f5f5ff05f5f60015f30610400fa005bfe";
+    let measured = figures(initcode(runtime), "", &[]);
+    let execution = measured["tx_gas"]["cancun"].as_u64().unwrap() - 21_000;
+    assert!(execution > 32_000 + 1024);
+    assert_eq!(measured["execution_gas"], execution);
+    assert_eq!(sum(&measured["profile"]["functions"], "own_gas"), execution);
+    assert_eq!(sum(&measured["profile"]["opcodes"], "gas"), execution);
+}
+
+#[test]
+fn shows_the_floor_of_each_fork() {
+    let measured = figures(initcode("00"), "ff".repeat(1000), &[]);
+    let expected = json!({ "cancun": 37_000, "osaka": 61_000, "amsterdam": 79_000 });
+    assert_eq!(measured["tx_gas"], expected);
+}
+
+#[test]
+fn every_form_of_a_contract_gives_the_same_figures() {
+    let code = initcode(CALLER);
+    let solc = json!({ "contracts": { "a.sol": {
+        "I": { "evm": { "bytecode": { "object": "" } } },
+        "C": { "abi": [], "evm": { "bytecode": { "object": code } } },
+    } } });
+    let forms = [
+        format!("0x{code}\n"),
+        format!("\u{feff}0X{}\r\n{}\r\n\r\n", code[..15].to_uppercase(), &code[15..]),
+        format!("\"0x{code}\"\r"),
+        json!({ "abi": [], "bytecode": { "object": format!("0x{code}") } }).to_string(),
+        json!({ "abi": [], "bytecode": format!("0x{code}") }).to_string(),
+        json!({ "contracts": { "a.sol:C": { "bin": code } } }).to_string(),
+        json!({ "output": solc }).to_string(),
+        solc.to_string(),
+    ];
+    let expected = figures(&code, "", &[]);
+    for form in forms {
+        assert_eq!(figures(&form, "", &[]), expected, "{form}");
+    }
+    assert_eq!(figures(CALLER, "", &["--deployed"]), expected);
+}
+
+#[test]
+fn calldata_is_hex_or_binary() {
+    for file in [&b"0x00AB\r\n01ff\r\n"[..], b"00ab01ff", b"\x00\xab\x01\xff"] {
+        let measured = figures(initcode("00"), file, &[]);
+        assert_eq!([&measured["calldata_bytes"], &measured["calldata_gas"]], [4, 52]);
+    }
+}
+
+#[test]
+fn a_revert_is_reported_with_its_decoded_reason() {
+    let word = |number: u8| format!("{number:064x}");
+    let error = json!({ "type": "error", "name": "TooLow", "inputs": [{ "name": "n", "type": "uint256" }] });
+    let artifact = json!({ "abi": [error], "bytecode": initcode(ECHO) }).to_string();
+    let selector = &alloy_primitives::keccak256("TooLow(uint256)").to_string()[..10];
+    let reasons = [
+        (format!("08c379a0{}{}{:0<64}", word(32), word(2), "6e6f"), "reverted with \"no\""),
+        (format!("4e487b71{}", word(0x11)), "overflow"),
+        (format!("{selector}{}", word(7)), "reverted with TooLow(7)"),
+        ("deadbeef".to_owned(), "reverted with 0xdeadbeef"),
+        (String::new(), "reverted with no data"),
+    ];
+    for (data, reason) in reasons {
+        assert_fails(measure(&artifact, data, &[]), 1, reason);
+    }
+    assert_fails(measure(initcode("fe"), "", &[]), 1, "the call halted");
+}
+
+#[test]
+fn bad_input_is_refused_with_its_cause() {
+    let code = initcode("00");
+    let two = json!({ "contracts": { "a.sol:A": { "bin": code }, "a.sol:B": { "bin": code } } });
+    assert_fails(measure("60\n6g", "", &[]), 2, "line 2: 'g' is not a hex digit");
+    assert_fails(measure(&code, "0x123", &[]), 2, "odd number");
+    assert_fails(measure("0x", "", &[]), 2, "empty");
+    assert_fails(measure("73__$1234$__", "", &[]), 2, "not linked");
+    assert_fails(measure("{\"abi\": []}", "", &[]), 2, "no bytecode");
+    assert_fails(measure(two.to_string(), "", &[]), 2, "--name: a.sol:A, a.sol:B");
+    assert_fails(measure(CALLER, "", &[]), 1, "pass --deployed");
+    assert_eq!(figures(two.to_string(), "", &["--name", "B"])["runtime_bytes"], 1);
+}
+
+#[test]
+fn a_verifiers_profile_names_its_functions_and_adds_up() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = ["verifier", "--workload", "whir-ext5", "--out"];
+    assert!(extfield().args(write).arg(folder.path()).output().unwrap().status.success());
+    let read = |name| fs::read(folder.path().join(name)).unwrap();
+    let graph = folder.path().join("graph.svg");
+    let flags = ["--flame-graph", graph.to_str().unwrap()];
+    let measured = figures(read("artifact.json"), read("calldata.hex"), &flags);
+
+    let profile = &measured["profile"];
+    let overhead = 21_000 + measured["calldata_gas"].as_u64().unwrap();
+    let execution = measured["tx_gas"]["cancun"].as_u64().unwrap() - overhead;
+    assert_eq!(sum(&profile["phases"], "gas"), execution);
+    assert_eq!(sum(&profile["functions"], "own_gas"), execution);
+    assert_eq!(
+        sum(&profile["opcodes"], "gas") + sum(&profile["precompiles"], "charged_gas"),
+        execution
+    );
+
+    // Each of the four oracles is opened once, in a round of its own.
+    let phases = profile["phases"].as_array().unwrap().iter();
+    let rounds: Vec<_> =
+        phases.filter(|phase| phase["name"] == "merkle").map(|p| &p["round"]).collect();
+    assert_eq!(rounds, [0, 1, 2, 3]);
+    let mut functions = profile["functions"].as_array().unwrap().iter();
+    assert_eq!(functions.find(|function| function["name"] == "Merkle.open").unwrap()["calls"], 4);
+    assert!(fs::read_to_string(graph).unwrap().contains("Merkle.open"));
+}

@@ -1,1 +1,149 @@
-//! `extfield report`.
+//! `extfield report`, run once in an empty folder with no compiler.
+
+use std::fs;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use extfield_node::{Config, Hardfork, Node, Rules};
+use extfield_precompiles::PrecompileSet;
+use serde_json::Value;
+
+use crate::extfield;
+
+struct Run {
+    stdout: String,
+    markdown: String,
+    html: String,
+    json: Value,
+}
+
+fn report(flags: &[&str]) -> Run {
+    let folder = tempfile::tempdir().unwrap();
+    let fixed = ["report", "--solc", "./no-such-solc"];
+    let output = extfield().current_dir(&folder).args(fixed).args(flags).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let read = |name: &str| fs::read_to_string(folder.path().join("report").join(name)).unwrap();
+    let json: Value = serde_json::from_str(&read("report.json")).unwrap();
+    for row in json["rows"].as_array().unwrap() {
+        let replay = |name| read(&format!("{}/{name}", row["replay"].as_str().unwrap()));
+        assert_eq!(row["calldata_bytes"], (replay("calldata.hex").trim().len() - 2) / 2);
+        assert!(replay("initcode.hex").starts_with("0x"));
+    }
+    let stdout = String::from_utf8(output.stdout).unwrap();
+    Run { stdout, markdown: read("report.md"), html: read("report.html"), json }
+}
+
+static FULL: LazyLock<Run> = LazyLock::new(|| report(&[]));
+
+fn row<'a>(run: &'a Run, workload: &str, arithmetic: &str) -> &'a Value {
+    let mut rows = run.json["rows"].as_array().unwrap().iter();
+    rows.find(|row| row["workload"] == workload && row["arithmetic"] == arithmetic).unwrap()
+}
+
+fn number(value: &Value) -> u64 {
+    value.as_u64().unwrap()
+}
+
+#[test]
+fn the_tables_in_the_docs_are_those_of_a_fresh_run() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let docs = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = docs.chain(["README.md", "EIP-draft.md"].map(|name| root.join(name)));
+    let mut checked = Vec::new();
+    for page in pages.filter(|page| page.extension().is_some_and(|extension| extension == "md")) {
+        let text = fs::read_to_string(&page).unwrap().replace("\r\n", "\n");
+        for block in text.split("\n<!-- report: ").skip(1) {
+            let (id, rest) = block.split_once(" -->\n").unwrap();
+            let (table, _) = rest.split_once("<!-- end -->").unwrap();
+            let mut sections = FULL.markdown.split("\n## ").filter_map(|s| s.split_once("\n\n"));
+            assert!(
+                sections.any(|(_, body)| body == table),
+                "the table {id:?} in {} is stale: run `cargo run --release -p extfield-experiments \
+                 --example refresh`",
+                page.display()
+            );
+            checked.push(id.to_owned());
+        }
+    }
+    assert!(checked.contains(&"gas".to_owned()));
+}
+
+#[test]
+fn every_build_is_deployable_and_pays_the_larger_of_its_cost_and_the_floor() {
+    for row in FULL.json["rows"].as_array().unwrap() {
+        let name = format!("{} {}", row["workload"], row["arithmetic"]);
+        assert!(number(&row["runtime_bytes"]) <= 24_576, "{name}");
+        let ordinary = 21_000 + number(&row["calldata_gas"]) + number(&row["execution_gas"]);
+        let floor = 21_000 + number(&row["calldata_gas"]) * 10 / 4;
+        assert_eq!(row["tx_gas"]["cancun"], ordinary, "{name}");
+        assert_eq!(row["tx_gas"]["osaka"], ordinary.max(floor), "{name}");
+        assert!(
+            number(&row["tx_gas"]["amsterdam"]) >= 15_000 + 64 * number(&row["calldata_bytes"])
+        );
+    }
+}
+
+#[test]
+fn our_software_verifiers_beat_every_quoted_execution_gas() {
+    for quoted in FULL.json["quoted"].as_array().unwrap() {
+        let ours = row(&FULL, quoted["workload"].as_str().unwrap(), "software");
+        let theirs = quoted["execution_gas"].as_u64().unwrap_or(u64::MAX);
+        assert!(number(&ours["execution_gas"]) < theirs, "{quoted}");
+    }
+}
+
+#[test]
+fn dearer_precompiles_add_just_what_they_charge() {
+    let row = row(&FULL, "whir-ext5", "precompiles");
+    let used = row["profile"]["precompiles"].as_array().unwrap();
+    let total = |key: &str| used.iter().map(|used| number(&used[key])).sum::<u64>();
+    assert_eq!(row["execution_gas_by_seed"].as_array().unwrap().len(), 3);
+    for (dearer, factor) in row["dearer"].as_array().unwrap().iter().zip([2, 5, 10]) {
+        // Each call's price is rounded up once, after scaling.
+        let most = number(&row["execution_gas"]) + (factor - 1) * total("charged_gas");
+        let least = most - factor * total("calls");
+        assert!((least..=most).contains(&number(&dearer["execution_gas"])), "{dearer}");
+    }
+}
+
+#[test]
+fn the_page_needs_no_other_file() {
+    assert!(FULL.stdout.contains("whir-ext5") && FULL.stdout.contains("quoted"));
+    assert!(FULL.html.matches("<svg").count() >= 4);
+    for link in FULL.html.split(" src=\"").chain(FULL.html.split(" href=\"")) {
+        assert!(["<!doctype", "data:", "#"].iter().any(|start| link.starts_with(start)));
+    }
+}
+
+#[test]
+fn rows_are_sent_to_the_users_node_and_priced_in_money() {
+    let node =
+        Node::start(Config::new(Rules::new(Hardfork::Osaka, PrecompileSet::none()))).unwrap();
+    let url = node.url().to_string();
+    let run = report(&[
+        "--workload",
+        "whir-ext4",
+        "--rpc-url",
+        &url,
+        "--gas-price",
+        "2",
+        "--eth-price",
+        "500",
+    ]);
+    let software = row(&run, "whir-ext4", "software");
+    assert_eq!(software["external"]["tx_gas"], software["tx_gas"]["osaka"]);
+    assert!(row(&run, "whir-ext4", "precompiles")["external"]["failure"].is_string());
+    let usd = software["cost_usd"]["osaka"].as_f64().unwrap();
+    assert!((usd - number(&software["tx_gas"]["osaka"]) as f64 * 1e-6).abs() < 1e-9);
+}
+
+#[test]
+fn wrong_usage_writes_nothing() {
+    let twice = ["--workload", "whir-ext4", "--workload", "whir-ext4"];
+    for flags in [&["--workload", "nonsense"][..], &twice, &["--gas-price", "NaN"]] {
+        let folder = tempfile::tempdir().unwrap();
+        let output = extfield().current_dir(&folder).arg("report").args(flags).output().unwrap();
+        assert_eq!(output.status.code(), Some(2), "{output:?}");
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
+    }
+}

@@ -1,1 +1,52 @@
-//! `extfield sweep`.
+//! `extfield sweep`. Confirming needs a compiler, so `.ci/checks/recompile` does that.
+
+use std::fs;
+
+use extfield_prover::Workload;
+use serde_json::Value;
+
+use crate::extfield;
+
+#[test]
+fn each_front_trades_time_for_gas_and_meets_a_strict_goal() {
+    let folder = tempfile::tempdir().unwrap();
+    let flags =
+        "sweep --variables 14 --level 90 --strict --max-pow-bits 16 --field koalabear-ext5 --json";
+    let output = extfield().current_dir(&folder).args(flags.split(' ')).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    let sweep: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let read = |name: &str| fs::read_to_string(folder.path().join("sweep").join(name)).unwrap();
+    assert!(read("sweep.svg").contains("precompiles, predicted"));
+
+    for arithmetic in ["software", "precompiles"] {
+        let points = sweep["points"].as_array().unwrap().iter();
+        let front: Vec<_> = points.filter(|point| point["arithmetic"] == arithmetic).collect();
+        assert!(front.len() > 3);
+        for pair in front.windows(2) {
+            let [quick, slow] = [&pair[0]["predicted"], &pair[1]["predicted"]];
+            assert!(quick["seconds"].as_f64() <= slow["seconds"].as_f64());
+            assert!(quick["tx_gas"].as_u64() > slow["tx_gas"].as_u64());
+        }
+        for point in front {
+            let file = read(&format!("{}.toml", point["name"].as_str().unwrap()));
+            let bits = Workload::from_toml(&file).unwrap().security();
+            assert!(bits.per_term.min(bits.overall).min(bits.collision) >= 90.0, "{file}");
+            assert!(point["measured"].is_null());
+        }
+    }
+}
+
+#[test]
+fn a_goal_out_of_reach_says_so() {
+    let goals = [
+        ("--level 128 --field koalabear-ext4", 1, "no schedule"),
+        ("--level 130 --strict", 2, "128 bits"),
+    ];
+    for (flags, status, message) in goals {
+        let folder = tempfile::tempdir().unwrap();
+        let output =
+            extfield().current_dir(&folder).arg("sweep").args(flags.split(' ')).output().unwrap();
+        assert_eq!(output.status.code(), Some(status), "{output:?}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains(message), "{output:?}");
+    }
+}

@@ -1,1 +1,55 @@
-//! `extfield verifier`.
+//! `extfield verifier`. No test here has a compiler.
+
+use std::fs;
+use std::path::Path;
+use std::process::Output;
+
+use serde_json::Value;
+
+use crate::extfield;
+
+const OWN: &str = "version = 1\nname = \"own\"\nprotocol = \"whir\"\nfield = \"koalabear-ext5\"\n\
+    variables = 13\nsecurity_level = 60\nsoundness = \"johnson\"\npow_bits = 8\n\
+    digest_bytes = 24\nfolds = [5, 3]\nlog_inv_rates = [3, 6]\n";
+
+fn verifier(folder: &Path, flags: &[&str]) -> Output {
+    fs::write(folder.join("own.toml"), OWN).unwrap();
+    let fixed = ["verifier", "--out", "out", "--solc", "./no-such-solc"];
+    extfield().current_dir(folder).args(fixed).args(flags).output().unwrap()
+}
+
+#[test]
+fn writes_a_built_in_verifier_without_a_compiler() {
+    let folder = tempfile::tempdir().unwrap();
+    let output = verifier(folder.path(), &["--arithmetic", "software", "--json"]);
+    assert!(output.status.success(), "{output:?}");
+    let summary: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(summary["runtime_bytes"].as_u64().unwrap() <= 24_576);
+    let read = |name| fs::read_to_string(folder.path().join("out").join(name)).unwrap();
+    assert!(read("src/WhirVerifier.sol").contains("contract WhirVerifier"));
+    assert!(read("abi.json").contains("\"verify\""));
+    assert!(read("initcode.hex").starts_with("0x") && read("calldata.hex").starts_with("0x"));
+}
+
+#[test]
+fn a_schedule_of_ones_own_needs_a_compiler_for_its_bytecode_only() {
+    let folder = tempfile::tempdir().unwrap();
+    let output = verifier(folder.path(), &["--workload", "own.toml"]);
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("npm install -g solc@"));
+    assert!(!folder.path().join("out").exists());
+
+    let output = verifier(folder.path(), &["--workload", "own.toml", "--sources-only"]);
+    assert!(output.status.success(), "{output:?}");
+    assert!(folder.path().join("out/src/WhirVerifier.sol").exists());
+}
+
+#[test]
+fn unknown_names_are_refused_with_the_choices() {
+    let folder = tempfile::tempdir().unwrap();
+    for (flag, choice) in [("--workload", "whir-ext8"), ("--arithmetic", "published-set")] {
+        let output = verifier(folder.path(), &[flag, "nonsense"]);
+        assert_eq!(output.status.code(), Some(2));
+        assert!(String::from_utf8_lossy(&output.stderr).contains(choice), "{output:?}");
+    }
+}

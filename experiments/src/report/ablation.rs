@@ -82,7 +82,8 @@ impl Ablation {
         cumulative: bool,
         software_gas: u64,
     ) -> Result<Self, Error> {
-        let gas = |set| Ok::<_, Error>(builds.execution_gas(&case.workload, &set, &[&case.calls[0]])?[0]);
+        let gas =
+            |set| Ok::<_, Error>(builds.execution_gas(&case.workload, &set, &[&case.calls[0]])?[0]);
         let sets = Variants::of(step, cumulative);
         let (name, operations) = STEPS[step];
         let eip = PrecompileSet::eip();

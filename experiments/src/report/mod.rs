@@ -80,6 +80,9 @@ impl Case {
 struct Subject {
     name: String,
     description: String,
+    /// Present if the workload's three security numbers are conjectured.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proven_bits: Option<usize>,
     /// The workload file.
     toml: String,
 }
@@ -165,6 +168,7 @@ impl Report {
         let subject = |workload: &&Workload| Subject {
             name: workload.name().to_owned(),
             description: workload.description().to_owned(),
+            proven_bits: workload.circle().map(|stark| stark.proven_bits()),
             toml: workload.to_toml(),
         };
         Ok(Self {

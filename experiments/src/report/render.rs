@@ -45,7 +45,7 @@ impl Report {
     /// Rewrites each table of a Markdown page between `<!-- report: ID -->` and `<!-- end -->`.
     pub(crate) fn update_page(&self, page: &str) -> Result<String, Error> {
         let sections = self.sections();
-        let mut parts = page.split("<!-- report: ");
+        let mut parts = page.split("\n<!-- report: ");
         let mut updated = parts.next().unwrap_or_default().to_owned();
         for part in parts {
             let (id, _) = part.split_once(" -->").unwrap_or_default();
@@ -54,7 +54,7 @@ impl Report {
                 return Err(Error::Input(format!("the table {id:?} is unknown, or has no end")));
             };
             let table = section.table.markdown();
-            updated += &format!("<!-- report: {id} -->\n{table}<!-- end -->{rest}");
+            updated += &format!("\n<!-- report: {id} -->\n{table}<!-- end -->{rest}");
         }
         Ok(updated)
     }

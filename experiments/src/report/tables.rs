@@ -92,10 +92,15 @@ impl Report {
             "Security is given for each error term, for the whole protocol, and against collisions \
              of Merkle digests.",
         );
-        let described = self.workloads.iter().filter(|subject| !subject.description.is_empty());
-        described.fold(table, |table, Subject { name, description, .. }| {
-            table.note(format!("{name}: {description}"))
-        })
+        let remarks = self.workloads.iter().filter_map(
+            |Subject { name, description, proven_bits, .. }| {
+                let proven = proven_bits
+                    .map(|bits| format!(" Its figures are conjectured; {bits} bits are proven."));
+                let remark = description.clone() + &proven.unwrap_or_default();
+                (!remark.is_empty()).then(|| format!("{name}: {}", remark.trim()))
+            },
+        );
+        remarks.fold(table, Table::note)
     }
 
     pub(super) fn range_table(&self) -> Option<Table> {

@@ -33,12 +33,14 @@ struct Sample {
 }
 
 /// Proves, compiles and profiles the schedules, and returns the text of `gas-model.json`.
-pub(crate) fn fit(solc: &Solc, progress: &dyn Progress) -> Result<String, Error> {
+/// Other fields keep their fits.
+pub(crate) fn fit(fields: &[Field], solc: &Solc, progress: &dyn Progress) -> Result<String, Error> {
     let arms = [Arithmetic::software(), Arithmetic::precompiles()];
-    let total = Field::all().count() * arms.len() * (FITTED + HELD_OUT);
+    let total = fields.len() * arms.len() * (FITTED + HELD_OUT);
     let done = AtomicUsize::new(0);
-    let mut fits = Vec::new();
-    for field in Field::all() {
+    let mut fits = ModelFile::built_in().fits;
+    fits.retain(|fit| fields.iter().all(|field| field.name() != fit.field));
+    for &field in fields {
         let mut cases = Vec::new();
         for schedule in schedules(field).take(FITTED + HELD_OUT) {
             let rounds = Round::all(&schedule);

@@ -25,6 +25,12 @@ pub(super) struct ModelFile {
     pub fits: Vec<Fit>,
 }
 
+impl ModelFile {
+    pub fn built_in() -> Self {
+        serde_json::from_str(include_str!("gas-model.json")).expect("the model is valid")
+    }
+}
+
 /// The execution gas of one field's verifiers with one arithmetic.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Fit {
@@ -42,8 +48,7 @@ pub(super) struct GasModel(pub [f64; FEATURES.len()]);
 
 impl GasModel {
     pub fn load(field: Field, arm: &Arithmetic) -> Result<Self, Error> {
-        let file: ModelFile =
-            serde_json::from_str(include_str!("gas-model.json")).expect("the model is valid");
+        let file = ModelFile::built_in();
         let fits = |fit: &&Fit| fit.field == field.name() && fit.arithmetic == arm.name();
         let fit = file.fits.iter().find(fits);
         let fit = fit.ok_or_else(|| Error::Input(format!("{} has no gas model", field.name())))?;

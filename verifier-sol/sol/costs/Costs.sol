@@ -75,7 +75,8 @@ contract Costs {
         Ext[] memory software = ExtVector.mulEach(a, b);
         uint256 middle = gasleft();
         Ext[] memory called = ExtArray.allocate(n);
-        Precompile.begin().putPairs(a.data(), b.data(), 32, n).run(target, called.data(), n);
+        uint256 cursor = Precompile.begin().putPairs(a.data(), b.data(), 32, n);
+        cursor.run(target, called.data(), n);
         return _cost(start, middle, gasleft(), _same(software, called));
     }
 
@@ -85,7 +86,8 @@ contract Costs {
         Ext[] memory software = ExtVector.mulEach(a, a);
         uint256 middle = gasleft();
         Ext[] memory called = ExtArray.allocate(n);
-        Precompile.begin().putWords(a.data(), n).run(target, called.data(), n);
+        uint256 cursor = Precompile.begin().putWords(a.data(), n);
+        cursor.run(target, called.data(), n);
         return _cost(start, middle, gasleft(), _same(software, called));
     }
 
@@ -101,7 +103,8 @@ contract Costs {
         }
         uint256 middle = gasleft();
         Ext[] memory called = ExtArray.allocate(n);
-        Precompile.begin().putPairs(a.data(), b.data(), 32, n).run(target, called.data(), n);
+        uint256 cursor = Precompile.begin().putPairs(a.data(), b.data(), 32, n);
+        cursor.run(target, called.data(), n);
         return _cost(start, middle, gasleft(), _same(software, called));
     }
 
@@ -110,7 +113,8 @@ contract Costs {
         uint256 start = gasleft();
         Ext software = ExtVector.dot(a, b);
         uint256 middle = gasleft();
-        uint256 called = Precompile.begin(n, 0).putPairs(a.data(), b.data(), 32, n).run(target);
+        uint256 cursor = Precompile.begin(n, 0).putPairs(a.data(), b.data(), 32, n);
+        uint256 called = cursor.run(target);
         return _cost(start, middle, gasleft(), Ext.unwrap(software) == called);
     }
 
@@ -119,7 +123,8 @@ contract Costs {
         uint256 start = gasleft();
         Ext software = ExtPoly.linearProduct(terms);
         uint256 middle = gasleft();
-        uint256 called = Precompile.begin(n, 0).putWords(terms.data(), terms.length).run(target);
+        uint256 cursor = Precompile.begin(n, 0).putWords(terms.data(), terms.length);
+        uint256 called = cursor.run(target);
         return _cost(start, middle, gasleft(), Ext.unwrap(software) == called);
     }
 
@@ -145,7 +150,8 @@ contract Costs {
         uint256 start = gasleft();
         Ext software = ExtPoly.evaluate(coefficients, x);
         uint256 middle = gasleft();
-        uint256 called = Precompile.begin(n, 0).putWords(coefficients.data(), n).putWord(Ext.unwrap(x)).run(target);
+        uint256 cursor = Precompile.begin(n, 0).putWords(coefficients.data(), n).putWord(Ext.unwrap(x));
+        uint256 called = cursor.run(target);
         return _cost(start, middle, gasleft(), Ext.unwrap(software) == called);
     }
 
@@ -154,7 +160,8 @@ contract Costs {
         uint256 start = gasleft();
         Ext software = ExtPoly.tensorProduct(pairs, n, x);
         uint256 middle = gasleft();
-        uint256 called = Precompile.begin(n, 0).putWords(pairs.data(), pairs.length).putWord(Ext.unwrap(x)).run(target);
+        uint256 cursor = Precompile.begin(n, 0).putWords(pairs.data(), pairs.length).putWord(Ext.unwrap(x));
+        uint256 called = cursor.run(target);
         return _cost(start, middle, gasleft(), Ext.unwrap(software) == called);
     }
 
@@ -164,7 +171,8 @@ contract Costs {
         Ext[] memory software = ExtVector.mulEach(a, b);
         uint256 middle = gasleft();
         Ext[] memory called = ExtArray.allocate(n);
-        Precompile.begin(n, 0).putPairs(a.data(), b.data(), 32, n).run(target, called.data(), n);
+        uint256 cursor = Precompile.begin(n, 0).putPairs(a.data(), b.data(), 32, n);
+        cursor.run(target, called.data(), n);
         return _cost(start, middle, gasleft(), _same(software, called));
     }
 
@@ -174,7 +182,8 @@ contract Costs {
         Ext[] memory software = ExtVector.inverses(a);
         uint256 middle = gasleft();
         Ext[] memory called = ExtArray.allocate(n);
-        Precompile.begin(n, 0).putWords(a.data(), n).run(target, called.data(), n);
+        uint256 cursor = Precompile.begin(n, 0).putWords(a.data(), n);
+        cursor.run(target, called.data(), n);
         return _cost(start, middle, gasleft(), _same(software, called));
     }
 
