@@ -1,0 +1,3 @@
+module extfield
+
+go 1.19
