@@ -1,7 +1,15 @@
 //! Tests of the node through its JSON-RPC interface.
 
+mod calls;
 mod contracts;
+mod database;
+mod events;
 mod forks;
+mod history;
+mod pool;
+mod safety;
+mod stand_in;
+mod traces;
 
 use alloy_primitives::{Address, B256, U64, U256};
 use extfield_node::{Client, ClientError, Config, Hardfork, Node, Rules, dev_accounts};

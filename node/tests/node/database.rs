@@ -1,0 +1,89 @@
+//! The chain in a file.
+
+use std::fs;
+use std::path::Path;
+
+use alloy_primitives::U256;
+use extfield_node::{Config, Hardfork, Node, Rules};
+use extfield_precompiles::PrecompileSet;
+use serde_json::{Value, json};
+
+use crate::contracts::{self, word};
+use crate::{Dev, account, rules};
+
+fn config(path: &Path) -> Config {
+    Config::new(rules(Hardfork::Osaka)).with_database(path)
+}
+
+#[track_caller]
+fn assert_refused_and_untouched(config: Config, path: &Path, words: &str) {
+    let folder = || fs::read_dir(path.parent().unwrap()).unwrap().count();
+    let before = (fs::read(path).unwrap(), folder());
+    let error = Node::start(config).err().expect("the node started").to_string();
+    assert!(error.contains(words), "{error}");
+    assert!(before == (fs::read(path).unwrap(), folder()), "the refusal left a mark");
+}
+
+#[test]
+fn blocks_edits_and_reverts_outlive_the_node() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("chain.db");
+    let dev = Dev::with(config(&path));
+    let store = dev.deploy(contracts::STORE);
+    let kept = dev.client.send(store, &word(1).0).unwrap().hash;
+    dev.ask("anvil_setBalance", json!([account(1), "0x7"]));
+    let snapshot = dev.ask("evm_snapshot", json!([]));
+    let lost = dev.client.send(store, &word(2).0).unwrap().hash;
+    dev.ask("evm_revert", json!([snapshot]));
+    let (head, receipt) = (dev.block("latest"), dev.receipt(kept));
+    assert!(Node::start(config(&path)).err().unwrap().to_string().contains("another node"));
+    drop(dev);
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+
+    let dev = Dev::with(config(&path));
+    assert_eq!(
+        (dev.block("latest"), dev.receipt(kept), dev.receipt(lost)),
+        (head, receipt, Value::Null)
+    );
+    assert_eq!(dev.balance(account(1), "latest"), U256::from(7));
+    assert_eq!(dev.ask("eth_getStorageAt", json!([store, "0x0", "0x1"])), json!(word(0)));
+    assert_eq!(dev.client.send(store, &word(3).0).unwrap().block_number, 3);
+
+    let other = Dev::start();
+    dev.ask("anvil_loadState", json!([other.ask("anvil_dumpState", json!([]))]));
+    drop(dev);
+    assert_eq!(Dev::with(config(&path)).block("latest"), other.block("latest"));
+}
+
+#[test]
+fn a_file_that_does_not_fit_is_refused_and_left_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("chain.db");
+    Dev::with(config(&path)).ask("anvil_mine", json!([50]));
+    let good = fs::read(&path).unwrap();
+
+    let others = [
+        (rules(Hardfork::Prague), "--hardfork osaka, not prague"),
+        (rules(Hardfork::Osaka).with_chain_id(1), "--chain-id 31337, not 1"),
+        (Rules::new(Hardfork::Osaka, PrecompileSet::none()), "other --precompiles"),
+    ];
+    for (rules, words) in others {
+        assert_refused_and_untouched(Config::new(rules).with_database(&path), &path, words);
+    }
+    let altered = |index: usize| {
+        let mut bytes = good.clone();
+        bytes[index] += 1;
+        bytes
+    };
+    let files = [
+        (b"my notes".to_vec(), "not an extfield database"),
+        (altered(71), "not an extfield database"),
+        (altered(63), "format version 2"),
+        (altered(good.len() - 100), "damaged"),
+        (good[..good.len() / 2].to_vec(), "damaged"),
+    ];
+    for (bytes, words) in files {
+        fs::write(&path, bytes).unwrap();
+        assert_refused_and_untouched(config(&path), &path, words);
+    }
+}
