@@ -5,7 +5,7 @@
 use p3_air::{Air, AirBuilder, BaseAir, WindowAccess};
 use p3_field::PrimeCharacteristicRing;
 use p3_matrix::dense::RowMajorMatrix;
-use rand::{RngExt, SeedableRng};
+use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::{F, PRIME};
@@ -26,8 +26,9 @@ impl Fibonacci {
     /// The sequence from two terms that `seed` selects, with its public values.
     pub fn trace(&self, log_rows: usize, seed: u64) -> (RowMajorMatrix<F>, Vec<F>) {
         let mut rng = ChaCha8Rng::from_seed(left_aligned(&seed.to_le_bytes()));
-        let [a, b] = [(); INPUTS].map(|()| F::from_u32(rng.random_range(0..PRIME)));
-        let pairs = std::iter::successors(Some((a, b)), |&(a, b)| Some((b, a.square() + b.square())));
+        let [a, b] = [(); INPUTS].map(|()| F::from_u32(rng.next_u32() % PRIME));
+        let pairs =
+            std::iter::successors(Some((a, b)), |&(a, b)| Some((b, a.square() + b.square())));
         let terms: Vec<F> = pairs.map(|(term, _)| term).take(self.columns << log_rows).collect();
         let public = vec![a, b, terms[terms.len() - 1]];
         (RowMajorMatrix::new(terms, self.columns), public)

@@ -9,7 +9,9 @@ use crate::field::{Element, lift, lower};
 use crate::hash::{Digest, keccak};
 use crate::opening::{self, Opening};
 use crate::transcript::{Transcript, VERSION};
-use crate::wire::{Reader, Regions, left_aligned, pack, pack_elements, unpack, unpadded, write_opening};
+use crate::wire::{
+    Reader, Regions, left_aligned, pack, pack_elements, unpack, unpadded, write_opening,
+};
 use crate::{Proof, Rejection};
 
 /// Everything that the prover says. A proof of work of zero bits has no nonce.
@@ -119,7 +121,8 @@ impl Messages {
         reader.transcript.element(DEGREE);
 
         for k in 0..p.log_rows {
-            let mut layer = Layer { root: reader.root(&format!("layer {k} root"))?, ..Layer::default() };
+            let mut layer =
+                Layer { root: reader.root(&format!("layer {k} root"))?, ..Layer::default() };
             if k == 0 {
                 this.lambda = reader.elements("lambda", 1, DEGREE)?[0];
             } else {
@@ -156,7 +159,8 @@ impl Messages {
             layer.partners = partners.chunks(DEGREE).map(left_aligned).collect();
             let (draws, depth) = (pairs(&draws, k), depth - k - 1);
             let siblings = opening::siblings(&opening::distinct(&draws), depth).len();
-            let siblings = reader.take(&format!("layer {k} siblings"), siblings * p.digest_bytes)?;
+            let siblings =
+                reader.take(&format!("layer {k} siblings"), siblings * p.digest_bytes)?;
             let siblings = siblings.chunks(p.digest_bytes).map(left_aligned).collect();
             layer.paths = Opening { draws, rows: Vec::new(), siblings };
         }

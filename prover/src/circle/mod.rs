@@ -5,6 +5,10 @@
 
 mod air;
 mod challenger;
+#[cfg(feature = "cheats")]
+pub mod cheats;
+#[cfg(feature = "cheats")]
+mod liar;
 mod messages;
 mod parameters;
 pub(crate) mod plonky3;

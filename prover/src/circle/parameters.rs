@@ -67,7 +67,8 @@ impl Parameters {
         ];
         for (key, value, range) in ranges {
             if !range.contains(&value) {
-                let fault = format!("has {value}; the range is {} to {}", range.start(), range.end());
+                let fault =
+                    format!("has {value}; the range is {} to {}", range.start(), range.end());
                 return Err(WorkloadError::setting(key, fault));
             }
         }

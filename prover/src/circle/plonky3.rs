@@ -35,7 +35,8 @@ pub(super) fn pcs(parameters: &Parameters) -> Pcs {
 }
 
 fn config(parameters: &Parameters, challenger: Binding) -> Config {
-    StarkConfig::new(pcs(parameters), challenger).with_ood_proof_of_work_bits(parameters.ood_pow_bits)
+    StarkConfig::new(pcs(parameters), challenger)
+        .with_ood_proof_of_work_bits(parameters.ood_pow_bits)
 }
 
 /// Proves the sequence that `seed` selects.
@@ -48,7 +49,11 @@ pub(crate) fn prove(prover: &Prover, stark: &Stark, seed: u64) -> Result<Proof, 
     let grinder = prover.grinder(PRIME, stark.grinds().iter().map(|bits| 1 << bits).sum());
     for attempt in 0..=u8::MAX {
         let run = |lambda| {
-            let challenger = Binding::new(Challenger::grinding(p.digest_bytes, grinder.clone()), attempt, lambda);
+            let challenger = Binding::new(
+                Challenger::grinding(p.digest_bytes, grinder.clone()),
+                attempt,
+                lambda,
+            );
             p3_uni_stark::prove(&config(p, challenger.clone()), &air, trace.clone(), &public)
                 .map(|proof| (proof, challenger.with(|inner| inner.clone())))
                 .map_err(|error| ProveError::Backend(error.to_string()))

@@ -105,7 +105,8 @@ impl Stark {
 
     /// The bits by Plonky3's `ConjecturedSecurity`: its least term, collisions included.
     pub fn conjectured_bits(&self) -> usize {
-        ConjecturedSecurity::compute_from_params(&self.model(), self.parameters.log_rows).security_bits
+        ConjecturedSecurity::compute_from_params(&self.model(), self.parameters.log_rows)
+            .security_bits
     }
 
     /// The bits by Plonky3's `ProvenSecurity`: its least term, collisions included.
@@ -117,7 +118,8 @@ impl Stark {
     #[doc(hidden)]
     pub fn constants(&self) -> Constants {
         let p = &self.parameters;
-        let stark = StarkShape::new(&self.air(), 0, p.log_rows, p.log_rows, CHUNKS, false, p.ood_pow_bits);
+        let stark =
+            StarkShape::new(&self.air(), 0, p.log_rows, p.log_rows, CHUNKS, false, p.ood_pow_bits);
         let widths = vec![vec![vec![p.columns; 2]], vec![vec![DEGREE]; CHUNKS]];
         let opening = CirclePcsShape::new(&plonky3::fri(p), widths, self.depth(), 1);
         let mut heard = Separators(Vec::new());
@@ -135,6 +137,11 @@ impl Stark {
             row_step: projected(first.double()),
             last_row_scale: (-first).s_p_at_p(p.log_rows).inverse().as_canonical_u32(),
         }
+    }
+
+    /// The prover's peak memory, roughly: both codewords, all trees and the quotient's tables.
+    pub(crate) fn memory_bytes(&self) -> u64 {
+        (4 * self.parameters.columns as u64 + 400) << self.depth()
     }
 
     pub(super) fn air(&self) -> Fibonacci {

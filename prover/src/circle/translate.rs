@@ -44,17 +44,23 @@ pub fn to_plonky3(stark: &Stark, messages: &Messages) -> Proof<Config> {
     let cap = |root: Digest| MerkleCap::new(vec![root]);
     let nonce = |nonce: Option<u32>| F::from_u32(nonce.unwrap_or(0));
     let elements = |elements: &[Element]| elements.iter().map(|e| lift::<F, EF>(e)).collect();
-    let paths = |opening: &Opening, depth| PrunedMerklePaths { sibling_hashes: opening.siblings_by_level(depth) };
+    let paths = |opening: &Opening, depth| PrunedMerklePaths {
+        sibling_hashes: opening.siblings_by_level(depth),
+    };
     let rows = |opening: &Opening, width: usize| {
         let values = |row: &[u32]| row.iter().copied().map(F::from_u32).collect();
         BatchMultiOpening {
-            opened_values: opening.drawn_rows().map(|row| row.chunks(width).map(values).collect()).collect(),
+            opened_values: opening
+                .drawn_rows()
+                .map(|row| row.chunks(width).map(values).collect())
+                .collect(),
             opening_proof: paths(opening, stark.depth()),
         }
     };
     let (draws, distinct) = (&messages.trace.draws, opening::distinct(&messages.trace.draws));
     let mut layers = messages.layers.iter().enumerate().map(|(k, layer)| {
-        let partner = |draw| vec![lift::<F, EF>(&layer.partners[distinct.partition_point(|i| i < draw)])];
+        let partner =
+            |draw| vec![lift::<F, EF>(&layer.partners[distinct.partition_point(|i| i < draw)])];
         CircleCommitPhaseMultiStep {
             sibling_values: draws.iter().map(partner).collect(),
             opening_proof: paths(&layer.paths, stark.depth() - k - 1),
@@ -65,7 +71,10 @@ pub fn to_plonky3(stark: &Stark, messages: &Messages) -> Proof<Config> {
         commit_phase_commits: messages.layers[1..].iter().map(|layer| cap(layer.root)).collect(),
         commit_pow_witnesses: messages.layers[1..].iter().map(|layer| nonce(layer.nonce)).collect(),
         input_openings: InputProof {
-            input_openings: vec![rows(&messages.trace, stark.parameters().columns), rows(&messages.quotient, DEGREE)],
+            input_openings: vec![
+                rows(&messages.trace, stark.parameters().columns),
+                rows(&messages.quotient, DEGREE),
+            ],
             first_layer_siblings: first.sibling_values,
             first_layer_proof: first.opening_proof,
         },
@@ -121,13 +130,25 @@ pub fn to_messages(stark: &Stark, proof: Proof<Config>, draws: &[usize]) -> Mess
         }
     };
     let input = &fri.input_openings;
-    let (partners, digests) = (&input.first_layer_siblings, &input.first_layer_proof.sibling_hashes);
+    let (partners, digests) =
+        (&input.first_layer_siblings, &input.first_layer_proof.sibling_hashes);
     let mut layers = vec![layer(0, pcs.first_layer_commitment[0], None, partners, digests)];
     for (i, step) in fri.commit_phase_openings.iter().enumerate() {
-        let (root, nonce) = (fri.commit_phase_commits[i][0], nonce(p.commit_pow_bits, fri.commit_pow_witnesses[i]));
-        layers.push(layer(i + 1, root, nonce, &step.sibling_values, &step.opening_proof.sibling_hashes));
+        let (root, nonce) =
+            (fri.commit_phase_commits[i][0], nonce(p.commit_pow_bits, fri.commit_pow_witnesses[i]));
+        layers.push(layer(
+            i + 1,
+            root,
+            nonce,
+            &step.sibling_values,
+            &step.opening_proof.sibling_hashes,
+        ));
     }
-    let ood_values = [opened.trace_local, opened.trace_next.unwrap_or_default(), opened.quotient_chunks.concat()];
+    let ood_values = [
+        opened.trace_local,
+        opened.trace_next.unwrap_or_default(),
+        opened.quotient_chunks.concat(),
+    ];
     Messages {
         trace_root: proof.commitments.trace[0],
         quotient_root: proof.commitments.quotient_chunks[0],

@@ -1,1 +1,120 @@
-//! The Circle STARK against Plonky3.
+//! The Circle STARK: its workload file, its security figures, and Plonky3's verdicts.
+
+use extfield_prover::circle::{Parameters, Stark};
+use extfield_prover::{Proof, Rejection, Workload, prove, regions, verify};
+
+fn workload(parameters: Parameters) -> Workload {
+    Workload::from_stark("test", Stark::new(parameters).unwrap()).unwrap()
+}
+
+fn ground() -> Parameters {
+    let mut parameters = Parameters::new(5, 16, 2, 9);
+    (parameters.ood_pow_bits, parameters.batch_pow_bits) = (3, 4);
+    (parameters.commit_pow_bits, parameters.query_pow_bits) = (2, 12);
+    parameters
+}
+
+fn with_bytes(proof: &Proof, bytes: Vec<u8>) -> Proof {
+    Proof::from_parts(proof.commitment(), proof.point().to_vec(), proof.value(), bytes)
+}
+
+#[test]
+fn proofs_verify_and_repeat() {
+    for parameters in [ground(), Parameters::new(2, 8, 1, 20), Parameters::new(8, 64, 3, 1)] {
+        let workload = workload(parameters);
+        let proof = prove(&workload, 1).unwrap();
+        verify(&workload, &proof).unwrap();
+        assert_eq!(prove(&workload, 1).unwrap(), proof);
+        assert_ne!(prove(&workload, 2).unwrap().point(), proof.point());
+        assert_eq!(regions(&workload, &proof).unwrap().last().unwrap().1.end, proof.bytes().len());
+    }
+}
+
+#[test]
+fn the_statement_is_the_fibonacci_sequence() {
+    let proof = prove(&workload(ground()), 3).unwrap();
+    let number = |bytes: &[u8]| u64::from(u32::from_be_bytes(bytes[..4].try_into().unwrap()));
+    let start = (number(proof.point()), number(&proof.point()[4..]));
+    let (_, last) = (2..16 << 5).fold(start, |(a, b), _| (b, (a * a + b * b) % 0x7fff_ffff));
+    assert_eq!(number(&proof.value()), last);
+}
+
+#[test]
+fn every_parameter_is_in_the_transcript() {
+    // With the same trace and rate, only the transcript can change the quotient's root or the claims.
+    let claims = |parameters| {
+        let workload = workload(parameters);
+        let proof = prove(&workload, 0).unwrap();
+        let (_, range) = regions(&workload, &proof)
+            .unwrap()
+            .into_iter()
+            .find(|(name, _)| name == "lambda")
+            .unwrap();
+        proof.bytes()[range].to_vec()
+    };
+    let changes: [fn(&mut Parameters); 6] = [
+        |p| p.queries += 1,
+        |p| p.digest_bytes += 1,
+        |p| p.ood_pow_bits -= 1,
+        |p| p.batch_pow_bits -= 1,
+        |p| p.commit_pow_bits -= 1,
+        |p| p.query_pow_bits -= 1,
+    ];
+    for (i, change) in changes.into_iter().enumerate() {
+        let mut parameters = ground();
+        change(&mut parameters);
+        assert_ne!(claims(parameters), claims(ground()), "change {i}");
+    }
+}
+
+#[test]
+fn lambda_is_fixed_before_the_queries() {
+    let workload = workload(ground());
+    let proof = prove(&workload, 0).unwrap();
+    let (_, range) =
+        regions(&workload, &proof).unwrap().into_iter().find(|(name, _)| name == "lambda").unwrap();
+    let mut bytes = proof.bytes().to_vec();
+    bytes[range.end - 1] ^= 1;
+    assert!(matches!(
+        verify(&workload, &with_bytes(&proof, bytes)),
+        Err(Rejection::ProofOfWork(_))
+    ));
+}
+
+#[test]
+fn every_truncation_is_refused() {
+    let workload = workload(Parameters::new(2, 8, 1, 2));
+    let proof = prove(&workload, 0).unwrap();
+    for len in 0..proof.bytes().len() {
+        let cut = with_bytes(&proof, proof.bytes()[..len].to_vec());
+        assert!(matches!(verify(&workload, &cut), Err(Rejection::Truncated(_))), "{len}");
+    }
+}
+
+#[test]
+fn the_file_round_trips_and_names_its_faults() {
+    let text = workload(ground()).to_toml();
+    assert_eq!(Workload::from_toml(&text).unwrap(), workload(ground()));
+    for (from, to, message) in [
+        ("columns = 16", "columns = 20", "`columns` has 20; it must be a multiple of 8"),
+        ("log_rows = 5", "log_rows = 1", "`log_rows` has 1"),
+        ("log_rows = 5", "log_rows = 23", "2^25 rows"),
+        ("queries = 9", "queries = 0", "`queries` has 0"),
+        ("log_inv_rate = 2", "log_inv_rate = 0", "`log_inv_rate` has 0"),
+        ("queries = 9", "query = 9", "unknown field `query`"),
+    ] {
+        let error = Workload::from_toml(&text.replace(from, to)).unwrap_err().to_string();
+        assert!(error.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn the_first_fold_gets_no_credit_for_grinding() {
+    let mut parameters = Parameters::new(16, 64, 8, 20);
+    (parameters.digest_bytes, parameters.batch_pow_bits, parameters.commit_pow_bits) = (32, 20, 10);
+    let stark = Stark::new(parameters).unwrap();
+    let security = stark.security();
+    assert!(stark.conjectured_bits() > 104);
+    assert!((security.per_term - 100.0).abs() < 0.01, "{security:?}");
+    assert!(security.overall < security.per_term && stark.proven_bits() < stark.conjectured_bits());
+}

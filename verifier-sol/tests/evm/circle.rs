@@ -1,0 +1,196 @@
+//! The Circle STARK verifier against Plonky3's, on fresh proofs of small traces.
+
+use alloy_primitives::{Bytes, U256};
+use extfield_precompiles::{Operation, PrecompileSet};
+use extfield_prover::circle::cheats::{self, Cheat, Place};
+use extfield_prover::{Proof, Workload, prove, regions, verify};
+use extfield_verifier_sol::{Sources, calldata};
+
+use crate::builds;
+use crate::chain::Contract;
+
+pub fn workloads() -> Vec<Workload> {
+    [include_str!("../workloads/circle-ground.toml"), include_str!("../workloads/circle-tiny.toml")]
+        .map(|text| Workload::from_toml(text).unwrap())
+        .into()
+}
+
+fn accepted() -> Result<Bytes, String> {
+    Ok(U256::ONE.to_be_bytes_vec().into())
+}
+
+fn with_bytes(proof: &Proof, bytes: Vec<u8>) -> Proof {
+    Proof::from_parts(proof.commitment(), proof.point().to_vec(), proof.value(), bytes)
+}
+
+fn flipped<T: AsMut<[u8]>>(mut bytes: T, at: usize) -> T {
+    bytes.as_mut()[at] ^= 1;
+    bytes
+}
+
+#[test]
+fn accepts_what_plonky3_proves_and_accepts() {
+    for workload in workloads() {
+        let (verifiers, p) =
+            (builds::verifiers(&workload), workload.circle().unwrap().parameters());
+        let mut repeats = 0;
+        for seed in 0..24 {
+            let proof = prove(&workload, seed).unwrap();
+            verify(&workload, &proof).unwrap();
+            for (build, verifier) in &verifiers {
+                assert_eq!(
+                    verifier.call(&calldata(&proof)),
+                    accepted(),
+                    "{}, {build}, seed {seed}",
+                    workload.name()
+                );
+            }
+            let regions = regions(&workload, &proof).unwrap();
+            let (_, rows) = regions.iter().find(|(name, _)| name == "trace rows").unwrap();
+            repeats += usize::from(rows.len() < 4 * p.columns * p.queries);
+        }
+        assert!(repeats > 0 || p.log_rows > 2, "no proof has a repeated query");
+    }
+}
+
+#[test]
+fn both_refuse_a_change_in_each_region_and_public_value() {
+    for workload in workloads() {
+        let (proof, verifiers) = (prove(&workload, 1).unwrap(), builds::verifiers(&workload));
+        let (commitment, inputs, outputs) =
+            (proof.commitment(), proof.point().to_vec(), proof.value());
+        let parts = |commitment, inputs, outputs| {
+            Proof::from_parts(commitment, inputs, outputs, proof.bytes().to_vec())
+        };
+
+        let mut changed = Vec::new();
+        for (name, range) in regions(&workload, &proof).unwrap() {
+            for at in [range.start, range.start.midpoint(range.end - 1), range.end - 1] {
+                changed
+                    .push((name.clone(), with_bytes(&proof, flipped(proof.bytes().to_vec(), at))));
+            }
+        }
+        for at in 0..32 {
+            changed.push((
+                "commitment".into(),
+                parts(flipped(commitment, at), inputs.clone(), outputs),
+            ));
+            changed.push((
+                "inputs".into(),
+                parts(commitment, flipped(inputs.clone(), at % 8), outputs),
+            ));
+            changed
+                .push(("outputs".into(), parts(commitment, inputs.clone(), flipped(outputs, at))));
+        }
+        for (name, proof) in changed {
+            assert!(verify(&workload, &proof).is_err(), "{}, {name}", workload.name());
+            for (build, verifier) in &verifiers {
+                assert!(
+                    verifier.call(&calldata(&proof)).is_err(),
+                    "{}, {name}, {build}",
+                    workload.name()
+                );
+            }
+        }
+    }
+}
+
+/// So a cheating proof differs from a valid one by its lie alone.
+#[test]
+fn the_cheating_prover_is_plonky3s_when_it_tells_no_lie() {
+    for workload in workloads() {
+        assert_eq!(
+            cheats::prove(workload.circle().unwrap(), 2, None).unwrap(),
+            prove(&workload, 2).unwrap()
+        );
+    }
+}
+
+/// A cheating proof passes every check but one, so it is accepted if that check is removed.
+#[test]
+fn each_cheat_meets_its_own_check() {
+    for workload in workloads() {
+        let (stark, verifiers) = (workload.circle().unwrap(), builds::verifiers(&workload));
+        for cheat in Cheat::all(stark) {
+            let proof = cheats::prove(stark, 2, Some(cheat)).unwrap();
+            assert!(verify(&workload, &proof).is_err(), "{}, {cheat:?}", workload.name());
+            for ((build, verifier), (_, set)) in verifiers.iter().zip(builds::sets()) {
+                let delegated =
+                    set.operations().into_iter().any(|operation| operation == Operation::MatVec);
+                let error = match cheat {
+                    Cheat::WrongTerm(_) | Cheat::WrongOutput => "WrongQuotient",
+                    Cheat::WrongClaim(_) | Cheat::WrongLayer(_) | Cheat::WrongRoot(_) => {
+                        "WrongRoot"
+                    }
+                    Cheat::HighDegree(_) | Cheat::WrongConstant => "WrongFinalFold",
+                    Cheat::ForgedPair => "ConflictingPairs",
+                    Cheat::MissedWork(_) => "InsufficientWork",
+                    Cheat::NonCanonical(Place::Row(_) | Place::Partner) if delegated => {
+                        "PrecompileFailed"
+                    }
+                    Cheat::NonCanonical(_) => "NonCanonical",
+                };
+                assert_eq!(
+                    verifier.call(&calldata(&proof)),
+                    Err(error.into()),
+                    "{}, {cheat:?}, {build}",
+                    workload.name()
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn lengths_versions_and_padding_are_strict() {
+    let workload = &workloads()[0];
+    let proof = prove(workload, 3).unwrap();
+    let (commitment, inputs, outputs, bytes) =
+        (proof.commitment(), proof.point(), proof.value(), proof.bytes());
+    let parts = |commitment, inputs: &[u8], outputs| {
+        Proof::from_parts(commitment, inputs.to_vec(), outputs, bytes.to_vec())
+    };
+    let cases = [
+        (with_bytes(&proof, [bytes, &[0]].concat()), "WrongProofLength"),
+        (with_bytes(&proof, [&[2], &bytes[1..]].concat()), "UnknownVersion"),
+        (with_bytes(&proof, Vec::new()), "UnknownVersion"),
+        (parts(commitment, &[inputs, &[0; 4]].concat(), outputs), "WrongInputsLength"),
+        (parts(commitment, &inputs[4..], outputs), "WrongInputsLength"),
+        (parts(flipped(commitment, 31), inputs, outputs), "NonCanonical"),
+        (parts(commitment, inputs, flipped(outputs, 4)), "NonCanonical"),
+    ];
+    for (build, verifier) in builds::verifiers(workload) {
+        for (proof, error) in &cases {
+            assert!(verify(workload, proof).is_err(), "{error}");
+            assert_eq!(verifier.call(&calldata(proof)), Err((*error).into()), "{build}");
+        }
+        let trailing = [calldata(&proof), vec![0]].concat();
+        assert_eq!(verifier.call(&trailing), Err("MalformedCalldata".into()), "{build}");
+    }
+}
+
+#[test]
+fn reverts_on_a_chain_without_its_precompiles() {
+    let workload = &workloads()[0];
+    let calldata = calldata(&prove(workload, 0).unwrap());
+    let (build, set) = &builds::sets()[2];
+    let artifact = builds::artifact(&Sources::verifier(workload, set).unwrap());
+    let used = [
+        Operation::Mac,
+        Operation::MatVec,
+        Operation::PolyEval,
+        Operation::MulEach,
+        Operation::InvBatch,
+    ];
+    for chain in used
+        .map(|operation| set.clone().without(operation))
+        .into_iter()
+        .chain([PrecompileSet::none()])
+    {
+        assert_eq!(
+            Contract::deploy(&artifact, &chain).call(&calldata),
+            Err("PrecompileFailed".into()),
+            "{build}"
+        );
+    }
+}
