@@ -17,6 +17,7 @@ pub(crate) struct Call<'a> {
 
 impl<'a> Call<'a> {
     /// Cuts the input from which `shape` was parsed.
+    #[inline(always)]
     pub fn new(shape: Shape, input: &'a [u8]) -> Self {
         let (head, body) = input.split_at(shape.items_offset());
         let (items, rows) = body.split_at(shape.n() * shape.item_size());

@@ -23,7 +23,7 @@ pub enum Error {
     #[error("out of gas")]
     OutOfGas,
     /// A coefficient or a scalar is not below the prime, or padding is not zero.
-    #[error("non-canonical value: a coefficient is not below the prime, or padding is not zero")]
+    #[error("non-canonical operand")]
     NonCanonical,
     /// An element to invert is zero.
     #[error("zero has no inverse")]

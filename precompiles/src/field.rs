@@ -5,12 +5,30 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::str::FromStr;
 
+use p3_baby_bear::BabyBear as Bb;
+use p3_field::extension::{
+    BinomialExtensionField as Ext, QuinticTrinomialExtensionField as Quintic,
+};
+use p3_koala_bear::KoalaBear as Kb;
+use p3_mersenne_31::{Mersenne31 as M31, QM31};
+
 use crate::portable;
 
-/// Declares the fields. A row gives the id, the name, and Plonky3's types for the prime field and
-/// the field itself.
+/// How a product's high terms come down.
+#[cfg(all(feature = "std", target_arch = "x86_64"))]
+pub(crate) enum Modulus {
+    /// X^k = w.
+    Binomial(u32),
+    /// X^5 = 1 - X^2.
+    Trinomial,
+    /// i^2 = -1 and u^2 = 2 + i.
+    Tower,
+}
+
+/// Declares the fields. A row gives the id, the name, the modulus, and Plonky3's types for the prime
+/// field and the field itself.
 macro_rules! fields {
-    ($($(#[$doc:meta])* $variant:ident = $id:literal, $name:literal, $base:ty, $element:ty;)*) => {
+    ($($(#[$doc:meta])* $variant:ident = $id:literal, $name:literal, $modulus:expr, $base:ty, $element:ty;)*) => {
         /// A field that the precompiles compute in.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
@@ -58,37 +76,50 @@ macro_rules! fields {
                 }
             }
         }
+
+        #[cfg(all(feature = "std", target_arch = "x86_64"))]
+        impl Field {
+            pub(crate) const fn modulus(self) -> Modulus {
+                use Modulus::*;
+                match self {
+                    $(Self::$variant => $modulus,)*
+                }
+            }
+
+            /// Runs generic code on this field's degree and id.
+            #[inline]
+            pub(crate) fn visit_lanes<V: crate::tuned::Visitor>(self, visitor: V) -> V::Output {
+                match self {
+                    $(Self::$variant => visitor.visit::<{ $id & 0xff }, $id>(),)*
+                }
+            }
+        }
     };
 }
 
-use p3_baby_bear::BabyBear as Bb;
-use p3_field::extension::{BinomialExtensionField as Binomial, QuinticTrinomialExtensionField};
-use p3_koala_bear::KoalaBear as Kb;
-use p3_mersenne_31::{Mersenne31 as M31, QM31};
-
 fields! {
     /// KoalaBear, p = 2^31 - 2^24 + 1.
-    KoalaBear = 0x0001, "koalabear", Kb, Kb;
+    KoalaBear = 0x0001, "koalabear", Binomial(1), Kb, Kb;
     /// KoalaBear modulo X^4 - 3.
-    KoalaBearExt4 = 0x0004, "koalabear-ext4", Kb, Binomial<Kb, 4>;
+    KoalaBearExt4 = 0x0004, "koalabear-ext4", Binomial(3), Kb, Ext<Kb, 4>;
     /// KoalaBear modulo X^5 + X^2 - 1.
-    KoalaBearExt5 = 0x0005, "koalabear-ext5", Kb, QuinticTrinomialExtensionField<Kb>;
+    KoalaBearExt5 = 0x0005, "koalabear-ext5", Trinomial, Kb, Quintic<Kb>;
     /// KoalaBear modulo X^8 - 3.
-    KoalaBearExt8 = 0x0008, "koalabear-ext8", Kb, Binomial<Kb, 8>;
+    KoalaBearExt8 = 0x0008, "koalabear-ext8", Binomial(3), Kb, Ext<Kb, 8>;
     /// BabyBear, p = 2^31 - 2^27 + 1.
-    BabyBear = 0x0101, "babybear", Bb, Bb;
+    BabyBear = 0x0101, "babybear", Binomial(1), Bb, Bb;
     /// BabyBear modulo X^4 - 11.
-    BabyBearExt4 = 0x0104, "babybear-ext4", Bb, Binomial<Bb, 4>;
+    BabyBearExt4 = 0x0104, "babybear-ext4", Binomial(11), Bb, Ext<Bb, 4>;
     /// BabyBear modulo X^5 - 2.
-    BabyBearExt5 = 0x0105, "babybear-ext5", Bb, Binomial<Bb, 5>;
+    BabyBearExt5 = 0x0105, "babybear-ext5", Binomial(2), Bb, Ext<Bb, 5>;
     /// BabyBear modulo X^8 - 11.
-    BabyBearExt8 = 0x0108, "babybear-ext8", Bb, Binomial<Bb, 8>;
+    BabyBearExt8 = 0x0108, "babybear-ext8", Binomial(11), Bb, Ext<Bb, 8>;
     /// Mersenne31, p = 2^31 - 1.
-    Mersenne31 = 0x0201, "m31", M31, M31;
+    Mersenne31 = 0x0201, "m31", Binomial(1), M31, M31;
     /// Mersenne31 with i^2 = -1.
-    Cm31 = 0x0202, "cm31", M31, Binomial<M31, 2>;
+    Cm31 = 0x0202, "cm31", Binomial(0x7fff_fffe), M31, Ext<M31, 2>;
     /// CM31 with u^2 = 2 + i, in the basis 1, i, u, iu.
-    Qm31 = 0x0204, "qm31", M31, QM31;
+    Qm31 = 0x0204, "qm31", Tower, M31, QM31;
 }
 
 impl Field {

@@ -23,6 +23,7 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod backend;
 mod call;
 mod error;
 #[cfg(feature = "evm")]
@@ -33,7 +34,14 @@ mod portable;
 mod price;
 mod set;
 mod shape;
+#[cfg(all(feature = "std", target_arch = "x86_64"))]
+mod tuned;
+#[cfg(feature = "std")]
+#[doc(hidden)]
+pub mod vectors;
 
+#[doc(hidden)]
+pub use backend::Backend;
 pub use error::Error;
 #[cfg(feature = "evm")]
 pub use evm::ExtfieldEvmFactory;

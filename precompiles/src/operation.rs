@@ -142,12 +142,24 @@ impl Operation {
     }
 
     /// The operation at an address, with the field if the address fixes it.
+    #[inline]
     pub fn at(address: u16) -> Option<(Self, Option<Field>)> {
-        if address & 0xff00 == GENERIC {
-            return TABLE.iter().find(|row| row.2 == address).map(|row| (row.0, None));
+        /// The operations by their address's low byte: those with no header, then the generic ones.
+        const BY_LOW_BYTE: [[Option<Operation>; 256]; 2] = {
+            let (mut index, mut i) = ([[None; 256]; 2], 0);
+            while i < TABLE.len() {
+                let (operation, _, address, _) = TABLE[i];
+                index[operation.is_generic() as usize][address as usize & 0xff] = Some(operation);
+                i += 1;
+            }
+            index
+        };
+        let generic = address & 0xff00 == GENERIC;
+        let operation = BY_LOW_BYTE[usize::from(generic)][usize::from(address & 0xff)]?;
+        if generic {
+            return Some((operation, None));
         }
         let field = Field::from_id(address >> 8)?;
-        let operation = TABLE.iter().find(|row| row.2 == address & 0xff)?.0;
         operation.address(field).map(|_| (operation, Some(field)))
     }
 }

@@ -62,3 +62,25 @@ impl Visitor for Product<'_> {
         product.as_basis_coefficients_slice().iter().map(F::as_canonical_u32).collect()
     }
 }
+
+/// Inverts at most eight words in place, without allocating.
+#[cfg(all(feature = "std", target_arch = "x86_64"))]
+pub(crate) struct InvertFew<'a>(pub &'a mut [u8]);
+
+#[cfg(all(feature = "std", target_arch = "x86_64"))]
+impl Visitor for InvertFew<'_> {
+    type Output = Result<(), Error>;
+
+    fn visit<F: PrimeField32, E: ExtensionField<F>>(self) -> Self::Output {
+        let words = self.0.as_chunks_mut().0;
+        let (mut values, mut inverses) = ([E::ONE; 8], [E::ONE; 8]);
+        for (value, word) in values.iter_mut().zip(&*words) {
+            *value = codec::element(word as &[u8; _])?;
+        }
+        each::invert_into(&values[..words.len()], &mut inverses[..words.len()])?;
+        for (word, inverse) in words.iter_mut().zip(inverses) {
+            *word = codec::word(inverse);
+        }
+        Ok(())
+    }
+}

@@ -27,12 +27,14 @@ impl Price {
     }
 
     /// How often a call pays the base, item, row and cell terms.
+    #[inline]
     pub fn counts(shape: &Shape) -> [u64; 4] {
         let (width, m) = (shape.width() as u64, shape.m() as u64);
         [1, width, m, width * m]
     }
 
     /// What a call of this shape costs.
+    #[inline]
     pub fn gas(&self, shape: &Shape) -> u64 {
         let terms = self.terms.iter().zip(Self::counts(shape));
         match terms.fold(0u64, |sum, (term, count)| sum.saturating_add(term.saturating_mul(count)))

@@ -9,7 +9,7 @@ use core::fmt;
 pub use file::SetError;
 
 use crate::call::Call;
-use crate::{Error, Field, Operation, Price, Shape, portable};
+use crate::{Backend, Error, Field, Operation, Price, Shape};
 
 /// Flags are below this.
 const FLAG_VALUES: usize = 4;
@@ -78,6 +78,7 @@ impl PrecompileSet {
     }
 
     /// The price of an operation with these flags in this field, if the set serves it.
+    #[inline]
     pub fn price(&self, operation: Operation, flags: u32, field: Field) -> Option<Price> {
         self.prices[slot(operation, flags, field)?]
     }
@@ -160,6 +161,7 @@ impl PrecompileSet {
     }
 
     /// What a call of this shape costs.
+    #[inline(always)]
     pub fn gas(&self, shape: &Shape) -> Result<u64, Error> {
         let (operation, field) = (shape.operation(), shape.field());
         match self.price(operation, shape.flags(), field) {
@@ -174,25 +176,28 @@ impl PrecompileSet {
     /// Runs the precompile at `address`. No operand is read, and nothing is allocated, before the
     /// gas is known to suffice.
     pub fn run(&self, address: u16, input: &[u8], gas_limit: u64) -> Result<Output, Error> {
-        let (call, gas) = self.admit(address, input, gas_limit)?;
-        Ok(Output { bytes: portable::execute(call)?, gas })
+        self.run_on(Backend::Avx512, address, input, gas_limit)
     }
 
-    fn admit<'a>(
+    /// [`run`](Self::run), on nothing faster than `backend`.
+    #[doc(hidden)]
+    pub fn run_on(
         &self,
+        backend: Backend,
         address: u16,
-        input: &'a [u8],
+        input: &[u8],
         gas_limit: u64,
-    ) -> Result<(Call<'a>, u64), Error> {
+    ) -> Result<Output, Error> {
         let (shape, gas) = Shape::parse(address, input)
             .and_then(|shape| Ok((shape, self.gas(&shape)?)))
             .map_err(|error| if self.occupies(address) { error } else { Error::NoPrecompile })?;
         if gas > gas_limit {
             return Err(Error::OutOfGas);
         }
-        Ok((Call::new(shape, input), gas))
+        Ok(Output { bytes: backend.execute(Call::new(shape, input))?, gas })
     }
 
+    #[cold]
     fn occupies(&self, address: u16) -> bool {
         match Operation::at(address) {
             Some((operation, Some(field))) => self.serves(operation, 0, field),

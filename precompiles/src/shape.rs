@@ -78,6 +78,7 @@ pub struct Shape {
 impl Shape {
     /// Checks a shape against the specification. Single operations have `n = 1`, and operations
     /// with no rows or points have `m = 0`.
+    #[inline(always)]
     pub fn new(
         operation: Operation,
         field: Field,
@@ -108,11 +109,13 @@ impl Shape {
     }
 
     /// Reads the shape of a call to `address`, in constant time.
+    #[inline(always)]
     pub fn parse(address: u16, input: &[u8]) -> Result<Self, Error> {
         let (operation, field) = Operation::at(address).ok_or(Error::NoPrecompile)?;
-        let shape = if let Some(field) = field {
+        if let Some(field) = field {
             let item = Self { operation, field, flags: 0, n: 1, m: 0 }.item_size();
-            Self::new(operation, field, 0, input.len() / item, 0).map_err(|_| Error::Length)?
+            let shape = Self::new(operation, field, 0, input.len() / item, 0).ok();
+            shape.filter(|shape| shape.n * item == input.len()).ok_or(Error::Length)
         } else {
             let &[f0, f1, n0, n1, g0, g1, g2, g3] = input.first_chunk().ok_or(Error::Length)?;
             let field = Field::from_id(u16::from_be_bytes([f0, f1])).ok_or(Error::Field)?;
@@ -120,15 +123,11 @@ impl Shape {
             let rowless = Self::new(operation, field, flags, n.into(), 0)?;
             let rest = input.len().checked_sub(rowless.input_size()).ok_or(Error::Length)?;
             match rowless.row_size() {
-                0 => rowless,
-                row if rest % row != 0 => return Err(Error::Length),
-                row => Self::new(operation, field, flags, n.into(), rest / row)?,
+                _ if rest == 0 => Ok(rowless),
+                row if !rest.is_multiple_of(row) => Err(Error::Length),
+                row => Self::new(operation, field, flags, n.into(), rest / row),
             }
-        };
-        if shape.input_size() != input.len() {
-            return Err(Error::Length);
         }
-        Ok(shape)
     }
 
     /// What the call computes.
@@ -157,6 +156,7 @@ impl Shape {
     }
 
     /// The number of terms in each result: `2^n` for a multilinear `MAT_VEC`, otherwise `n`.
+    #[inline]
     pub fn width(&self) -> usize {
         if self.operation == Operation::MatVec && self.has(flag::MULTILINEAR) {
             1 << self.n
@@ -171,11 +171,13 @@ impl Shape {
     }
 
     /// The input's length in bytes.
+    #[inline]
     pub fn input_size(&self) -> usize {
         self.items_offset() + self.n * self.item_size() + self.m * self.row_size()
     }
 
     /// The output's length in bytes: a word for each result.
+    #[inline]
     pub fn output_size(&self) -> usize {
         match self.operation {
             Operation::Mac | Operation::LinProd => WORD,
@@ -209,6 +211,7 @@ impl Shape {
         input
     }
 
+    #[inline]
     pub(crate) fn has(&self, flag: u32) -> bool {
         self.flags & flag != 0
     }
@@ -218,11 +221,13 @@ impl Shape {
     }
 
     /// Where the first item starts.
+    #[inline]
     pub(crate) fn items_offset(&self) -> usize {
         usize::from(self.operation.is_generic()) * HEADER + usize::from(self.has_addend()) * WORD
     }
 
     /// The operands of one item.
+    #[inline]
     fn item(&self) -> &'static [Encoding] {
         use Encoding::*;
         use Operation::*;
@@ -236,22 +241,31 @@ impl Shape {
         }
     }
 
+    #[inline]
     pub(crate) fn item_size(&self) -> usize {
-        self.item().iter().map(|operand| operand.size(self.field)).sum()
+        match self.item() {
+            [Encoding::Packed] => Encoding::Packed.size(self.field),
+            [Encoding::Base, _] => 4 + WORD,
+            words => words.len() * WORD,
+        }
     }
 
     /// The encoding and the number of the operands in one row. A point is a row of one.
+    #[inline]
     fn row(&self) -> (Encoding, usize) {
         match self.operation {
             Operation::MatVec if self.has(flag::BASE_ENTRIES) => (Encoding::Base, self.width()),
             Operation::MatVec => (Encoding::Packed, self.width()),
-            _ if !self.operation.has_rows() => (Encoding::Word, 0),
             _ if self.has(flag::BASE_POINTS) => (Encoding::Base, 1),
             _ => (Encoding::Word, 1),
         }
     }
 
+    #[inline]
     pub(crate) fn row_size(&self) -> usize {
+        if !self.operation.has_rows() {
+            return 0;
+        }
         let (entry, entries) = self.row();
         entries * entry.size(self.field)
     }

@@ -52,9 +52,17 @@ pub fn items<const N: usize>(bytes: &[u8]) -> &[[[u8; WORD]; N]] {
 /// Appends a result as a word.
 #[inline(always)]
 pub fn push<F: PrimeField32, E: BasedVectorSpace<F>>(output: &mut Vec<u8>, value: E) {
-    let mut word = [[0; 4]; WORD / 4];
-    for (lane, coefficient) in word.iter_mut().zip(value.as_basis_coefficients_slice()) {
+    output.extend_from_slice(&word(value));
+}
+
+/// An element as a word.
+#[inline(always)]
+pub fn word<F: PrimeField32, E: BasedVectorSpace<F>>(value: E) -> [u8; WORD] {
+    let mut word = [0; WORD];
+    for (lane, coefficient) in
+        word.as_chunks_mut().0.iter_mut().zip(value.as_basis_coefficients_slice())
+    {
         *lane = coefficient.as_canonical_u32().to_be_bytes();
     }
-    output.extend_from_slice(word.as_flattened());
+    word
 }

@@ -48,12 +48,17 @@ pub fn invert<F: PrimeField32, E: ExtensionField<F>>(
     output: &mut Vec<u8>,
 ) -> Result<(), Error> {
     let values = elements::<F, E>(input, WORD)?;
+    let mut inverses = alloc::vec![E::ZERO; values.len()];
+    invert_into(&values, &mut inverses)?;
+    inverses.into_iter().for_each(|inverse| push(output, inverse));
+    Ok(())
+}
+
+pub fn invert_into<E: p3_field::Field>(values: &[E], inverses: &mut [E]) -> Result<(), Error> {
     if values.iter().any(E::is_zero) {
         return Err(Error::ZeroInverse);
     }
     // Plonky3's `batch_multiplicative_inverse` would start threads under its `parallel` feature.
-    let mut inverses = alloc::vec![E::ZERO; values.len()];
-    p3_field::batch_multiplicative_inverse_general(&values, &mut inverses, |x| x.inverse());
-    inverses.into_iter().for_each(|inverse| push(output, inverse));
+    p3_field::batch_multiplicative_inverse_general(values, inverses, |x| x.inverse());
     Ok(())
 }

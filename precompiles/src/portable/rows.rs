@@ -22,7 +22,17 @@ pub fn mat_vec<F: PrimeField32, E: ExtensionField<F>>(
     for row in rows.chunks_exact(shape.row_size()) {
         let mut sum = E::ZERO;
         if shape.has(flag::BASE_ENTRIES) {
-            for (entry, &weight) in row.as_chunks::<4>().0.iter().zip(&vector) {
+            // Four products fit in 64 bits, so `dot_product` reduces once for them.
+            let (fours, entries) = row.as_chunks::<4>().0.as_chunks::<4>();
+            let (four_weights, weights) = vector.as_chunks::<4>();
+            for ([a, b, c, d], weights) in fours.iter().zip(four_weights) {
+                let entries: [F; 4] = [element(a)?, element(b)?, element(c)?, element(d)?];
+                sum += E::from_basis_coefficients_fn(|k| {
+                    let column = weights.each_ref().map(|w| w.as_basis_coefficients_slice()[k]);
+                    F::dot_product(&column, &entries)
+                });
+            }
+            for (entry, &weight) in entries.iter().zip(weights) {
                 sum += weight * element::<F, F>(entry)?;
             }
         } else {

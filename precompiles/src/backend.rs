@@ -1,0 +1,53 @@
+//! The implementations of the arithmetic, and the choice among them.
+
+use alloc::vec::Vec;
+
+use crate::call::Call;
+use crate::{Error, portable};
+
+/// An implementation of the arithmetic. All give the same results.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    /// Plonky3's types. Prices rest on this one.
+    Portable,
+    /// Four lanes.
+    Avx2,
+    /// Eight lanes.
+    Avx512,
+}
+
+impl Backend {
+    /// The backends that this CPU and this build have, slowest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        [Self::Portable, Self::Avx2, Self::Avx512]
+            .into_iter()
+            .filter(|backend| backend.is_available())
+    }
+
+    #[inline]
+    pub(crate) fn is_available(self) -> bool {
+        match self {
+            #[cfg(all(feature = "std", target_arch = "x86_64"))]
+            Self::Avx2 => std::is_x86_feature_detected!("avx2"),
+            #[cfg(all(feature = "std", target_arch = "x86_64"))]
+            Self::Avx512 => {
+                std::is_x86_feature_detected!("avx512f")
+                    && std::is_x86_feature_detected!("avx512bw")
+            }
+            _ => self == Self::Portable,
+        }
+    }
+
+    /// Runs a call on this backend, or on the fastest available one below it.
+    #[inline]
+    pub(crate) fn execute(self, call: Call<'_>) -> Result<Vec<u8>, Error> {
+        match self {
+            #[cfg(all(feature = "std", target_arch = "x86_64"))]
+            Self::Avx2 => crate::tuned::avx2(call),
+            #[cfg(all(feature = "std", target_arch = "x86_64"))]
+            Self::Avx512 => crate::tuned::avx512(call),
+            _ => portable::execute(call),
+        }
+    }
+}
