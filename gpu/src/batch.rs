@@ -1,0 +1,139 @@
+//! Recording copies and kernels, to be submitted together.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::Gpu;
+use crate::device::PARAMETER_BYTES;
+use crate::error::{Error, Result};
+use crate::memory::{Buffer, DOWNLOAD, UPLOAD};
+use crate::shader::{Shader, THREADS};
+
+/// Every device allows this many workgroups in one dimension.
+const GROUPS_ACROSS: usize = 1 << 15;
+/// What one thread copies to the device. One thread alone cannot fill the bus.
+const COPY_WORDS: usize = 1 << 17;
+
+/// Commands that run in the order recorded.
+pub(crate) struct Batch<'a> {
+    pub gpu: &'a Gpu,
+    encoder: wgpu::CommandEncoder,
+    /// What the commands use must not return to the pool before they are submitted.
+    held: Vec<Buffer>,
+    reads: Vec<(Buffer, Range<usize>)>,
+}
+
+impl Gpu {
+    pub(crate) fn batch(&self) -> Batch<'_> {
+        let encoder = self.0.device.create_command_encoder(&Default::default());
+        Batch { gpu: self, encoder, held: Vec::new(), reads: Vec::new() }
+    }
+}
+
+impl Batch<'_> {
+    /// A new buffer that starts with `words`.
+    pub fn upload(&mut self, words: &[u32]) -> Result<Buffer> {
+        let buffer = self.gpu.buffer(words.len())?;
+        self.write(&buffer, 0, &[words])?;
+        Ok(buffer)
+    }
+
+    /// Writes `parts` end to end from word `at`, in a buffer that this batch has not used yet.
+    pub fn write(&mut self, buffer: &Buffer, at: usize, parts: &[&[u32]]) -> Result<()> {
+        self.held.push(buffer.clone());
+        let words: usize = parts.iter().map(|part| part.len()).sum();
+        if words <= COPY_WORDS {
+            let queue = &self.gpu.0.queue;
+            queue.write_buffer(buffer.raw(), 4 * at as u64, bytemuck::cast_slice(&parts.concat()));
+            return Ok(());
+        }
+        let staging = self.gpu.lease(words, UPLOAD)?;
+        self.gpu.map(&staging, wgpu::MapMode::Write, words)?;
+        let mut view = staging.raw().get_mapped_range_mut(..4 * words as u64).map_err(unmapped)?;
+        let (mut rest, mut copies) = (view.slice(..), Vec::new());
+        for source in parts.iter().flat_map(|part| part.chunks(COPY_WORDS)) {
+            let (target, later) = rest.split_at(4 * source.len());
+            copies.push((target, source));
+            rest = later;
+        }
+        copies
+            .into_par_iter()
+            .for_each(|(mut target, source)| target.copy_from_slice(bytemuck::cast_slice(source)));
+        drop(view);
+        staging.raw().unmap();
+        self.copy(&staging, 0..words, buffer, at);
+        Ok(())
+    }
+
+    fn copy(&mut self, source: &Buffer, words: Range<usize>, target: &Buffer, at: usize) {
+        let [from, to, len] = [words.start, at, words.len()].map(|words| 4 * words as u64);
+        self.encoder.copy_buffer_to_buffer(source.raw(), from, target.raw(), to, len);
+        self.held.extend([source.clone(), target.clone()]);
+    }
+
+    /// Runs a kernel on at least `threads` threads. `parameters` are its struct's fields.
+    pub fn run(
+        &mut self,
+        shader: Shader,
+        threads: usize,
+        buffers: &[&Buffer],
+        parameters: &[usize],
+    ) {
+        let pipeline = self.gpu.pipeline(shader);
+        let entries = (0..).zip(buffers).map(|(binding, buffer)| wgpu::BindGroupEntry {
+            binding,
+            resource: buffer.raw().as_entire_binding(),
+        });
+        let group = self.gpu.0.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &pipeline.get_bind_group_layout(0),
+            entries: &entries.collect::<Vec<_>>(),
+        });
+        let words: [u32; PARAMETER_BYTES / 4] =
+            std::array::from_fn(|i| parameters.get(i).map_or(0, |&word| word as u32));
+        let groups = threads.div_ceil(THREADS);
+        let down = groups.div_ceil(GROUPS_ACROSS);
+
+        let mut pass = self.encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(0, &group, &[]);
+        pass.set_immediates(0, bytemuck::cast_slice(&words));
+        pass.dispatch_workgroups(groups.div_ceil(down) as u32, down as u32, 1);
+        self.held.extend(buffers.iter().copied().cloned());
+    }
+
+    /// Asks for some words as they are after the batch's last kernel.
+    pub fn read(&mut self, buffer: &Buffer, words: Range<usize>) {
+        self.reads.push((buffer.clone(), words));
+    }
+
+    /// Starts the device on what is recorded so far, and does not wait.
+    pub fn submit(&mut self) {
+        let fresh = self.gpu.0.device.create_command_encoder(&Default::default());
+        self.gpu.0.queue.submit([std::mem::replace(&mut self.encoder, fresh).finish()]);
+        self.held.clear();
+    }
+
+    /// Submits, waits, and returns all the words asked for, end to end.
+    pub fn finish(mut self) -> Result<Vec<u32>> {
+        let reads = std::mem::take(&mut self.reads);
+        let words = reads.iter().map(|(_, words)| words.len()).sum();
+        let (staging, mut at) = (self.gpu.lease(words, DOWNLOAD)?, 0);
+        for (buffer, words) in reads {
+            self.copy(&buffer, words.clone(), &staging, at);
+            at += words.len();
+        }
+        self.submit();
+        self.gpu.map(&staging, wgpu::MapMode::Read, words)?;
+        let view = staging.raw().get_mapped_range(..4 * words as u64).map_err(unmapped)?;
+        let words = view.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+        drop(view);
+        staging.raw().unmap();
+        Ok(words)
+    }
+}
+
+fn unmapped(error: wgpu::MapRangeError) -> Error {
+    Error::Device(error.to_string())
+}

@@ -1,0 +1,88 @@
+//! The device behind the prover's [`Engine`].
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use extfield_prover::engine::{Channel, Digest, Engine, Polynomial, Tick, Tree, Weight};
+use extfield_prover::whir::Oracle;
+use extfield_prover::{ProveError, Prover};
+
+use crate::Gpu;
+use crate::commit::Commitment;
+use crate::merkle::{Hashing, MerkleTree};
+
+/// Which of several kernels with the same output runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Tuning {
+    /// Whether a grind's Keccak has no loop over its rounds.
+    pub unrolled: bool,
+    /// The levels of a tree that one dispatch makes.
+    pub levels: usize,
+    /// The most sumcheck rounds in one submission.
+    pub rounds_per_step: usize,
+}
+
+impl Tuning {
+    /// What runs when there is no plan.
+    pub const USUAL: Self = Self { unrolled: false, levels: 1, rounds_per_step: 10 };
+}
+
+pub(crate) struct Tuned(pub Gpu, pub Tuning);
+
+impl Gpu {
+    /// A prover that grinds, commits and runs its sumchecks on this device.
+    ///
+    /// A lost device is an error, but a faulty one may give wrong results in silence:
+    /// [verify](extfield_prover::verify) each proof.
+    pub fn prover(&self) -> Prover {
+        Prover::new().engine(self.engine())
+    }
+
+    #[doc(hidden)]
+    pub fn engine(&self) -> Arc<dyn Engine> {
+        Arc::new(Tuned(self.clone(), Tuning::USUAL))
+    }
+}
+
+impl Engine for Tuned {
+    fn grind(
+        &self,
+        state: &[u8; 32],
+        bits: usize,
+        nonces: Range<u32>,
+        tick: Tick,
+    ) -> Result<Option<u32>, ProveError> {
+        Ok(self.0.least_nonce(state, bits, nonces, self.1.unrolled, tick)?)
+    }
+
+    fn commit(
+        &self,
+        polynomial: &Polynomial,
+        oracle: &Oracle,
+        digest_bytes: usize,
+        tick: Tick,
+    ) -> Result<Box<dyn Tree>, ProveError> {
+        let hashing = Hashing::keccak(digest_bytes);
+        Ok(Box::new(Commitment::new(&self.0, polynomial, oracle, hashing, self.1.levels, tick)?))
+    }
+
+    fn hash_rows(
+        &self,
+        rows: &[u32],
+        width: usize,
+        digest_bytes: usize,
+    ) -> Result<Vec<Vec<Digest>>, ProveError> {
+        let hashing = Hashing::keccak(digest_bytes);
+        Ok(MerkleTree::over_rows(&self.0, hashing, rows, width, self.1.levels)?.levels()?)
+    }
+
+    fn sumcheck(
+        &self,
+        polynomial: &Polynomial,
+        weights: &[Weight],
+        rounds: usize,
+        channel: &mut dyn Channel,
+    ) -> Result<Polynomial, ProveError> {
+        self.0.run_sumcheck(polynomial, weights, (rounds, self.1.rounds_per_step), channel)
+    }
+}

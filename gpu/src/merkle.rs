@@ -1,0 +1,197 @@
+//! Merkle trees that stay on the device.
+
+use extfield_prover::engine::Digest;
+
+use crate::batch::Batch;
+use crate::error::{Error, Result};
+use crate::memory::Buffer;
+use crate::shader::Shader;
+use crate::{Gpu, cpu};
+
+/// A hash function with a 32-byte output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Hash {
+    /// Keccak-256, as in the EVM and in our proofs.
+    Keccak256,
+    /// SHA3-256.
+    Sha3_256,
+    /// Blake2s-256, with no key.
+    Blake2s,
+}
+
+impl Hash {
+    /// Every hash.
+    pub const ALL: &[Self] = &[Self::Keccak256, Self::Sha3_256, Self::Blake2s];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Keccak256 => "keccak-256",
+            Self::Sha3_256 => "sha3-256",
+            Self::Blake2s => "blake2s",
+        }
+    }
+}
+
+/// A hash, cut to a length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Hashing {
+    pub hash: Hash,
+    pub digest_bytes: usize,
+}
+
+impl Hashing {
+    pub fn keccak(digest_bytes: usize) -> Self {
+        Self { hash: Hash::Keccak256, digest_bytes }
+    }
+
+    /// Refuses what makes no tree, and returns the number of rows.
+    pub fn check(self, values: &[u32], width: usize) -> Result<usize> {
+        let (len, bytes) = (values.len(), self.digest_bytes);
+        if !(16..=32).contains(&bytes) {
+            return Err(Error::Input(format!("a digest has 16 to 32 bytes, not {bytes}")));
+        }
+        let rows = len.checked_div(width).filter(|rows| rows * width == len);
+        rows.filter(|rows| rows.is_power_of_two()).ok_or_else(|| {
+            Error::Input(format!("{len} values are not a power of two of rows of {width}"))
+        })
+    }
+
+    fn words(self) -> usize {
+        self.digest_bytes.div_ceil(4)
+    }
+
+    fn digests(self, words: &[u32]) -> Vec<Digest> {
+        let digest = |words: &[u32]| {
+            let mut digest = [0; 32];
+            digest[..4 * words.len()].copy_from_slice(bytemuck::cast_slice(words));
+            digest
+        };
+        words.chunks(self.words()).map(digest).collect()
+    }
+
+    /// The rows of one part: as many as fit in a buffer, and whose subtree fits in another.
+    pub fn part_rows(self, gpu: &Gpu, rows: usize, width: usize) -> Result<usize> {
+        Ok(gpu.items_per_buffer(width.max(2 * self.words()))?.min(rows))
+    }
+
+    /// Records the subtree over a buffer of rows. A dispatch makes up to `levels` levels of it.
+    pub fn subtree(
+        self,
+        batch: &mut Batch,
+        values: &Buffer,
+        (rows, width): (usize, usize),
+        levels: usize,
+    ) -> Result<Buffer> {
+        let heap = batch.gpu.buffer(2 * rows * self.words())?;
+        batch.run(Shader::Leaves(self), rows, &[&heap, values], &[rows, width]);
+        let shader = if levels == 1 { Shader::Level(self) } else { Shader::Subtrees(self) };
+        let mut nodes = rows / 2;
+        while nodes > 0 {
+            batch.run(shader, nodes, &[&heap], &[nodes, levels.min(nodes.ilog2() as usize + 1)]);
+            nodes >>= levels;
+        }
+        Ok(heap)
+    }
+}
+
+/// A binary Merkle tree in the device's memory. Only its root and the paths asked for come back.
+pub struct MerkleTree {
+    gpu: Gpu,
+    hashing: Hashing,
+    /// One subtree for each buffer's worth of rows.
+    parts: Vec<Buffer>,
+    part_rows: usize,
+    /// The few levels from the parts' roots up.
+    top: Vec<Vec<Digest>>,
+}
+
+impl Gpu {
+    /// The tree over rows of `width` values, which lie end to end and number a power of two.
+    /// [`cpu::merkle_levels`] defines it.
+    pub fn merkle_tree(
+        &self,
+        hash: Hash,
+        digest_bytes: usize,
+        values: &[u32],
+        width: usize,
+    ) -> Result<MerkleTree> {
+        MerkleTree::over_rows(self, Hashing { hash, digest_bytes }, values, width, 1)
+    }
+}
+
+impl MerkleTree {
+    pub(crate) fn over_rows(
+        gpu: &Gpu,
+        hashing: Hashing,
+        values: &[u32],
+        width: usize,
+        levels: usize,
+    ) -> Result<Self> {
+        let rows = hashing.part_rows(gpu, hashing.check(values, width)?, width)?;
+        let (mut batch, mut parts) = (gpu.batch(), Vec::new());
+        for values in values.chunks(rows * width) {
+            let values = batch.upload(values)?;
+            parts.push(hashing.subtree(&mut batch, &values, (rows, width), levels)?);
+            batch.submit();
+        }
+        Self::join(batch, hashing, parts, rows)
+    }
+
+    /// Finishes the batch that makes `parts`.
+    pub(crate) fn join(
+        mut batch: Batch,
+        hashing: Hashing,
+        parts: Vec<Buffer>,
+        part_rows: usize,
+    ) -> Result<Self> {
+        parts.iter().for_each(|heap| batch.read(heap, hashing.words()..2 * hashing.words()));
+        let gpu = batch.gpu.clone();
+        let top = cpu::levels_from(hashing, hashing.digests(&batch.finish()?));
+        Ok(Self { gpu, hashing, parts, part_rows, top })
+    }
+
+    /// The root, padded with zeros.
+    pub fn root(&self) -> [u8; 32] {
+        self.top[self.top.len() - 1][0]
+    }
+
+    /// For each of `rows`, its siblings from the leaf's upward, padded with zeros.
+    pub fn paths(&self, rows: &[usize]) -> Result<Vec<Vec<[u8; 32]>>> {
+        let count = self.parts.len() * self.part_rows;
+        if let Some(row) = rows.iter().find(|&&row| row >= count) {
+            return Err(Error::Input(format!("there is no row {row} in a tree of {count}")));
+        }
+        let (depth, words) = (self.part_rows.ilog2() as usize, self.hashing.words());
+        let mut batch = self.gpu.batch();
+        for row in rows {
+            for level in 0..depth {
+                let sibling = ((self.part_rows + row % self.part_rows) >> level) ^ 1;
+                batch.read(&self.parts[row >> depth], sibling * words..(sibling + 1) * words);
+            }
+        }
+        let mut lower = self.hashing.digests(&batch.finish()?).into_iter();
+        let path = |row: &usize| {
+            let upper = (0..self.top.len() - 1).map(|up| self.top[up][(row >> depth >> up) ^ 1]);
+            lower.by_ref().take(depth).chain(upper).collect()
+        };
+        Ok(rows.iter().map(path).collect())
+    }
+
+    /// Reads every level back, leaves first.
+    pub(crate) fn levels(&self) -> Result<Vec<Vec<Digest>>> {
+        let words = self.hashing.words();
+        let mut levels = vec![Vec::new(); self.part_rows.ilog2() as usize];
+        for heap in &self.parts {
+            let mut batch = self.gpu.batch();
+            batch.read(heap, 0..2 * self.part_rows * words);
+            let heap = batch.finish()?;
+            for (up, level) in levels.iter_mut().enumerate() {
+                let first = (self.part_rows >> up) * words;
+                level.append(&mut self.hashing.digests(&heap[first..2 * first]));
+            }
+        }
+        levels.extend_from_slice(&self.top);
+        Ok(levels)
+    }
+}

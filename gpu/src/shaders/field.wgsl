@@ -1,0 +1,19 @@
+// Arithmetic modulo any odd P below 2^31. Data stays canonical; only constant factors are in
+// Montgomery form. Needs P, P_INVERSE (modulo 2^32) and R_SQUARED (2^64 modulo P).
+
+fn add(a: u32, b: u32) -> u32 {
+    return min(a + b, a + b - P);
+}
+
+fn sub(a: u32, b: u32) -> u32 {
+    return min(a - b, a - b + P);
+}
+
+// a * b / 2^32.
+fn montgomery(a: u32, b: u32) -> u32 {
+    return sub(mul_high(a, b), mul_high(a * b * P_INVERSE, P));
+}
+
+fn mul(a: u32, b: u32) -> u32 {
+    return montgomery(montgomery(a, b), R_SQUARED);
+}

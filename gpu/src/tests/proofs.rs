@@ -1,0 +1,105 @@
+use std::cell::RefCell;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use extfield_prover::engine::{Channel, Cpu, Digest, Engine, Polynomial, Weight};
+use extfield_prover::whir::{Parameters, Schedule};
+use extfield_prover::{Proof, ProveError, Prover, Workload, circle, prove};
+
+use super::{devices, field};
+use crate::plan::Router;
+use crate::{Accelerator, Gpu};
+
+pub fn whir(name: &str) -> Workload {
+    let mut parameters = Parameters::new(field(name), 12, &[3, 3], &[5, 7]);
+    (parameters.security_level, parameters.pow_bits) = (40, 8);
+    Workload::from_schedule("test", Schedule::new(parameters).unwrap()).unwrap()
+}
+
+fn circle() -> Workload {
+    let mut parameters = circle::Parameters::new(6, 8, 2, 5);
+    (parameters.digest_bytes, parameters.query_pow_bits) = (20, 8);
+    Workload::from_stark("test", circle::Stark::new(parameters).unwrap()).unwrap()
+}
+
+#[test]
+fn proofs_are_the_cpus_byte_for_byte() {
+    for gpu in devices() {
+        for workload in [whir("koalabear-ext4"), whir("babybear-ext5"), circle()] {
+            let proof = gpu.prover().prove(&workload, 5).unwrap();
+            assert_eq!(proof.encode(), prove(&workload, 5).unwrap().encode());
+        }
+    }
+}
+
+#[test]
+fn a_circle_stark_hashes_its_trees_through_the_engine() {
+    struct Counter(AtomicUsize);
+    impl Engine for Counter {
+        fn hash_rows(
+            &self,
+            rows: &[u32],
+            width: usize,
+            bytes: usize,
+        ) -> Result<Vec<Vec<Digest>>, ProveError> {
+            self.0.fetch_add(1, Relaxed);
+            Cpu::default().hash_rows(rows, width, bytes)
+        }
+    }
+    let counter = Arc::new(Counter(AtomicUsize::new(0)));
+    Prover::new().engine(counter.clone()).prove(&circle(), 0).unwrap();
+    assert!(counter.0.load(Relaxed) >= 3);
+}
+
+/// The outcome under `gpu`, then under `auto` with its notes.
+fn outcomes(
+    gpu: Option<&Gpu>,
+    engine: &Arc<dyn Engine>,
+    workload: &Workload,
+) -> (ProveError, Proof, String) {
+    let folder = tempfile::tempdir().unwrap();
+    let router = Router::new(None, Some(&folder.path().join("plan")), &|_| {});
+    let notes = RefCell::new(String::new());
+    let [strict, auto] = [None, Some(Arc::new(router))].map(|router| {
+        let accelerator = Accelerator { gpu: gpu.cloned(), engine: engine.clone(), router };
+        let make = |prover: &Prover| prover.prove(workload, 1);
+        accelerator.prove(workload, &Prover::new(), make, |note| notes.borrow_mut().push_str(&note))
+    });
+    (strict.unwrap_err(), auto.unwrap(), notes.take())
+}
+
+#[test]
+fn a_wrong_result_yields_no_bad_proof() {
+    struct Faulty;
+    impl Engine for Faulty {
+        fn sumcheck(
+            &self,
+            polynomial: &Polynomial,
+            weights: &[Weight],
+            rounds: usize,
+            channel: &mut dyn Channel,
+        ) -> Result<Polynomial, ProveError> {
+            Cpu::default().sumcheck(polynomial, &weights[1..], rounds, channel)
+        }
+    }
+    let workload = whir("koalabear-ext4");
+    let (fault, proof, notes) = outcomes(None, &(Arc::new(Faulty) as _), &workload);
+    assert!(fault.to_string().contains("does not verify"), "{fault}");
+    assert_eq!(proof.encode(), prove(&workload, 1).unwrap().encode());
+    assert!(notes.contains("the CPU proves instead"));
+}
+
+#[test]
+fn a_lost_device_yields_no_bad_proof() {
+    if devices().is_empty() {
+        return;
+    }
+    for workload in [whir("koalabear-ext4"), circle()] {
+        let gpu = Gpu::open().unwrap();
+        gpu.0.device.destroy();
+        let (fault, proof, notes) = outcomes(Some(&gpu), &gpu.engine(), &workload);
+        assert!(fault.to_string().contains("the GPU failed"), "{fault}");
+        assert_eq!(proof.encode(), prove(&workload, 1).unwrap().encode());
+        assert!(notes.contains("the CPU proves instead"));
+    }
+}
