@@ -1,10 +1,80 @@
 //! `extfield price`.
 
-use crate::failure::Outcome;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, anyhow};
+use extfield_experiments::Error;
+use extfield_experiments::price::{GoTimings, Options, Pricing};
+use extfield_precompiles::{Operation, PrecompileSet};
+
+use crate::failure::{Failure, Outcome};
+use crate::{files, progress};
+
+/// One pass of the Go benchmark prints about 130 kB.
+const MAX_GO_BYTES: u64 = 64 << 20;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The output of `go test -bench Call` in eip/go
+    #[arg(long, value_name = "FILE")]
+    go: Option<PathBuf>,
+    /// Write the priced set here, for --precompiles
+    #[arg(long, value_name = "FILE", conflicts_with = "check")]
+    out: Option<PathBuf>,
+    /// Derive nothing, and test this set's prices
+    #[arg(long, value_name = "NAME|FILE")]
+    check: Option<String>,
+    /// Time only this operation; may be repeated
+    #[arg(long = "operation", value_name = "NAME")]
+    operations: Vec<Operation>,
+    /// The factor between a price and the fitted time at 100 Mgas/s
+    #[arg(long, default_value_t = Options::default().margin, conflicts_with = "check")]
+    margin: f64,
+    /// Timings of each call, of which the shortest counts; a block runs a fifth as often
+    #[arg(long, default_value_t = Options::default().passes, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    passes: u32,
+    /// The gas of each block
+    #[arg(long, default_value_t = Options::default().block_gas, value_name = "GAS")]
+    block_gas: u64,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_: Args) -> Outcome {
-    Ok(())
+pub fn run(args: Args) -> Outcome {
+    let mut options = Options::default();
+    (options.margin, options.passes, options.block_gas) =
+        (args.margin, args.passes, args.block_gas);
+    if !args.operations.is_empty() {
+        options.operations = args.operations;
+    }
+    options.check =
+        args.check.as_deref().map(PrecompileSet::load).transpose().map_err(Failure::input)?;
+    if let Some(path) = &args.go {
+        let timings = GoTimings::parse(&files::read_text(path, MAX_GO_BYTES)?);
+        options.go =
+            Some(timings.with_context(|| path.display().to_string()).map_err(Failure::input)?);
+    }
+
+    let pricing =
+        Pricing::measure(&options, &progress::listener("pricing")).map_err(
+            |error| match error {
+                Error::Input(_) => Failure::input(error),
+                _ => error.into(),
+            },
+        )?;
+    if let Some(path) = &args.out {
+        files::write(path, pricing.to_toml())?;
+    }
+    let mut out = io::stdout().lock();
+    if args.json {
+        writeln!(out, "{:#}", serde_json::to_value(&pricing)?)?;
+    } else {
+        pricing.tables().iter().try_for_each(|table| writeln!(out, "{table}"))?;
+    }
+    match pricing.slower_than_ecrecover().join(", ") {
+        slow if slow.is_empty() => Ok(()),
+        slow => Err(anyhow!("slower per gas than ecrecover: {slow}").into()),
+    }
 }

@@ -1,10 +1,138 @@
 //! `extfield vectors`.
 
-use crate::failure::Outcome;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow};
+use extfield_precompiles::PrecompileSet;
+use extfield_precompiles::vectors;
+use serde::Serialize;
+
+use crate::failure::{Failure, Outcome};
+use crate::files;
+
+/// The longest valid input takes 4 MB as hex.
+const MAX_FILE_BYTES: u64 = 256 << 20;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
 
-pub fn run(_: Args) -> Outcome {
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Run vectors in go-ethereum's format, and compare output, gas and errors
+    Check {
+        /// JSON files, each named after its precompile: ext5_mul.json, fail-extfield_mac.json
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// The set to run them on: all, eip, published or a TOML file
+        #[arg(long, default_value = "all", value_name = "NAME|FILE")]
+        precompiles: String,
+        /// The precompile, such as EXT5_MUL, where the names of the files do not say
+        #[arg(long, value_name = "NAME", value_parser = address)]
+        operation: Option<u16>,
+    },
+    /// Write a set's success, failure and worst-case vectors
+    Write {
+        /// The folder to write into
+        #[arg(long, default_value = "eip/vectors", value_name = "DIR")]
+        out: PathBuf,
+        /// The set to cover: all, eip, published or a TOML file
+        #[arg(long, default_value = "eip", value_name = "NAME|FILE")]
+        precompiles: String,
+    },
+}
+
+fn address(name: &str) -> Result<u16, &'static str> {
+    vectors::address_of(name)
+        .ok_or("no precompile has this name; names are like EXT5_MUL and EXTFIELD_MAC")
+}
+
+/// What became of one file.
+#[derive(Serialize)]
+struct Summary {
+    file: String,
+    vectors: usize,
+    failures: Vec<Mismatch>,
+}
+
+#[derive(Serialize)]
+struct Mismatch {
+    name: String,
+    fault: String,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let load = |name| PrecompileSet::load(name).map_err(Failure::input);
+    let (summaries, verb) = match &args.action {
+        Action::Check { files, precompiles, operation } => {
+            let set = load(precompiles)?;
+            (
+                files.iter().map(|path| check(path, &set, *operation)).collect::<Outcome<_>>()?,
+                "passed",
+            )
+        }
+        Action::Write { out, precompiles } => (write(out, &load(precompiles)?)?, "written"),
+    };
+    let total: usize = summaries.iter().map(|summary| summary.vectors).sum();
+    let failed: usize = summaries.iter().map(|summary| summary.failures.len()).sum();
+
+    let mut out = io::stdout().lock();
+    if args.json {
+        writeln!(
+            out,
+            "{:#}",
+            serde_json::json!({ "files": summaries, "vectors": total, "failed": failed })
+        )?;
+    } else {
+        for Summary { file, vectors, failures } in &summaries {
+            writeln!(out, "{file}: {} of {vectors} {verb}", vectors - failures.len())?;
+            for Mismatch { name, fault } in failures {
+                writeln!(out, "  {}: {fault}", name.escape_debug())?;
+            }
+        }
+    }
+    if failed > 0 {
+        return Err(
+            anyhow!("{failed} of {total} vectors failed; gas depends on --precompiles").into()
+        );
+    }
     Ok(())
+}
+
+fn check(path: &Path, set: &PrecompileSet, operation: Option<u16>) -> Outcome<Summary> {
+    let file = path.display().to_string();
+    let vectors = vectors::parse(&files::read_text(path, MAX_FILE_BYTES)?);
+    let vectors = vectors.with_context(|| file.clone()).map_err(Failure::input)?;
+    let named = operation.or_else(|| vectors::address_of(path.file_name()?.to_str()?));
+    let mut failures = Vec::new();
+    for vector in &vectors {
+        let address = named.or_else(|| vectors::address_of(vector.name())).ok_or_else(|| {
+            Failure::input(anyhow!(
+                "{file} is not named after a precompile; add one, as in --operation EXT5_MUL"
+            ))
+        })?;
+        let mismatch = |fault| Mismatch { name: vector.name().to_owned(), fault };
+        failures.extend(vector.check(set, address).err().map(mismatch));
+    }
+    Ok(Summary { file, vectors: vectors.len(), failures })
+}
+
+fn write(folder: &Path, set: &PrecompileSet) -> Outcome<Vec<Summary>> {
+    let mut summaries = Vec::new();
+    for (name, vectors) in vectors::generate(set) {
+        let path = folder.join(name);
+        files::write(&path, vectors::to_json(&vectors))?;
+        summaries.push(Summary {
+            file: path.display().to_string(),
+            vectors: vectors.len(),
+            failures: Vec::new(),
+        });
+    }
+    Ok(summaries)
 }

@@ -1,1 +1,79 @@
 //! `extfield price`.
+
+use std::fs;
+
+use extfield_precompiles::{Field, Operation, PrecompileSet, Price};
+use serde_json::Value;
+
+use crate::extfield;
+
+const QUICK: [&str; 5] = ["price", "--passes", "1", "--block-gas", "1000000"];
+
+#[test]
+fn the_slower_client_sets_a_price_that_a_node_can_load() {
+    let folder = tempfile::tempdir().unwrap();
+    let line = |k| {
+        format!("BenchmarkCall/MUL/koalabear-ext{k}/flags=0/n=1/m=0/valid-2\t9\t999999 ns/op\n")
+    };
+    fs::write(folder.path().join("go.txt"), [4, 5, 8].map(line).concat()).unwrap();
+    let flags =
+        ["--operation", "mul", "--go", "go.txt", "--margin", "3", "--out", "set.toml", "--json"];
+    let output = extfield().current_dir(&folder).args(QUICK).args(flags).output().unwrap();
+    // The status depends on timings, so it is not asserted.
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(report["prices"][0]["set_by"][0], "go");
+
+    let text = fs::read_to_string(folder.path().join("set.toml")).unwrap();
+    assert!(text.contains("margin of 3") && text.contains("RMS error"), "{text}");
+    let set = PrecompileSet::from_toml(&text).unwrap();
+    assert_eq!(
+        set.price(Operation::Mul, 0, Field::KoalaBearExt5).unwrap().milligas(),
+        [300_000_000, 0, 0, 0]
+    );
+    assert_eq!(set.addresses(), [0x0401, 0x0501, 0x0801]);
+
+    let blocks = report["blocks"].as_array().unwrap();
+    for (prices, operation) in [("ethereum", "ecrecover"), ("derived", "MUL"), ("published", "MUL")]
+    {
+        let block = blocks.iter().find(|b| b["prices"] == prices && b["operation"] == operation);
+        assert!(block.unwrap()["gas_used"].as_u64() > Some(900_000), "{block:?}");
+    }
+}
+
+#[test]
+fn wrong_usage_writes_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("go.txt"), "PASS\n").unwrap();
+    for (flags, cause) in
+        [(["--go", "go.txt"], "no BenchmarkCall"), (["--margin", "0.5"], "margin")]
+    {
+        let output = extfield()
+            .current_dir(&folder)
+            .args(QUICK)
+            .args(flags)
+            .args(["--out", "set.toml"])
+            .output()
+            .unwrap();
+        assert!(
+            output.status.code() == Some(2)
+                && String::from_utf8_lossy(&output.stderr).contains(cause)
+        );
+        assert!(!folder.path().join("set.toml").exists());
+    }
+}
+
+/// The draft's prices and rates are generated from this record.
+#[test]
+fn the_built_in_prices_are_those_of_the_recorded_run() {
+    let record: Value = serde_json::from_str(include_str!("../../eip/pricing.json")).unwrap();
+    let groups = record["prices"].as_array().unwrap();
+    for (operation, flags, field, price) in PrecompileSet::all().entries() {
+        let group = groups.iter().find(|group| {
+            group["operation"] == operation.name()
+                && group["degree"] == field.degree()
+                && group["flags"].as_array().unwrap().contains(&flags.into())
+        });
+        let gas: [f64; 4] = serde_json::from_value(group.unwrap()["gas"].clone()).unwrap();
+        assert_eq!(price, Price::from_milligas(gas.map(|term| (1000.0 * term) as u64)));
+    }
+}

@@ -1,0 +1,174 @@
+//! Whole blocks of one call, through the node's executor.
+
+use std::time::Instant;
+
+use alloy_primitives::{Address, Bytes, hex};
+use extfield_node::{Hardfork, Rules, Sandbox};
+use extfield_precompiles::PrecompileSet;
+use revm::bytecode::opcode::*;
+use serde::Serialize;
+
+use super::timing::Sample;
+use super::{Listener, Options};
+use crate::Error;
+
+const CONTRACT: Address = Address::repeat_byte(0xb1);
+/// Osaka's limit (EIP-7825).
+const TRANSACTION_GAS: u64 = 1 << 24;
+/// About what one turn of the loop pays around its call.
+const LOOP_GAS: u64 = 150;
+
+/// How fast a block of one call ran.
+#[derive(Debug, Serialize)]
+pub(super) struct Block {
+    /// `derived`, `given`, `published` or `ethereum`.
+    pub prices: &'static str,
+    pub operation: &'static str,
+    pub call: String,
+    pub gas_used: u64,
+    pub mgas_per_second: f64,
+    pub times_ecrecover: f64,
+}
+
+/// A block to run.
+struct Filling<'a> {
+    block: Block,
+    set: &'a PrecompileSet,
+    code: Vec<u8>,
+}
+
+fn push(value: u64) -> [u8; 5] {
+    let [.., a, b, c, d] = value.to_be_bytes();
+    [PUSH4, a, b, c, d]
+}
+
+/// Copies `input` from its own code into memory, and repeats `body` while `gas` for it is left. The
+/// body must leave zero, or the transaction fails.
+fn repeat(input: &[u8], body: &[u8], gas: u64) -> Vec<u8> {
+    let copy =
+        [&push(input.len() as u64)[..], &[DUP1, CODESIZE, SUB, PUSH0, CODECOPY, PUSH0]].concat();
+    // A call passes on at most 63/64 of what is left.
+    let reserve = push(gas + gas / 63 + 4 * LOOP_GAS);
+    let start = push(copy.len() as u64);
+    // Offset 0 is no jump destination.
+    let end = [PUSH0, JUMPI, STOP];
+    [&copy[..], &[JUMPDEST], body, &[OR], &reserve, &[GAS, GT], &start, &[JUMPI], &end, input]
+        .concat()
+}
+
+/// A loop of calls with exactly the gas that they cost.
+fn calls(address: u16, input: &[u8], gas: u64, failing: bool) -> Vec<u8> {
+    let (size, address) = (push(input.len() as u64), push(address.into()));
+    let check: &[u8] = if failing { &[] } else { &[ISZERO] };
+    repeat(
+        input,
+        &[&[PUSH0, PUSH0], &size[..], &[PUSH0], &address, &push(gas), &[STATICCALL], check]
+            .concat(),
+        gas,
+    )
+}
+
+fn filling<'a>(
+    (prices, set): (&'static str, &'a PrecompileSet),
+    operation: &'static str,
+    call: String,
+    code: Vec<u8>,
+) -> Filling<'a> {
+    let block =
+        Block { prices, operation, call, gas_used: 0, mgas_per_second: 0.0, times_ecrecover: 0.0 };
+    Filling { block, set, code }
+}
+
+/// Ethereum's own operations, ecrecover first.
+fn peers(stock: &PrecompileSet) -> Vec<Filling<'_>> {
+    // Any hash and s, with the x of the curve's generator as r, are some key's signature.
+    let r = hex!("79be667ef9dcbbac55a06295ce870b07029bfcdb2dce28d959f2815b16f81798");
+    let (hash, s) = (alloy_primitives::keccak256("hash"), alloy_primitives::keccak256("s"));
+    let signature = [&hash[..], &[0; 31], &[27], &r, &s[..]].concat();
+    let peer = |operation, call, code| filling(("ethereum", stock), operation, call, code);
+    let mut peers = vec![peer("ecrecover", "valid".into(), calls(1, &signature, 3000, false))];
+    for size in [32, 32_768] {
+        let (input, words) = (vec![1; size as usize], size / 32);
+        let hash = [&push(size)[..], &[PUSH0, KECCAK256, ISZERO]].concat();
+        peers.push(peer("keccak", format!("{size} bytes"), repeat(&input, &hash, 30 + 6 * words)));
+        peers.push(peer(
+            "identity",
+            format!("{size} bytes"),
+            calls(4, &input, 15 + 3 * words, false),
+        ));
+    }
+    peers
+}
+
+/// For each operation of a set, the timed call that gets the most time out of a transaction's gas.
+fn worst_calls<'a>(
+    named: (&'static str, &'a PrecompileSet),
+    samples: &[Sample],
+    limit: u64,
+) -> Vec<Filling<'a>> {
+    let time = |sample: &Sample| {
+        let (gas, words) =
+            (named.1.gas(&sample.shape).ok()?, sample.shape.input_size().div_ceil(32) as u64);
+        let set_up = 25_000 + 6 * words + words * words / 512;
+        let turns =
+            limit.checked_sub(set_up.saturating_add(gas / 32))? / gas.saturating_add(LOOP_GAS);
+        (turns > 0).then_some((turns as f64 * sample.nanoseconds, gas, *sample))
+    };
+    let worst = named.1.operations().filter_map(|operation| {
+        let timed = samples.iter().filter(|sample| sample.shape.operation() == operation);
+        let (_, gas, sample) = timed.filter_map(time).max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let shape = sample.shape;
+        let mut call = format!("{}, flags {}, n {}", shape.field(), shape.flags(), shape.n());
+        call += &if operation.has_rows() { format!(", m {}", shape.m()) } else { String::new() };
+        call += if sample.failing { ", failing" } else { "" };
+        Some(filling(
+            named,
+            operation.name(),
+            call,
+            calls(shape.address(), &sample.input(), gas, sample.failing),
+        ))
+    });
+    worst.collect()
+}
+
+/// Runs a block for each operation of each set, and for each peer.
+pub(super) fn measure(
+    sets: &[(&'static str, &PrecompileSet)],
+    samples: &[Sample],
+    options: &Options,
+    progress: Listener<'_>,
+) -> Result<Vec<Block>, Error> {
+    let count = options.block_gas.div_ceil(TRANSACTION_GAS);
+    let limit = options.block_gas / count;
+    let transactions = vec![(CONTRACT, Bytes::new(), limit); count as usize];
+    let stock = PrecompileSet::none();
+    let mut fillings = peers(&stock);
+    fillings.extend(sets.iter().flat_map(|&named| worst_calls(named, samples, limit)));
+
+    let (passes, blocks) = (options.passes.div_ceil(5).max(1) as usize, fillings.len());
+    for step in 0..passes * blocks {
+        progress("blocks", step as f64 / (passes * blocks) as f64);
+        let Filling { block, set, code } = &mut fillings[step % blocks];
+        let mut sandbox = Sandbox::new(
+            Rules::new(Hardfork::Osaka, (*set).clone()).with_gas_limit(options.block_gas),
+        );
+        sandbox.set_code(CONTRACT, code.clone().into());
+        let prepared = sandbox.prepare_block(&transactions);
+        let start = Instant::now();
+        let run = sandbox.run_block(&prepared).map_err(Error::node)?;
+        let rate = run.gas_used as f64 / start.elapsed().as_secs_f64() / 1e6;
+        if run.successes.contains(&false) {
+            return Err(Error::Check(format!(
+                "a block of {} ({}) failed",
+                block.operation, block.call
+            )));
+        }
+        (block.gas_used, block.mgas_per_second) = (run.gas_used, block.mgas_per_second.max(rate));
+    }
+    let ecrecover = fillings[0].block.mgas_per_second;
+    let relative = |Filling { block, .. }| Block {
+        times_ecrecover: block.mgas_per_second / ecrecover,
+        ..block
+    };
+    Ok(fillings.into_iter().map(relative).collect())
+}

@@ -1,0 +1,85 @@
+//! A pricing as tables.
+
+use super::Pricing;
+use super::fit::Fit;
+use crate::Table;
+use crate::table::grouped;
+
+fn rate(mgas_per_second: f64) -> String {
+    grouped(mgas_per_second as u64)
+}
+
+fn error(fit: Fit) -> String {
+    format!("{:.0}%", 100.0 * fit.error)
+}
+
+impl Pricing {
+    /// The machine, the clients and the quality of the fit, a sentence each.
+    pub(super) fn method(&self) -> Vec<String> {
+        let machine = &self.machine;
+        let build = match machine.target_features.join(", ") {
+            features if features.is_empty() => "a default build".to_owned(),
+            features => format!("a build with {features}, which is faster than a default build"),
+        };
+        let mut lines = vec![
+            format!("Rust: {build}, on {}. Vector path: {}.", machine.cpu, machine.vector_path),
+            format!("Go: {}.", machine.go.as_deref().unwrap_or("not timed")),
+        ];
+        let fits = self.prices.iter().flat_map(|group| [Some(group.rust), group.go]).flatten();
+        let mut fits: Vec<Fit> = fits.collect();
+        fits.sort_by(|a, b| a.error.total_cmp(&b.error));
+        if let Some(&worst) = fits.last() {
+            let (median, worst) = (error(fits[fits.len() / 2]), error(worst));
+            lines.push(format!("Priced at 100 Mgas/s with a margin of {}.", self.margin));
+            lines.push(format!("RMS error of a fit: {median} at the median, {worst} at worst."));
+        }
+        lines
+    }
+
+    /// The prices, the lowest rates of single calls, and the blocks.
+    pub fn tables(&self) -> Vec<Table> {
+        let figures = ["Degree", "Base", "Item", "Row", "Cell", "Rust error", "Go error"];
+        let mut prices = Table::new("Prices in gas", &["Operation", "Flags"], &figures);
+        for group in &self.prices {
+            let flags: Vec<_> = group.flags.iter().map(u32::to_string).collect();
+            let terms = group.gas.iter().zip(group.set_by).map(|(gas, source)| {
+                source.map_or(String::new(), |source| format!("{gas} {}", &source[..1]))
+            });
+            let head = [group.operation.to_owned(), flags.join(", "), group.degree.to_string()];
+            prices.row(
+                head.into_iter().chain(terms).chain([error(group.rust)]).chain(group.go.map(error)),
+            );
+        }
+        let prices =
+            prices.note("A term is set by r: portable Rust, g: Go, or i: the identity precompile.");
+
+        let title = "Slowest timed call, in Mgas/s";
+        let mut rates =
+            Table::new(title, &["Prices", "Operation"], &["Portable Rust", "Go", "Vector path"]);
+        for row in &self.rates {
+            let go = row.go.map(rate).unwrap_or_default();
+            rates.row([
+                row.prices.into(),
+                row.operation.into(),
+                rate(row.rust),
+                go,
+                rate(row.vector),
+            ]);
+        }
+
+        let title = format!("Blocks of {} gas", grouped(self.block_gas));
+        let mut blocks =
+            Table::new(title, &["Prices", "Operation", "Call"], &["Mgas/s", "Times ecrecover"]);
+        for row in &self.blocks {
+            let figures = [rate(row.mgas_per_second), format!("{:.1}", row.times_ecrecover)];
+            blocks.row(
+                [row.prices, row.operation, &row.call]
+                    .map(str::to_owned)
+                    .into_iter()
+                    .chain(figures),
+            );
+        }
+        let blocks = blocks.note(self.method().join(" "));
+        [prices, rates, blocks].into_iter().filter(|table| !table.rows.is_empty()).collect()
+    }
+}
