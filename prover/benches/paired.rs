@@ -54,8 +54,12 @@ fn prove(backend: &str, variables: usize) -> Figures {
     });
     let start = Instant::now();
     let (proof, reordering) = match backend {
-        "cpu" => (prover.open(&schedule, &witness).unwrap(), Default::default()),
-        _ => prover.open_with_plonky3(&schedule, &witness).unwrap(),
+        "reference" => prover.open_with_plonky3(&schedule, &witness).unwrap(),
+        name => {
+            let isa = Isa::available().find(|isa| isa.name() == name).unwrap_or_else(Isa::best);
+            let prover = prover.engine(Arc::new(Cpu(isa)));
+            (prover.open(&schedule, &witness).unwrap(), Default::default())
+        }
     };
     let end = Instant::now();
 
@@ -193,7 +197,13 @@ fn compare() {
     let share = 100.0 * cpu["grind"] / cpu["raw"].max(native["plonky3 raw"]);
     println!("  grinding {:.1}, {share:.0}% of the better raw rate (target 90%)\n", cpu["grind"]);
 
-    println!("variables  seconds  expected  ns/(n log n)   MiB  expected   threads: {all}");
+    println!("2^22 evaluations on one thread, by instruction set");
+    for name in Isa::available().map(Isa::name) {
+        let cpu = median(&[(); 3].map(|()| run(&ours, 1, &["--prove", name, "22"])));
+        println!("  {name:8} {:.3} s", cpu["seconds"]);
+    }
+
+    println!("\nvariables  seconds  expected  ns/(n log n)   MiB  expected   threads: {all}");
     for variables in [18, 20, 22, 24] {
         let args = ["--prove", "cpu", &variables.to_string()];
         let cpu = median(&[(); 3].map(|()| run(&ours, all, &args)));

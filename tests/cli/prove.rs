@@ -78,6 +78,7 @@ fn a_wrong_proof_is_a_failed_check_and_a_wrong_file_is_bad_input() {
     folder.fails("verify --workload whir-ext5 proof.json", 1, "not a valid proof for whir-ext5");
     folder.fails("verify --workload tiny.toml tiny.toml", 2, "not a proof file");
     folder.fails("verify --workload tiny.toml absent.json", 2, "cannot read absent.json");
+    folder.fails("prove --workload whir-ext8 --out tiny.toml/never.json", 2, "cannot write");
     folder.fails("prove --workload absent --out never.json", 2, "whir-ext5");
 }
 
@@ -89,7 +90,7 @@ fn own_evaluations_are_opened_at_an_own_point_however_they_are_saved() {
     folder.write("z.txt", "10 0 0 0\n0 1 0 0\n1 0 0 0\n");
     for text in [
         "0\n1\n2\n3\n4\n5\n6\n7\n",
-        "\u{feff}# f\r\n0;1;2;3\r\n\r\n4;5;6;7\r\n",
+        "\u{feff}# f\r\n0;1;2;3\r\n\r\n4;5;6;7.0\r\n",
         r#"[0, 1, 2, 3, "4", "0x5", "0X06", 7]"#,
     ] {
         folder.write("f.txt", text);
@@ -105,6 +106,8 @@ fn faults_in_own_evaluations_are_named() {
         ("0 1 2", "has 3 numbers and the workload needs 8"),
         ("value\n0 1 2 3 4 5 6 7", "line 1: `value`"),
         ("0 1 2 3\n4 5 6 2130706433", "line 2: `2130706433`"),
+        ("0,1,2,3,4,5,6,#N/A", "`#N/A`"),
+        ("0 1 2 3 4 5 6 1.23E+09", "write every digit"),
         ("0 1 2 3 4 5 6 -7", "`-7`"),
         (&" ".repeat(1 << 17), "larger than the limit"),
     ] {
