@@ -1,3 +1,85 @@
-//! The GPU against the CPU prover.
+//! The GPU against our CPU prover on all cores, in turns in one run, copies included.
+//!
+//! `cargo bench --bench gpu`
 
-fn main() {}
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use extfield_experiments::workloads;
+use extfield_gpu::Gpu;
+use extfield_gpu::plan::{Machine, random_values};
+use extfield_prover::engine::{Cpu, Engine, Polynomial, keccak};
+use extfield_prover::whir::Oracle;
+use extfield_prover::{Field, Prover, verify};
+
+const DIGEST_BYTES: usize = 20;
+/// Each turn has its own input. The first two only warm up.
+const WARM_UPS: u64 = 2;
+const TURNS: u64 = 9;
+
+fn main() -> Result<()> {
+    let gpu = Gpu::open()?;
+    let adapter = gpu.adapter();
+    ensure!(!adapter.software, "{adapter}: its times would not be a GPU's");
+    println!("GPU {adapter}\nCPU {}\n", Machine::new(Some(&gpu)).processor);
+    println!("{:44} {:>9} {:>9} {:>6}  least to most", "", "CPU ms", "GPU ms", "ratio");
+    let engines = [&Cpu::default() as &dyn Engine, &*gpu.engine()];
+
+    let state = |seed: u64| keccak(&seed.to_be_bytes());
+    compare("grind, 28 bits", state, |side, state| {
+        Ok(engines[side].grind(state, 28, 0..u32::MAX, &|_| {})?)
+    })?;
+
+    let field = Field::from_name("koalabear-ext5").context("no such field")?;
+    for (variables, fold, log_inv_rate) in [(22, 4, 4), (26, 4, 1), (22, 6, 7)] {
+        let oracle = Oracle::shape(variables, fold, log_inv_rate, 1);
+        let (encoded, width) = (variables + log_inv_rate, oracle.row_width());
+        let name = format!("commit, 2^{variables} encoded to 2^{encoded}, rows of {width}");
+        let polynomial = |seed| {
+            Polynomial::new(field, variables, random_values(field.prime(), 1 << variables, seed))
+        };
+        compare(&name, polynomial, |side, polynomial| {
+            Ok(engines[side].commit(polynomial, &oracle, DIGEST_BYTES, &|_| {})?.root())
+        })?;
+    }
+
+    let provers = [Prover::new(), gpu.prover()];
+    for name in ["whir-ext5", "whir-ext5-small", "circle-stark"] {
+        let workload = workloads::load(name)?;
+        compare(
+            &format!("prove and verify {name}"),
+            |seed| seed,
+            |side, &seed| {
+                let proof = provers[side].prove(&workload, seed)?;
+                verify(&workload, &proof)?;
+                Ok(proof.encode())
+            },
+        )?;
+    }
+    Ok(())
+}
+
+/// Prints the median times of side 0 (the CPU) and side 1, and the median of the turns' ratios.
+fn compare<I, O: PartialEq>(
+    name: &str,
+    input: impl Fn(u64) -> I,
+    run: impl Fn(usize, &I) -> Result<O>,
+) -> Result<()> {
+    let mut turns = Vec::new();
+    for seed in 0..WARM_UPS + TURNS {
+        let input = input(seed);
+        let timed = |side| {
+            let started = Instant::now();
+            run(side, &input).map(|output| (1e3 * started.elapsed().as_secs_f64(), output))
+        };
+        let ((on_cpu, expected), (on_gpu, output)) = (timed(0)?, timed(1)?);
+        ensure!(output == expected, "{name}: the outputs differ for seed {seed}");
+        turns.extend((seed >= WARM_UPS).then_some([on_cpu, on_gpu, on_cpu / on_gpu]));
+    }
+    let [(on_cpu, ..), (on_gpu, ..), (ratio, least, most)] = [0, 1, 2].map(|column| {
+        turns.sort_by(|a, b| a[column].total_cmp(&b[column]));
+        (turns[turns.len() / 2][column], turns[0][column], turns[turns.len() - 1][column])
+    });
+    println!("{name:44} {on_cpu:9.1} {on_gpu:9.1} {ratio:6.1}  {least:.1} to {most:.1}");
+    Ok(())
+}

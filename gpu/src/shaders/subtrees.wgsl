@@ -18,7 +18,7 @@ fn main(thread: Thread) {
     }
     for (var level = 0u; level < p.levels; level++) {
         let at = group_index(thread) * (THREADS >> level) + thread.local;
-        if thread.local < THREADS >> level && at < p.nodes >> level {
+        if thread.local < (THREADS >> level) && at < (p.nodes >> level) {
             let digest = parent();
             tree[(p.nodes >> level) + at] = digest;
             below[thread.local] = digest;

@@ -11,7 +11,7 @@ use crate::plan::Router;
 use crate::{Accelerator, Gpu};
 
 pub fn whir(name: &str) -> Workload {
-    let mut parameters = Parameters::new(field(name), 12, &[3, 3], &[5, 7]);
+    let mut parameters = Parameters::new(field(name), 10, &[3, 3], &[5, 7]);
     (parameters.security_level, parameters.pow_bits) = (40, 8);
     Workload::from_schedule("test", Schedule::new(parameters).unwrap()).unwrap()
 }
