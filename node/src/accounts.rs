@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
+use alloy_consensus::crypto::secp256k1::sign_message;
 use alloy_consensus::transaction::Recovered;
 use alloy_consensus::{SignableTransaction, TypedTransaction};
 use alloy_primitives::{Address, B256, Signature, U256, b256};
-use alloy_signer::SignerSync;
 use alloy_signer_local::PrivateKeySigner;
 
 use crate::chain::Transaction;
@@ -39,7 +39,8 @@ pub fn signer(address: Address) -> Option<&'static PrivateKeySigner> {
 }
 
 pub fn sign_hash(signer: &PrivateKeySigner, hash: &B256) -> Signature {
-    signer.sign_hash_sync(hash).expect("a valid key signs any hash")
+    // libsecp256k1, which is several times faster than the signer's own k256.
+    sign_message(signer.to_bytes(), *hash).expect("a valid key signs any hash")
 }
 
 /// Signs with the sender's key. An impersonated sender has none, and gets a placeholder that

@@ -19,6 +19,8 @@ pub enum ChainError {
     /// A transaction that no block could hold.
     #[error("{0}")]
     Rejected(String),
+    #[error("intrinsic gas too low: have {limit}, the {what} is {need}")]
+    GasTooLow { limit: u64, what: &'static str, need: u64 },
     #[error("unknown account {0}: sign the transaction, or call anvil_impersonateAccount")]
     UnknownAccount(Address),
     #[error("block {0} not found")]
@@ -81,11 +83,15 @@ impl From<InvalidTransaction> for ChainError {
                 format!("nonce too low: next nonce {state}, tx nonce {tx}")
             }
             Fault::CallGasCostMoreThanGasLimit { initial_gas, gas_limit } => {
-                format!("intrinsic gas too low: have {gas_limit}, want {initial_gas}")
+                return Self::GasTooLow { limit: gas_limit, what: "least", need: initial_gas };
             }
-            Fault::GasFloorMoreThanGasLimit { gas_floor, gas_limit } => format!(
-                "intrinsic gas too low: have {gas_limit}, the calldata floor is {gas_floor}"
-            ),
+            Fault::GasFloorMoreThanGasLimit { gas_floor, gas_limit } => {
+                return Self::GasTooLow {
+                    limit: gas_limit,
+                    what: "calldata floor",
+                    need: gas_floor,
+                };
+            }
             Fault::TxGasLimitGreaterThanCap { gas_limit, cap } => {
                 format!("transaction gas limit too high: {gas_limit}, the EIP-7825 cap is {cap}")
             }

@@ -128,6 +128,7 @@ pub fn run(args: Args) -> Outcome {
     }
 
     args.warn();
+    keep_freed_memory();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let stopped = runtime.block_on(async { stop_signal() })?;
     let node = Node::start(config).map_err(|error| match error {
@@ -143,6 +144,13 @@ pub fn run(args: Args) -> Outcome {
     }
     runtime.block_on(stopped);
     Ok(())
+}
+
+/// glibc hands freed memory back to the kernel above a threshold, which it raises to twice the
+/// largest block freed so far (see mallopt(3)). At the default, page faults double the cost of a
+/// request that carries a proof. This block is never touched, so it takes no memory itself.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
 }
 
 fn banner(args: &Args, rules: &Rules, node: &Node) -> io::Result<()> {

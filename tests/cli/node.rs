@@ -1,1 +1,145 @@
 //! `extfield node`.
+
+use std::io::{BufRead, BufReader, Lines, Read};
+use std::process::{Child, ChildStdout, Stdio};
+use std::time::Duration;
+
+use alloy_primitives::Address;
+use extfield_node::Client;
+use serde_json::{Value, json};
+
+use crate::extfield;
+
+/// A node of the test's own, killed when dropped.
+struct Running {
+    child: Child,
+    console: Lines<BufReader<ChildStdout>>,
+    port: String,
+    client: Client,
+}
+
+impl Running {
+    fn start(args: &[&str]) -> Self {
+        let mut command = extfield();
+        command
+            .args(["node", "--port", "0"])
+            .args(args)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let mut console = BufReader::new(child.stdout.take().unwrap()).lines();
+        let line =
+            console.by_ref().map(Result::unwrap).find(|line| line.starts_with("Listening on "));
+        let port = line.expect("the node ended").rsplit(':').next().unwrap().to_owned();
+        Self { child, console, client: Client::new(format!("http://127.0.0.1:{port}")), port }
+    }
+
+    fn warnings(mut self) -> String {
+        self.child.kill().unwrap();
+        let mut text = String::new();
+        self.child.stderr.take().unwrap().read_to_string(&mut text).unwrap();
+        text
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// The exit status and the standard error of a node that does not start.
+fn failure(args: &[&str]) -> (Option<i32>, String) {
+    let output = extfield().arg("node").args(args).output().unwrap();
+    (output.status.code(), String::from_utf8(output.stderr).unwrap())
+}
+
+#[test]
+fn flags_set_the_chain_and_the_console_logs_each_transaction() {
+    let mut node =
+        Running::start(&["--chain-id", "5", "--hardfork", "Cancun", "--precompiles", "none"]);
+    assert_eq!(node.client.request::<String>("net_version", json!([])).unwrap(), "5");
+    assert_eq!(node.client.request::<Value>("extfield_precompiles", json!([])).unwrap(), json!([]));
+    let hash = node.client.send(Address::repeat_byte(1), &[1]).unwrap().hash;
+    let split = "base 21000, calldata 16, execution 0, precompiles 0, floor 0";
+    assert_eq!(node.console.next().unwrap().unwrap(), format!("block 1 {hash} gas 21016: {split}"));
+    assert_eq!(node.warnings(), "");
+}
+
+#[test]
+fn opening_up_gives_a_warning() {
+    assert!(
+        Running::start(&["--allow-origin", "*"]).warnings().starts_with("warning: any web page")
+    );
+}
+
+#[test]
+fn a_port_in_use_and_bad_flags_each_give_a_clear_error() {
+    let node = Running::start(&[]);
+    let (status, message) = failure(&["--port", &node.port]);
+    assert_eq!((status, message.lines().count()), (Some(1), 1));
+    assert!(message.contains(&format!("127.0.0.1:{} is in use", node.port)), "{message}");
+
+    let cases = [
+        ("--hardfork", "paris"),
+        ("--precompiles", "no-such-set"),
+        ("--block-time", "0"),
+        ("--db", "src"),
+    ];
+    for (flag, value) in cases {
+        let (status, message) = failure(&["--port", "0", flag, value]);
+        assert!(status == Some(2) && message.contains(value), "{message}");
+    }
+}
+
+/// Linux refuses the port, so the node never listens beyond loopback.
+#[cfg(target_os = "linux")]
+#[test]
+fn another_host_gives_a_warning() {
+    let node = Running::start(&[]);
+    let (_, message) = failure(&["--host", "0.0.0.0", "--port", &node.port]);
+    assert!(message.starts_with("warning: 0.0.0.0 is not loopback"), "{message}");
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_ends_it_cleanly() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut node = Running::start(&["--db", folder.path().join("chain.db").to_str().unwrap()]);
+    node.client.send(Address::ZERO, &[]).unwrap();
+    let interrupt = format!("kill -INT {}", node.child.id());
+    assert!(std::process::Command::new("sh").args(["-c", &interrupt]).status().unwrap().success());
+    assert!(node.child.wait().unwrap().success());
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn every_served_receipt_outlives_a_kill() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("chain.db");
+    let mut served = Vec::new();
+    for millis in [0, 3, 10, 30, 100, 0] {
+        let mut node = Running::start(&["--db", path.to_str().unwrap()]);
+        for hash in &served {
+            let receipt: Value =
+                node.client.request("eth_getTransactionReceipt", json!([hash])).unwrap();
+            assert_eq!(receipt["status"], "0x1");
+        }
+        let client = node.client.clone();
+        served.push(client.send(Address::ZERO, &[]).unwrap().hash);
+        let sender = std::thread::spawn(move || {
+            std::iter::from_fn(|| Some(client.send(Address::ZERO, &[]).ok()?.hash))
+                .collect::<Vec<_>>()
+        });
+        std::thread::sleep(Duration::from_millis(millis));
+        node.child.kill().unwrap();
+        served.extend(sender.join().unwrap());
+    }
+
+    let files =
+        || [path.clone(), path.with_extension("db-wal")].map(|file| std::fs::read(file).unwrap());
+    let before = files();
+    let (status, _) = failure(&["--port", "0", "--chain-id", "1", "--db", path.to_str().unwrap()]);
+    assert!(status == Some(2) && before == files(), "a refusal changed a crashed node's files");
+}

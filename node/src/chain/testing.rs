@@ -87,8 +87,9 @@ impl Chain {
         miner.snapshots.taken.split_off(&id);
         miner.next = next;
         let lost = self.history.write().cut(&mark);
-        let mut watchers = self.watchers.lock();
-        lost.into_iter().for_each(|block| watchers.notify(&Event::Removed(block)));
+        lost.into_iter().for_each(|block| self.watchers.lock().notify(&Event::Removed(block)));
+        // The snapshot may be from a time when mining was not automatic.
+        self.automine(miner)?;
         Ok(true)
     }
 

@@ -18,8 +18,9 @@ pub fn register(methods: &mut Methods) {
     methods.add("eth_getTransactionByHash", transaction);
     methods.add("eth_getTransactionByBlockNumberAndIndex", transaction_at);
     methods.add("eth_getTransactionByBlockHashAndIndex", transaction_at);
-    methods
-        .add("eth_getTransactionReceipt", |api, mut params| Ok(receipt(api, params.required()?)));
+    methods.add_quick("eth_getTransactionReceipt", |api, mut params| {
+        Ok(receipt(api, params.required()?))
+    });
     methods.add("eth_getBalance", balance);
     methods.add("eth_getTransactionCount", nonce);
     methods.add("eth_getCode", code);

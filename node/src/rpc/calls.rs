@@ -1,39 +1,83 @@
 //! Methods that execute and keep nothing.
 
-use alloy_eips::BlockId;
-use alloy_primitives::U64;
-use alloy_rpc_types_trace::geth::{GethDebugTracingCallOptions, GethTrace};
+use std::sync::Arc;
 
-use super::{Api, Methods, Params};
+use alloy_eips::BlockId;
+use alloy_primitives::{Bytes, U64, hex};
+use alloy_rpc_types_eth::TransactionRequest;
+use alloy_rpc_types_trace::geth::{GethDebugTracingCallOptions, GethTrace};
+use serde_json::value::RawValue;
+
+use super::{Answer, Api, Methods, Params};
 use crate::error::{ChainError, Result};
 use crate::simulate::{Overrides, Simulation};
 
+/// The longest parameters that are parsed on the connection's own task.
+const BRIEF_REQUEST_BYTES: usize = 1 << 19;
+
 pub fn register(methods: &mut Methods) {
-    methods.add("eth_call", |api, params| {
-        simulation(api, params, BlockId::latest())?.uncapped().call()
-    });
+    methods
+        .0
+        .register_async_method("eth_call", |params, api, _| call(params, api))
+        .expect("method names are distinct");
     methods.add("eth_estimateGas", |api, params| {
-        simulation(api, params, BlockId::pending())?.estimate().map(U64::from)
+        Call::parse(params, BlockId::pending())?.simulation(api)?.estimate().map(U64::from)
     });
     methods.add("eth_createAccessList", |api, params| {
-        simulation(api, params, BlockId::pending())?.access_list()
+        Call::parse(params, BlockId::pending())?.simulation(api)?.access_list()
     });
     methods.add("debug_traceCall", trace_call);
     methods.add("debug_traceTransaction", |api, mut params| {
-        Simulation::replay(&api.chain, params.required()?)?
-            .trace(params.optional()?.unwrap_or_default())
+        let simulation = Simulation::replay(&api.chain, params.required()?)?;
+        simulation.trace(params.optional()?.unwrap_or_default())
     });
 }
 
-/// Reads a call, a block, state overrides and block overrides.
-fn simulation<'a>(api: &'a Api, mut params: Params, default: BlockId) -> Result<Simulation<'a>> {
-    let (request, block) = (params.required()?, params.optional()?.unwrap_or(default));
-    let overrides = Overrides { state: params.optional()?, block: params.optional()? };
-    Simulation::new(&api.chain.rules, &api.chain.view(block)?, request, overrides)
+struct Call {
+    request: TransactionRequest,
+    block: BlockId,
+    overrides: Overrides,
+}
+
+impl Call {
+    fn parse(mut params: Params, default: BlockId) -> Result<Self> {
+        let (request, block) = (params.required()?, params.optional()?.unwrap_or(default));
+        let overrides = Overrides { state: params.optional()?, block: params.optional()? };
+        Ok(Self { request, block, overrides })
+    }
+
+    fn simulation(self, api: &Api) -> Result<Simulation<'_>> {
+        let view = api.chain.view(self.block)?;
+        Simulation::new(&api.chain.rules, &view, self.request, self.overrides)
+    }
+}
+
+/// Most calls take less time than a change of threads, so each is first tried in place.
+async fn call(params: jsonrpsee::types::Params<'static>, api: Arc<Api>) -> Answer {
+    if params.len_bytes() <= BRIEF_REQUEST_BYTES {
+        let call = Call::parse(Params::new(&params)?, BlockId::latest())?;
+        // The pending block waits for the miner.
+        if !call.block.is_pending()
+            && let Some(output) = call.simulation(&api)?.uncapped().call_if_brief()?
+        {
+            return hex_string(&output);
+        }
+    }
+    let slow = tokio::task::spawn_blocking(move || {
+        let call = Call::parse(Params::new(&params)?, BlockId::latest())?;
+        hex_string(&call.simulation(&api)?.uncapped().call()?)
+    });
+    slow.await.map_err(ChainError::execution)?
+}
+
+/// Spares a long output the serialiser's search, byte by byte, for something to escape.
+fn hex_string(bytes: &Bytes) -> Answer {
+    let json = ["\"0x", &hex::encode(bytes), "\""].concat();
+    Ok(RawValue::from_string(json).map_err(ChainError::execution)?)
 }
 
 fn trace_call(api: &Api, mut params: Params) -> Result<GethTrace> {
-    let (request, view) = (params.required()?, api.chain.view(params.block()?)?);
+    let (request, block) = (params.required()?, params.block()?);
     let options: GethDebugTracingCallOptions = params.optional()?.unwrap_or_default();
     if options.tx_index.is_some() {
         return Err(ChainError::invalid(
@@ -41,6 +85,5 @@ fn trace_call(api: &Api, mut params: Params) -> Result<GethTrace> {
         ));
     }
     let overrides = Overrides { state: options.state_overrides, block: options.block_overrides };
-    let simulation = Simulation::new(&api.chain.rules, &view, request, overrides)?;
-    simulation.uncapped().trace(options.tracing_options)
+    Call { request, block, overrides }.simulation(api)?.uncapped().trace(options.tracing_options)
 }

@@ -113,8 +113,9 @@ impl From<ChainError> for ErrorObjectOwned {
     fn from(error: ChainError) -> Self {
         let code = match &error {
             ChainError::Reverted(output) => return Self::owned(3, error.to_string(), Some(output)),
-            ChainError::Halted(_) => -32000,
-            ChainError::NotFound(_) => -32001,
+            ChainError::Halted(_) | ChainError::GasTooLow { .. } | ChainError::NotFound(_) => {
+                -32000
+            }
             ChainError::Rejected(_) => -32003,
             ChainError::Limit { .. } => -32005,
             ChainError::InvalidArgument(_)

@@ -2,30 +2,33 @@
 
 use alloy_eips::BlockId;
 use alloy_primitives::U64;
+use jsonrpsee::types::params::ParamsSequence;
 use serde::de::DeserializeOwned;
-use serde_json::value::RawValue;
 
 use crate::error::{ChainError, Result};
 
 pub struct Params<'a> {
-    values: Vec<&'a RawValue>,
+    /// None for an array that holds only white space, which jsonrpsee takes for an error.
+    values: Option<ParamsSequence<'a>>,
     taken: usize,
 }
 
 impl<'a> Params<'a> {
     pub fn new(params: &'a jsonrpsee::types::Params) -> Result<Self> {
-        let values: Option<_> = serde_json::from_str(params.as_str().unwrap_or("null"))
-            .map_err(|_| ChainError::invalid("params must be an array"))?;
-        Ok(Self { values: values.unwrap_or_default(), taken: 0 })
+        let Some(items) = params.as_str().unwrap_or("[]").strip_prefix('[') else {
+            return Err(ChainError::invalid("params must be an array"));
+        };
+        let values = (items.trim_start() != "]").then(|| params.sequence());
+        Ok(Self { values, taken: 0 })
     }
 
     /// The next parameter, unless it is absent or null.
     pub fn optional<T: DeserializeOwned>(&mut self) -> Result<Option<T>> {
-        let value = self.values.get(self.taken).map_or("null", |value| value.get());
         self.taken += 1;
-        serde_json::from_str(value).map_err(|error| {
+        self.values.as_mut().map_or(Ok(None), ParamsSequence::optional_next).map_err(|error| {
+            let cause = error.data().and_then(|data| serde_json::from_str(data.get()).ok());
             // The cause may quote the whole value.
-            let cause: String = error.to_string().chars().take(300).collect();
+            let cause: String = cause.unwrap_or_else(String::new).chars().take(300).collect();
             ChainError::invalid(format!("invalid parameter {}: {cause}", self.taken))
         })
     }

@@ -21,7 +21,8 @@ impl Simulation<'_> {
         self.affordable(self.rules.most_transaction_gas(self.env.block_env.gas_limit))
     }
 
-    /// The least gas limit at which the transaction succeeds, if more gas never hurts it.
+    /// The least gas limit at which the transaction succeeds, but no less than it spends when it has
+    /// plenty: a contract that catches a starved call may succeed on less, and do less.
     pub fn estimate(&self) -> Result<u64> {
         let mut evm = self.evm();
         let mut run = |gas_limit| evm.transact_raw(TxEnv { gas_limit, ..self.tx.clone() });

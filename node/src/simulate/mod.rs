@@ -1,12 +1,13 @@
 //! Running a transaction without keeping it: calls, estimates, access lists and traces.
 
+mod brief;
 mod estimate;
 mod trace;
 
 use alloy_evm::overrides::{apply_block_overrides, apply_state_overrides};
 use alloy_evm::rpc::TryIntoTxEnv;
 use alloy_evm::{Evm as _, EvmEnv};
-use alloy_primitives::{Bytes, U256};
+use alloy_primitives::{B256, Bytes, U256};
 use alloy_rpc_types_eth::state::StateOverride;
 use alloy_rpc_types_eth::{BlockOverrides, TransactionRequest};
 use revm::Inspector;
@@ -69,7 +70,7 @@ impl<'a> Simulation<'a> {
     }
 
     /// A mined transaction, in the state in which it ran.
-    pub fn replay(chain: &'a Chain, hash: alloy_primitives::B256) -> Result<Self> {
+    pub fn replay(chain: &'a Chain, hash: B256) -> Result<Self> {
         let (block, index) = chain.mined(hash).ok_or(ChainError::NotFound("transaction"))?;
         let (rules, parent) = (&chain.rules, chain.view(block.header.parent_hash.into())?);
         let mut builder = Builder::new(rules, parent.draft(), block.header.clone())?;
@@ -90,8 +91,11 @@ impl<'a> Simulation<'a> {
     /// it stays, so that the EVM names the lack of funds.
     fn affordable(&self, most: u64) -> u64 {
         let limit = self.tx.gas_limit.min(most);
+        if self.tx.gas_price == 0 {
+            return limit;
+        }
         let spare = self.draft.state.balance(self.tx.caller).saturating_sub(self.tx.value);
-        let allowance = spare.checked_div(U256::from(self.tx.gas_price)).unwrap_or(U256::MAX);
+        let allowance = spare / U256::from(self.tx.gas_price);
         let intrinsic = self.rules.intrinsic_gas_of(&self.tx);
         let least = intrinsic.floor.max(intrinsic.base + intrinsic.calldata);
         limit.min(allowance.saturating_to::<u64>().max(least))

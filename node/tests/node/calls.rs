@@ -24,6 +24,9 @@ fn every_clients_way_of_asking_gives_one_answer() {
         }
     }
     assert_eq!(dev.ask("eth_chainId", Value::Null), "0x7a69");
+    dev.refuses("eth_getBalance", json!({}), -32602, "array");
+    dev.refuses("eth_getBalance", json!([]), -32602, "missing parameter 1");
+    dev.refuses("eth_getBalance", json!(["0x12"]), -32602, "parameter 1: invalid string length");
     dev.refuses("eth_call", json!([{ "input": "0x01", "data": "0x02" }]), -32602, "input");
     dev.refuses("eth_call", json!([{ "to": EXT5_SQUARE }, "0x9"]), -32602, "block 0x9 not found");
 }
@@ -58,6 +61,19 @@ fn an_estimate_is_the_least_limit_that_succeeds() {
     }
     let spin = json!([{ "to": dev.deploy(contracts::SPIN) }]);
     dev.refuses("eth_estimateGas", spin, -32000, "exceeds allowance (16777216)");
+}
+
+/// A call is first tried within a moment, and abandoning it must not change its answer.
+#[test]
+fn a_long_call_gives_its_own_answer_even_if_it_swallows_failures() {
+    let dev = Dev::start();
+    // Counts down from 65,536 and returns 7.
+    let slow = dev.deploy(&hex!("62010000 5b 600190038060045760075f5260205ff3"));
+    let swallow = [&hex!("60205f5f5f5f73")[..], slow.as_slice(), &hex!("5af1 60205ff3")].concat();
+    assert_eq!(dev.client.call(dev.deploy(&swallow), &[]).unwrap()[..], word(7)[..]);
+    // MODEXP of 2^3 mod 5.
+    let modexp = [&word(1)[..], &word(1)[..], &word(1)[..], &[2, 3, 5]].concat();
+    assert_eq!(dev.client.call(Address::with_last_byte(5), &modexp).unwrap()[..], [3]);
 }
 
 #[test]

@@ -60,5 +60,5 @@ fn a_filter_reports_each_change_once_even_across_a_revert() {
     assert_eq!(places(changes(&logs)), [(2, 0, true), (2, 0, false)]);
     assert_eq!(places(dev.ask("eth_getFilterLogs", json!([logs]))), [(2, 0, false)]);
     assert_eq!(dev.ask("eth_uninstallFilter", json!([logs])), true);
-    dev.refuses("eth_getFilterChanges", json!([logs]), -32001, "filter not found");
+    dev.refuses("eth_getFilterChanges", json!([logs]), -32000, "filter not found");
 }

@@ -52,7 +52,9 @@ fn what_can_never_be_mined_is_refused_when_sent() {
         (Bytes::from_static(&[3, 0xc0]), "no blobs"),
     ];
     for (raw, words) in cases {
-        dev.refuses("eth_sendRawTransaction", json!([raw]), -32003, words);
+        let code =
+            if words.contains("gas too low") || words.contains("floor") { -32000 } else { -32003 };
+        dev.refuses("eth_sendRawTransaction", json!([raw]), code, words);
     }
     let blob = json!([{ "to": account(1), "blobVersionedHashes": [contracts::word(1)] }]);
     dev.refuses("eth_sendTransaction", blob, -32003, "no blobs");
