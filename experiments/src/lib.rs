@@ -4,6 +4,7 @@ mod arithmetic;
 mod contract;
 mod error;
 mod measure;
+pub mod price;
 mod profile;
 mod progress;
 mod refresh;

@@ -25,7 +25,10 @@ pub(crate) struct BuiltIn {
 /// In the order of the report, which takes the first for its detailed tables.
 pub(crate) const BUILT_IN: &[BuiltIn] = &[
     BuiltIn { name: "whir-ext5", proofs: 3, ablation: true },
+    BuiltIn { name: "whir-ext5-small", proofs: 1, ablation: false },
     BuiltIn { name: "whir-ext5-full-digest", proofs: 1, ablation: false },
+    BuiltIn { name: "whir-100-strict", proofs: 1, ablation: false },
+    BuiltIn { name: "whir-128-strict", proofs: 1, ablation: false },
     BuiltIn { name: "whir-ext8", proofs: 1, ablation: false },
     BuiltIn { name: "whir-ext4", proofs: 1, ablation: false },
     BuiltIn { name: "whir-babybear-ext5", proofs: 1, ablation: true },

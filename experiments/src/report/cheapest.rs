@@ -76,7 +76,8 @@ pub(super) fn table(first: &str, cheapest: &[Cheapest]) -> Table {
     let verdicts: Vec<_> = cheapest.iter().map(verdict).collect();
     table.note(verdicts.join(" ")).note(format!(
         "The choice is among the measured workloads that prove the statement of {first} with at \
-         least its security level and digest length."
+         least its level for each error term and its digest length. Their overall security \
+         differs, as the table of security shows."
     ))
 }
 

@@ -33,8 +33,8 @@ const MAX_FINAL_VARIABLES: usize = 6;
 const MAX_LEVEL_MARGIN: usize = 5;
 /// Less grinding than this takes no time worth saving.
 const LEAST_POW_BITS: usize = 10;
-/// A slower point is listed only if it saves this share of the gas.
-const LEAST_GAIN: f64 = 0.005;
+/// From the cheapest point back, the next that is listed proves at least this many times as fast.
+const LEAST_SPEED_UP: f64 = 1.5;
 
 /// What the schedules must achieve, under the Johnson bound.
 #[derive(Clone, Debug)]
@@ -119,7 +119,7 @@ impl Sweep {
             let search = |base| candidates(goal, &base, &arm, &tariff, &clock);
             let found = bases(goal).into_par_iter().map(search).collect::<Result<Vec<_>, _>>()?;
             let position = |point: &Point| (point.predicted.seconds, point.predicted.tx_gas as f64);
-            let front = pareto(found.concat(), position, |gas| gas * LEAST_GAIN);
+            let front = thin(pareto(found.concat(), position, 1.0));
             let name = |number| format!("{}-{number}", arm.name());
             points.extend((1..).zip(front).map(|(n, point)| Point { name: name(n), ..point }));
         }
@@ -175,7 +175,16 @@ impl Sweep {
                 fork_title(self.fork)
             ),
             &["Point", "Field", "Folds", "Rates", "Figures"],
-            &["Level", "PoW", "Seconds", "Calldata", "Execution", "Transaction", "Error"],
+            &[
+                "Level",
+                "Overall",
+                "PoW",
+                "Seconds",
+                "Calldata",
+                "Execution",
+                "Transaction",
+                "Error",
+            ],
         );
         let list =
             |items: &[usize]| items.iter().map(usize::to_string).collect::<Vec<_>>().join(",");
@@ -183,8 +192,9 @@ impl Sweep {
             let gas = [figures.calldata_bytes, figures.execution_gas, figures.tx_gas].map(grouped);
             [format!("{:.2}", figures.seconds)].into_iter().chain(gas)
         };
-        for Point { name, parameters: p, predicted, measured, .. } in &self.points {
+        for Point { name, parameters: p, security, predicted, measured, .. } in &self.points {
             let (level, pow) = (p.security_level.to_string(), p.pow_bits.to_string());
+            let overall = format!("{:.1}", (security.overall * 10.0).floor() / 10.0);
             let words = [
                 name,
                 p.field.name(),
@@ -192,12 +202,13 @@ impl Sweep {
                 &list(&p.log_inv_rates),
                 "predicted",
                 &level,
+                &overall,
                 &pow,
             ];
             table.row(words.map(str::to_owned).into_iter().chain(cells(*predicted)));
             if let Some(measured) = *measured {
                 let error = 100.0 * (predicted.tx_gas as f64 / measured.tx_gas as f64 - 1.0);
-                let words = [name, "", "", "", "measured", "", ""].map(str::to_owned);
+                let words = [name, "", "", "", "measured", "", "", ""].map(str::to_owned);
                 table
                     .row(words.into_iter().chain(cells(measured)).chain([format!("{error:+.1}%")]));
             }
@@ -213,6 +224,14 @@ impl Point {
         let schedule = Schedule::new(self.parameters.clone()).expect("the search derived it");
         Workload::from_schedule(&self.name, schedule).expect("a point's name is plain")
     }
+}
+
+/// A front has hundreds of points, most of them a hair apart.
+fn thin(mut front: Vec<Point>) -> Vec<Point> {
+    front.reverse();
+    front.dedup_by(|next, kept| next.predicted.seconds * LEAST_SPEED_UP > kept.predicted.seconds);
+    front.reverse();
+    front
 }
 
 /// Every choice but folds and rates.

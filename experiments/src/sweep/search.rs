@@ -53,7 +53,7 @@ impl Search<'_> {
                     let cost = (self.cost)(&round);
                     tails.extend(rest.iter().filter_map(|tail| self.extend(*tail, &round, cost)));
                 }
-                fronts[v][rate] = pareto(tails, |tail| (tail.seconds, tail.gas), |_| LEAST_GAIN);
+                fronts[v][rate] = pareto(tails, |tail| (tail.seconds, tail.gas), LEAST_GAIN);
             }
         }
         let parameters = |tail: &Tail| {
@@ -103,11 +103,11 @@ impl Search<'_> {
     }
 }
 
-/// From the quickest on, the items that save at least `least_gain(gas)` over every quicker one.
+/// From the quickest on, the items that save at least `least_gain` over every quicker one.
 pub(super) fn pareto<T>(
     mut items: Vec<T>,
     seconds_and_gas: impl Fn(&T) -> (f64, f64),
-    least_gain: impl Fn(f64) -> f64,
+    least_gain: f64,
 ) -> Vec<T> {
     items.sort_by(|a, b| {
         let (a, b) = (seconds_and_gas(a), seconds_and_gas(b));
@@ -116,7 +116,7 @@ pub(super) fn pareto<T>(
     let mut least = f64::INFINITY;
     items.retain(|item| {
         let (_, gas) = seconds_and_gas(item);
-        let kept = gas + least_gain(gas) <= least;
+        let kept = gas + least_gain <= least;
         if kept {
             least = gas;
         }
