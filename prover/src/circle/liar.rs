@@ -10,6 +10,7 @@ use p3_matrix::dense::RowMajorMatrix;
 use super::cheats::{Cheat, Claim, Place};
 use super::messages::{Layer, Messages, observe_point, ood_points, pairs};
 use super::plonky3::{self, Config};
+use super::trees::{Trees, paths};
 use super::{CHUNKS, DEGREE, EF, F, PRIME, Stark};
 use crate::field::{Element, lift, lower};
 use crate::hash::{Digest, Hasher};
@@ -135,7 +136,8 @@ impl<'a> Liar<'a> {
         let (rows, domain) =
             (CircleDomain::standard(p.log_rows), CircleDomain::standard(p.log_rows + 1));
         let trace = columns.clone().extrapolate(domain).to_natural_order().to_row_major_matrix();
-        let (pcs, layout) = (plonky3::pcs(p), AirLayout::from_air(&air));
+        let (pcs, layout) =
+            (plonky3::pcs(p, Trees::new(p.digest_bytes)), AirLayout::from_air(&air));
         let values = p3_uni_stark::quotient_values::<Config, _, _>(
             &pcs, &air, public, layout, rows, domain, &trace, None, mixer,
         );
@@ -271,7 +273,7 @@ impl<'a> Liar<'a> {
         for (k, (layer, tree)) in self.messages.layers.iter_mut().zip(&self.trees[2..]).enumerate()
         {
             layer.partners = queries.iter().map(|query| tree.value((query >> k) ^ 1)).collect();
-            layer.paths = Opening { rows: Vec::new(), ..tree.open(&pairs(&draws, k)) };
+            layer.paths = paths(&tree.levels, &pairs(&draws, k));
         }
 
         let spoiled = |flip: usize| {
@@ -306,17 +308,8 @@ fn columns_on(domain: CircleDomain<F>, values: RowMajorMatrix<F>) -> Columns {
 
 impl Tree {
     fn open(&self, draws: &[usize]) -> Opening {
-        let indices = opening::distinct(draws);
-        let digest =
-            |at: opening::Sibling| self.levels[at.level][(indices[at.row] >> at.level) ^ 1];
-        Opening {
-            draws: draws.to_vec(),
-            rows: indices.iter().map(|&index| self.rows[index].clone()).collect(),
-            siblings: opening::siblings(&indices, self.levels.len() - 1)
-                .into_iter()
-                .map(digest)
-                .collect(),
-        }
+        let rows = opening::distinct(draws).into_iter().map(|index| self.rows[index].clone());
+        Opening { rows: rows.collect(), ..paths(&self.levels, draws) }
     }
 
     /// One value of a layer, whose rows are pairs.

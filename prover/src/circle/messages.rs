@@ -49,6 +49,14 @@ pub fn pairs(draws: &[usize], k: usize) -> Vec<usize> {
     draws.iter().map(|draw| draw >> (k + 1)).collect()
 }
 
+/// The layer of each digest in the proof. Every layer's paths are the upper parts of the trace's,
+/// so a verifier climbs all the trees at once: for each sibling that the trace needs, the proof
+/// has one for each layer whose leaves lie at that level or below.
+fn sibling_order(stark: &Stark, draws: &[usize]) -> Vec<usize> {
+    let siblings = opening::siblings(&opening::distinct(draws), stark.depth());
+    siblings.iter().flat_map(|sibling| 0..sibling.level.min(stark.parameters().log_rows)).collect()
+}
+
 /// The points at which each part of [`Messages::ood_values`] is taken, if `t` gives any.
 pub fn ood_points(stark: &Stark, t: EF) -> Option<[Point<EF>; 3]> {
     let zeta = (!(EF::ONE + t.square()).is_zero()).then(|| Point::from_projective_line(t))?;
@@ -87,7 +95,13 @@ impl Messages {
         write_opening(&mut out, &self.quotient, digest_bytes);
         for layer in &self.layers {
             out.extend(pack_elements(&layer.partners, DEGREE));
-            write_opening(&mut out, &layer.paths, digest_bytes);
+        }
+        let mut siblings: Vec<_> =
+            self.layers.iter().map(|layer| layer.paths.siblings.iter()).collect();
+        for k in sibling_order(stark, &self.trace.draws) {
+            out.extend(
+                &siblings[k].next().expect("the paths are those of the draws")[..digest_bytes],
+            );
         }
         let (inputs, outputs) = self.public.split_at(INPUTS);
         Proof::from_parts(self.trace_root, pack(inputs), left_aligned(&pack(outputs)), out)
@@ -157,12 +171,12 @@ impl Messages {
         for (k, layer) in self.layers.iter_mut().enumerate() {
             let partners = reader.values(&format!("layer {k} partners"), count * DEGREE)?;
             layer.partners = partners.chunks(DEGREE).map(left_aligned).collect();
-            let (draws, depth) = (pairs(&draws, k), depth - k - 1);
-            let siblings = opening::siblings(&opening::distinct(&draws), depth).len();
-            let siblings =
-                reader.take(&format!("layer {k} siblings"), siblings * p.digest_bytes)?;
-            let siblings = siblings.chunks(p.digest_bytes).map(left_aligned).collect();
-            layer.paths = Opening { draws, rows: Vec::new(), siblings };
+            layer.paths.draws = pairs(&draws, k);
+        }
+        let order = sibling_order(stark, &draws);
+        let digests = reader.take("layer siblings", order.len() * p.digest_bytes)?;
+        for (k, digest) in order.into_iter().zip(digests.chunks(p.digest_bytes)) {
+            self.layers[k].paths.siblings.push(left_aligned(digest));
         }
         Ok(())
     }

@@ -14,6 +14,7 @@ mod parameters;
 pub(crate) mod plonky3;
 mod stark;
 mod translate;
+mod trees;
 
 pub(crate) use messages::Messages;
 pub use parameters::Parameters;

@@ -84,7 +84,7 @@ impl Stark {
             collision_resistance: model.collision_resistance,
             num_batched_functions: model.num_batched_functions,
         };
-        let regime = plonky3::fri(p).security_regime();
+        let regime = plonky3::fri(p, ()).security_regime();
         let report = conjectured_security_report(&regime, &air, &shape, &[], &model.grinding);
         let mut terms = Vec::new();
         for term in report.terms().iter().filter(|term| term.label != COLLISION_LABEL) {
@@ -121,7 +121,7 @@ impl Stark {
         let stark =
             StarkShape::new(&self.air(), 0, p.log_rows, p.log_rows, CHUNKS, false, p.ood_pow_bits);
         let widths = vec![vec![vec![p.columns; 2]], vec![vec![DEGREE]; CHUNKS]];
-        let opening = CirclePcsShape::new(&plonky3::fri(p), widths, self.depth(), 1);
+        let opening = CirclePcsShape::new(&plonky3::fri(p, ()), widths, self.depth(), 1);
         let mut heard = Separators(Vec::new());
         stark.domain_separator::<F, EF>().seed(&mut heard);
         opening.domain_separator::<F, EF>().seed(&mut heard);
@@ -150,7 +150,7 @@ impl Stark {
 
     fn model(&self) -> StarkSecurityParams {
         let (p, air) = (&self.parameters, self.air());
-        let fri = plonky3::fri(p);
+        let fri = plonky3::fri(p, ());
         StarkSecurityParams::from_air::<F, EF, _>(
             fri.security_regime(),
             &air,

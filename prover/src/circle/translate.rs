@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::messages::{Layer, Messages, pairs};
 use super::plonky3::{Config, LayerMmcs};
+use super::trees::Trees;
 use super::{DEGREE, EF, F, Stark};
 use crate::field::{Element, lift, lower};
-use crate::hash::{Digest, Mmcs};
+use crate::hash::Digest;
 use crate::opening::{self, Opening};
 
 /// The fields of `p3_circle::CirclePcsProof`, which are private but for serde.
@@ -27,9 +28,9 @@ struct PcsProof {
 /// Likewise, of `p3_circle::CircleInputProof`.
 #[derive(Deserialize, Serialize)]
 struct InputProof {
-    input_openings: Vec<BatchMultiOpening<F, Mmcs<F>>>,
+    input_openings: Vec<BatchMultiOpening<F, Trees>>,
     first_layer_siblings: Vec<Vec<EF>>,
-    first_layer_proof: <Mmcs<F> as p3_commit::Mmcs<F>>::MultiProof,
+    first_layer_proof: PrunedMerklePaths<u8, 32>,
 }
 
 fn transcode<T: DeserializeOwned>(from: impl Serialize) -> T {
@@ -112,7 +113,7 @@ pub fn to_messages(stark: &Stark, proof: Proof<Config>, draws: &[usize]) -> Mess
     let (p, pcs) = (stark.parameters(), transcode::<PcsProof>(&proof.opening_proof));
     let (fri, opened) = (pcs.fri_proof, proof.opened_values);
     let nonce = |bits: usize, nonce: F| (bits > 0).then(|| nonce.as_canonical_u32());
-    let rows = |batch: &BatchMultiOpening<F, Mmcs<F>>| {
+    let rows = |batch: &BatchMultiOpening<F, Trees>| {
         let joined = |row: &Vec<Vec<F>>| row.iter().flatten().map(F::as_canonical_u32).collect();
         let rows: Vec<_> = batch.opened_values.iter().map(joined).collect();
         Opening::from_levels(draws, stark.depth(), &rows, &batch.opening_proof.sibling_hashes)

@@ -10,7 +10,7 @@ import {Queries} from "../proof/Queries.sol";
 import {Transcript, TranscriptLib} from "../proof/Transcript.sol";
 import {Air} from "./Air.sol";
 import {Deep, DeepLib} from "./Deep.sol";
-import {Folds} from "./Folds.sol";
+import {Folds, Queried} from "./Folds.sol";
 import {Frame} from "./Frame.sol";
 import {Layers} from "./Layers.sol";
 import {
@@ -28,7 +28,6 @@ import {
     STARK_SEPARATOR
 } from "./Parameters.sol";
 import {Points, QueryPoints} from "./Points.sol";
-import {Vector} from "./Vector.sol";
 import {Zeta, ZetaLib} from "./Zeta.sol";
 
 /// @notice `inputs` does not have four bytes for each input.
@@ -118,7 +117,7 @@ library Stark {
     /// @notice Checks that the claimed values meet the constraints.
     /// @custom:phase constraints
     function checkConstraints(Run memory run) internal view {
-        Ext combined = Vector.evaluate(Air.constraints(run.frame), run.mixer);
+        Ext combined = Air.combine(run.frame, run.mixer);
         Ext quotient = run.zeta.quotient(run.frame.quotientColumns());
         if (!combined.equals(quotient.mul(run.zeta.vanishing))) revert WrongQuotient();
     }
@@ -131,7 +130,7 @@ library Stark {
             run.layerRoots[k] = t.readDigest();
             // Plonky3 leaves λ out of its transcript, where a prover could choose it after the queries.
             if (k == 0) run.lambda = t.readElement();
-            else t.checkWork(COMMIT_WORK);
+            else if (COMMIT_WORK != 0) t.checkWork(COMMIT_WORK);
             run.betas[k] = t.drawElement();
         }
         run.finalConstant = t.readElement();
@@ -155,11 +154,14 @@ library Stark {
     /// @notice Follows `values` through FRI: each is in its layer's tree, and the last fold is the constant.
     /// @custom:phase folds
     function foldLayers(Run memory run, Ext[] memory values) internal view {
-        uint256[] memory paths = Layers.plan(run.leaves);
-        for (uint256 k = 0; k < LOG_ROWS; ++k) {
-            uint256 pairs = Folds.fold(run.transcript, values, run.leaves, run.points.inverses, k, run.betas[k]);
-            Layers.check(run.transcript, run.layerRoots[k], paths, k + 1, pairs);
+        uint256 records = Layers.allocate(values.length);
+        Queried memory queried = Queried(run.leaves, run.points.inverses, records);
+        unchecked {
+            for (uint256 k = 0; k < LOG_ROWS; ++k) {
+                Folds.fold(run.transcript, values, queried, k, run.betas[k]);
+            }
         }
+        Layers.check(run.transcript, run.layerRoots, run.leaves, records);
         for (uint256 i = 0; i < values.length; ++i) {
             if (!values.get(i).equals(run.finalConstant)) revert WrongFinalFold();
         }

@@ -117,23 +117,25 @@ fn each_cheat_meets_its_own_check() {
             for ((build, verifier), (_, set)) in verifiers.iter().zip(builds::sets()) {
                 let delegated =
                     set.operations().into_iter().any(|operation| operation == Operation::MatVec);
-                let error = match cheat {
-                    Cheat::WrongTerm(_) | Cheat::WrongOutput => "WrongQuotient",
-                    Cheat::WrongClaim(_) | Cheat::WrongLayer(_) | Cheat::WrongRoot(_) => {
-                        "WrongRoot"
+                let errors: &[&str] = match cheat {
+                    Cheat::WrongTerm(_) | Cheat::WrongOutput => &["WrongQuotient"],
+                    // Queries that are each other's partners disagree before a root is reached.
+                    Cheat::WrongClaim(_) | Cheat::WrongLayer(_) => {
+                        &["WrongRoot", "ConflictingPairs"]
                     }
-                    Cheat::HighDegree(_) | Cheat::WrongConstant => "WrongFinalFold",
-                    Cheat::ForgedPair => "ConflictingPairs",
-                    Cheat::MissedWork(_) => "InsufficientWork",
+                    Cheat::WrongRoot(_) => &["WrongRoot"],
+                    Cheat::HighDegree(_) | Cheat::WrongConstant => &["WrongFinalFold"],
+                    Cheat::ForgedPair => &["ConflictingPairs"],
+                    Cheat::MissedWork(_) => &["InsufficientWork"],
                     Cheat::NonCanonical(Place::Row(_) | Place::Partner) if delegated => {
-                        "PrecompileFailed"
+                        &["PrecompileFailed"]
                     }
-                    Cheat::NonCanonical(_) => "NonCanonical",
+                    Cheat::NonCanonical(_) => &["NonCanonical"],
                 };
-                assert_eq!(
-                    verifier.call(&calldata(&proof)),
-                    Err(error.into()),
-                    "{}, {cheat:?}, {build}",
+                let error = verifier.call(&calldata(&proof)).err().unwrap_or_default();
+                assert!(
+                    errors.contains(&&*error),
+                    "{}, {cheat:?}, {build}: {error:?}",
                     workload.name()
                 );
             }
