@@ -31,6 +31,7 @@ pub struct PrecompileSet {
     prices: Vec<Option<Price>>,
 }
 
+#[inline]
 fn slot(operation: Operation, flags: u32, field: Field) -> Option<usize> {
     let row = operation as usize * Field::ALL.len() + field as usize;
     (flags < FLAG_VALUES as u32).then(|| row * FLAG_VALUES + flags as usize)
@@ -80,7 +81,12 @@ impl PrecompileSet {
     /// The price of an operation with these flags in this field, if the set serves it.
     #[inline]
     pub fn price(&self, operation: Operation, flags: u32, field: Field) -> Option<Price> {
-        self.prices[slot(operation, flags, field)?]
+        self.lookup(operation, flags, field).copied()
+    }
+
+    #[inline]
+    pub(crate) fn lookup(&self, operation: Operation, flags: u32, field: Field) -> Option<&Price> {
+        self.prices[slot(operation, flags, field)?].as_ref()
     }
 
     /// Whether the set serves an operation with these flags in this field.
@@ -182,6 +188,23 @@ impl PrecompileSet {
     /// [`run`](Self::run), on nothing faster than `backend`.
     #[doc(hidden)]
     pub fn run_on(
+        &self,
+        backend: Backend,
+        address: u16,
+        input: &[u8],
+        gas_limit: u64,
+    ) -> Result<Output, Error> {
+        #[cfg(all(feature = "std", target_arch = "x86_64"))]
+        if backend != Backend::Portable
+            && let Some((price, run)) = crate::tuned::shortcut(self, address, input)
+        {
+            return run(price, input, gas_limit);
+        }
+        self.run_any(backend, address, input, gas_limit)
+    }
+
+    #[inline(never)]
+    fn run_any(
         &self,
         backend: Backend,
         address: u16,

@@ -10,12 +10,14 @@ mod lanes;
 mod mat_vec;
 mod points;
 mod reduce;
+mod single;
 #[allow(unsafe_code)]
 mod x86;
 
 use alloc::vec::Vec;
 
 use self::lanes::Lanes;
+pub(crate) use self::single::shortcut;
 pub(crate) use self::x86::{avx2, avx512};
 use crate::call::Call;
 use crate::{Error, Operation, portable};
@@ -23,7 +25,7 @@ use crate::{Error, Operation, portable};
 /// Below this many items, a vector's empty lanes cost more than its full ones save.
 const FEW: usize = 3;
 /// Below this many items, so does combining the lanes' products.
-const FEW_FACTORS: usize = 16;
+const FEW_FACTORS: usize = 10;
 
 /// Code that is generic over a field, given by its degree and its id.
 pub(crate) trait Visitor {
@@ -52,7 +54,9 @@ impl<S: Lanes> Visitor for On<'_, S> {
             Mac if n < FEW => u64::run::<reduce::Mac<K, ID>>(call),
             Add | Sub | Square | MulBase => portable::execute(call),
             SquareBatch | MulBaseBatch if n < FEW => portable::execute(call),
-            LinProd | InvBatch if n < FEW_FACTORS => portable::execute(call),
+            LinProd if n < FEW_FACTORS => portable::execute(call),
+            InvBatch if n < FEW_FACTORS => u64::run::<each::Invert<K, ID>>(call),
+            MatVec if call.shape.width() <= FEW => u64::run::<mat_vec::MatVec<K, ID>>(call),
             Mul | MulBatch | MulEach | SquareBatch => S::run::<each::Mul<K, ID>>(call),
             MulBaseBatch => S::run::<each::MulBase<K, ID>>(call),
             InvBatch => S::run::<each::Invert<K, ID>>(call),

@@ -51,7 +51,7 @@ fn calls(operations: &[Operation]) -> Vec<Sample> {
                 (worst.n(), worst.m()),
             ]
         } else {
-            vec![(1, 0), (4, 0), (15, 0), (32, 0), (1024, 0)]
+            vec![(1, 0), (4, 0), (9, 0), (32, 0), (1024, 0)]
         };
         let shapes =
             sizes.into_iter().filter_map(|(n, m)| Shape::new(operation, field, flags, n, m).ok());

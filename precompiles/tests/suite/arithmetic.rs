@@ -64,7 +64,8 @@ fn assert_schoolbook(shape: &Shape, mut coefficient: impl FnMut() -> u32) {
 #[test]
 fn every_shape_matches_the_schoolbook() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
-    let sizes = [(0, 0), (0, 2), (1, 1), (2, 0), (3, 9), (4, 4), (7, 2), (16, 8), (21, 3), (70, 2)];
+    let sizes =
+        [(0, 0), (0, 2), (1, 1), (2, 0), (2, 3), (3, 9), (4, 4), (7, 2), (16, 8), (21, 3), (70, 2)];
     for shape in shapes(&sizes) {
         assert_schoolbook(&shape, || rng.random_range(0..shape.field().prime()));
     }
