@@ -116,4 +116,33 @@ impl<S: Simd> Wide<S> {
         let multiple = s.mul_low(s.mul_high(x, factor.quotient), self.prime);
         self.reduce_once(s.sub(s.mul_low(x, factor.value), multiple))
     }
+
+    /// Replaces `low` and `high` by `low + twiddle high` and `low - twiddle high`.
+    #[inline(always)]
+    pub fn butterfly(self, low: &mut S::V, high: &mut S::V, twiddle: &Factor<S::V>) {
+        if S::PLAIN {
+            return self.plain_butterfly(low, high, twiddle);
+        }
+        let product = self.mul(*high, *twiddle);
+        (*low, *high) = (self.add(*low, product), self.sub(*low, product));
+    }
+
+    /// The compiler vectorises this only out of line, and with sign masks in place of minima.
+    #[inline(never)]
+    fn plain_butterfly(&self, low: &mut S::V, high: &mut S::V, twiddle: &Factor<S::V>) {
+        let (s, prime) = (self.s, self.s.store(self.prime)[0]);
+        let (mut a, mut b) = (s.store(*low), s.store(*high));
+        let (value, quotient) = (s.store(twiddle.value), s.store(twiddle.quotient));
+        let difference = |x: u32, y: u32| {
+            let x = x.wrapping_sub(y);
+            x.wrapping_add((x.cast_signed() >> 31).cast_unsigned() & prime)
+        };
+        for i in 0..16 {
+            let multiple = ((u64::from(b[i]) * u64::from(quotient[i])) >> 32) as u32;
+            let product = b[i].wrapping_mul(value[i]).wrapping_sub(multiple.wrapping_mul(prime));
+            let product = difference(product, prime);
+            (a[i], b[i]) = (difference(a[i] + product, prime), difference(a[i], product));
+        }
+        (*low, *high) = (s.load(&a), s.load(&b));
+    }
 }

@@ -127,10 +127,9 @@ pub(super) fn layers<S: Simd, const N: usize>(
         let half = N >> (level + 1);
         unroll!(pair in [0, 1, 2, 3, 4, 5, 6, 7] {
             if let Some(block) = pair.checked_div(half) && pair < N / 2 {
-                let low = pair + block * half;
-                let product = wide.mul(values[low + half], heap[(1 << level) + block]);
-                values[low + half] = wide.sub(values[low], product);
-                values[low] = wide.add(values[low], product);
+                let (lows, highs) = values[2 * block * half..].split_at_mut(half);
+                let (at, twiddle) = (pair - block * half, &heap[(1 << level) + block]);
+                wide.butterfly(&mut lows[at], &mut highs[at], twiddle);
             }
         });
     });

@@ -19,6 +19,8 @@ pub trait Simd: Copy {
     type W: Copy;
     /// The words in `W`: a divisor of 8.
     const WORDS: usize;
+    /// Whether `V` is a plain array, which the compiler vectorises only in small functions.
+    const PLAIN: bool = false;
 
     fn load(self, lanes: &Lanes) -> Self::V;
     fn store(self, v: Self::V) -> Lanes;
@@ -151,6 +153,7 @@ impl Simd for Portable {
     type V = Lanes;
     type W = u64;
     const WORDS: usize = 1;
+    const PLAIN: bool = true;
 
     inline! {
         fn load(lanes: &Lanes) -> Lanes = *lanes;
@@ -163,7 +166,7 @@ impl Simd for Portable {
             from_fn(|i| ((u64::from(a[i]) * u64::from(b[i])) >> 32) as u32);
         fn swap_bytes(a: Lanes) -> Lanes = a.map(u32::swap_bytes);
         fn zip(a: Lanes, b: Lanes) -> [Lanes; 2] =
-            [from_fn(|i| [a, b][i % 2][i / 2]), from_fn(|i| [a, b][i % 2][8 + i / 2])];
+            [0, 8].map(|at| from_fn(|i| if i % 2 == 0 { a[at + i / 2] } else { b[at + i / 2] }));
         fn load_words(words: [u64; 8]) -> u64 = words[0];
         fn store_words(w: u64) -> [u64; 8] = [w; 8];
         fn xor(a: u64, b: u64) -> u64 = a ^ b;
