@@ -118,3 +118,15 @@ fn the_first_fold_gets_no_credit_for_grinding() {
     assert!((security.per_term - 100.0).abs() < 0.01, "{security:?}");
     assert!(security.overall < security.per_term && stark.proven_bits() < stark.conjectured_bits());
 }
+
+#[test]
+fn the_built_in_workload_has_100_conjectured_bits_and_no_query_to_spare() {
+    let workload =
+        Workload::from_toml(include_str!("../../../experiments/workloads/circle-stark.toml"))
+            .unwrap();
+    let stark = workload.circle().unwrap();
+    assert!(stark.conjectured_bits() >= 100 && stark.security().per_term >= 100.0);
+    let mut fewer = stark.parameters().clone();
+    fewer.queries -= 1;
+    assert!(Stark::new(fewer).unwrap().conjectured_bits() < 100);
+}

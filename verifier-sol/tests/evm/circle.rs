@@ -15,6 +15,23 @@ pub fn workloads() -> Vec<Workload> {
         .into()
 }
 
+/// Sets that take the kernels which neither all operations nor none do.
+fn partial_sets() -> [(&'static str, PrecompileSet); 2] {
+    let all = PrecompileSet::all();
+    [
+        ("no-mat-vec", all.clone().without(Operation::MatVec)),
+        ("mat-vec", PrecompileSet::none().with(Operation::MatVec, &all)),
+    ]
+}
+
+pub fn partial_builds() -> Vec<(String, Sources)> {
+    let workload = &workloads()[0];
+    let build = |(name, set)| {
+        (format!("{}-{name}", workload.name()), Sources::verifier(workload, &set).unwrap())
+    };
+    partial_sets().map(build).into()
+}
+
 fn accepted() -> Result<Bytes, String> {
     Ok(U256::ONE.to_be_bytes_vec().into())
 }
@@ -194,5 +211,25 @@ fn reverts_on_a_chain_without_its_precompiles() {
             Err("PrecompileFailed".into()),
             "{build}"
         );
+    }
+}
+
+#[test]
+fn a_build_for_some_operations_needs_no_others() {
+    let workload = &workloads()[0];
+    let stark = workload.circle().unwrap();
+    for ((name, sources), (_, set)) in partial_builds().into_iter().zip(partial_sets()) {
+        let verifier = Contract::deploy(&builds::artifact(&sources), &set);
+        for seed in 0..4 {
+            assert_eq!(
+                verifier.call(&calldata(&prove(workload, seed).unwrap())),
+                accepted(),
+                "{name}"
+            );
+        }
+        for place in [Place::Row(0), Place::Row(1), Place::Partner] {
+            let proof = cheats::prove(stark, 0, Some(Cheat::NonCanonical(place))).unwrap();
+            assert!(verifier.call(&calldata(&proof)).is_err(), "{name}, {place:?}");
+        }
     }
 }
