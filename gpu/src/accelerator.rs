@@ -45,6 +45,10 @@ impl Accelerator {
         make: impl Fn(&Prover) -> Result<Proof, ProveError>,
         note: impl Fn(String),
     ) -> Result<Proof, ProveError> {
+        let real = self.gpu.as_ref().filter(|gpu| !gpu.adapter().software);
+        if let Some((gpu, schedule)) = real.zip(workload.whir()) {
+            gpu.prepare(schedule);
+        }
         let outcome = make(&prover.clone().engine(self.engine.clone())).and_then(|proof| {
             // Plonky3's provers cannot pass on an error, and carry on with the CPU.
             self.gpu.iter().try_for_each(Gpu::check)?;

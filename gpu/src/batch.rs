@@ -109,10 +109,11 @@ impl Batch<'_> {
     }
 
     /// Starts the device on what is recorded so far, and does not wait.
-    pub fn submit(&mut self) {
+    pub fn submit(&mut self) -> Option<wgpu::SubmissionIndex> {
         let fresh = self.gpu.0.device.create_command_encoder(&Default::default());
-        self.gpu.0.queue.submit([std::mem::replace(&mut self.encoder, fresh).finish()]);
+        let index = self.gpu.0.queue.submit([std::mem::replace(&mut self.encoder, fresh).finish()]);
         self.held.clear();
+        index
     }
 
     /// Submits, waits, and returns all the words asked for, end to end.

@@ -47,16 +47,28 @@ impl Commitment {
             _ => message.piece_rows,
         };
         let (codeword, mut parts) = (gpu.buffer(part_rows * width)?, Vec::new());
-        for part in 0..rows / part_rows {
+        let (count, mut running) = (rows / part_rows, None);
+        let permutations = oracle.permutations() / count as u64;
+        for part in 0..count {
             encode(&mut batch, &message, (part, part_rows), &codeword)?;
             batch.submit();
             parts.push(hashing.subtree(&mut batch, &codeword, (part_rows, width), levels)?);
-            batch.submit();
+            // One part stays queued, so that the device is busy while progress is reported.
+            if let Some(previous) = std::mem::replace(&mut running, batch.submit()) {
+                gpu.wait(Some(previous))?;
+                tick(permutations);
+            }
         }
         let tree = MerkleTree::join(batch, hashing, parts, part_rows)?;
-        tick(oracle.permutations());
+        tick(permutations);
         Ok(Self { gpu: gpu.clone(), message, tree })
     }
+}
+
+/// The layers of each pass. A message of one row takes a pass of none, which copies it.
+pub(crate) fn passes(layers: usize) -> impl Iterator<Item = usize> {
+    let count = layers.div_ceil(PASS_LAYERS).max(1);
+    (0..count).rev().map(move |pass| (layers + pass) / count)
 }
 
 /// Records the encoding of one part into `codeword`.
@@ -72,10 +84,9 @@ fn encode(
     if !from_message {
         message.remainders(batch, part_rows, &[row_point(field, part)], codeword)?;
     }
-    // A message of one row takes a pass of no layers, which copies it.
     let mut left = message.rows().min(part_rows).ilog2() as usize;
-    for passes in (1..=left.div_ceil(PASS_LAYERS).max(1)).rev() {
-        let (layers, first_block) = (left.div_ceil(passes), part * (part_rows >> left));
+    for layers in passes(left) {
+        let first_block = part * (part_rows >> left);
         left -= layers;
         batch.run(
             Shader::Ntt { prime, layers },
@@ -103,8 +114,9 @@ impl Gpu {
             }
             table
         };
-        let twiddles = self.lease(2 << TABLE_BITS, ON_DEVICE)?;
-        self.batch().write(&twiddles, 0, &[&table(0), &table(TABLE_BITS)])?;
+        let (twiddles, mut batch) = (self.lease(2 << TABLE_BITS, ON_DEVICE)?, self.batch());
+        batch.write(&twiddles, 0, &[&table(0), &table(TABLE_BITS)])?;
+        batch.submit();
         Ok(known.entry(prime).or_insert(twiddles).clone())
     }
 }

@@ -89,7 +89,7 @@ impl Gpu {
         let fault = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (fault.clone(), fault.clone());
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
-            _ = on_error.set(error.to_string());
+            _ = on_error.set(error.to_string().split_whitespace().collect::<Vec<_>>().join(" "));
         }));
         device.set_device_lost_callback(move |_, why| {
             _ = on_loss.set(format!("the device was lost {why}").trim_end().into());
@@ -130,10 +130,18 @@ impl Gpu {
     pub(crate) fn map(&self, buffer: &Buffer, mode: wgpu::MapMode, words: usize) -> Result<()> {
         let (sender, receiver) = std::sync::mpsc::channel();
         buffer.raw().map_async(mode, ..4 * words as u64, move |done| _ = sender.send(done));
+        self.wait(None)?;
+        if receiver.recv() != Ok(Ok(())) {
+            _ = self.0.fault.set("the device was lost".into());
+        }
+        self.check()
+    }
+
+    /// Waits for one submission, or else for all.
+    pub(crate) fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
         // wgpu panics if the device is lost during the wait.
-        let wait = || self.0.device.poll(wgpu::PollType::wait_indefinitely());
-        let waited = catch_unwind(AssertUnwindSafe(wait)).is_ok_and(|status| status.is_ok());
-        if !(waited && self.check().is_ok() && receiver.recv() == Ok(Ok(()))) {
+        let wait = || self.0.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        if !catch_unwind(AssertUnwindSafe(wait)).is_ok_and(|status| status.is_ok()) {
             _ = self.0.fault.set("the device was lost".into());
         }
         self.check()

@@ -1,15 +1,19 @@
 //! The device behind the prover's [`Engine`].
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use extfield_prover::engine::{Channel, Digest, Engine, Polynomial, Tick, Tree, Weight};
-use extfield_prover::whir::Oracle;
+use extfield_prover::whir::{Oracle, Schedule};
 use extfield_prover::{ProveError, Prover};
+use rayon::prelude::*;
 
 use crate::Gpu;
-use crate::commit::Commitment;
+use crate::commit::{Commitment, passes};
 use crate::merkle::{Hashing, MerkleTree};
+use crate::prime::Extension;
+use crate::shader::Shader;
 
 /// Which of several kernels with the same output runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +40,25 @@ impl Gpu {
     /// [verify](extfield_prover::verify) each proof.
     pub fn prover(&self) -> Prover {
         Prover::new().engine(self.engine())
+    }
+
+    /// Compiles a schedule's usual kernels on all cores, where its steps would do so in turn.
+    pub(crate) fn prepare(&self, schedule: &Schedule) {
+        let (over, hashing) =
+            (Extension::of(schedule.field()), Hashing::keccak(schedule.digest_bytes()));
+        let layers = schedule.oracles().iter().flat_map(|one| passes(one.variables - one.fold));
+        let mut shaders: HashSet<_> =
+            layers.map(|layers| Shader::Ntt { prime: over.prime, layers }).collect();
+        shaders.extend([
+            Shader::Grind { unrolled: Tuning::USUAL.unrolled },
+            Shader::Transpose,
+            Shader::Leaves(hashing),
+            Shader::Level(hashing),
+            Shader::Remainder(over.prime),
+            Shader::Contract(over),
+            Shader::Round(over),
+        ]);
+        shaders.into_par_iter().for_each(|shader| _ = self.pipeline(shader));
     }
 
     #[doc(hidden)]

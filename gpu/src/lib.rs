@@ -21,6 +21,8 @@ pub mod cpu;
 mod device;
 mod engine;
 mod error;
+#[cfg(test)]
+mod gpu_tests;
 mod grind;
 mod memory;
 mod merkle;
@@ -30,8 +32,6 @@ pub mod plan;
 mod prime;
 mod shader;
 mod sumcheck;
-#[cfg(test)]
-mod tests;
 mod vector;
 
 #[doc(hidden)]

@@ -97,7 +97,14 @@ fn field(prime: Prime, wide: bool) -> String {
 fn extension(Extension { prime, degree, reduction }: Extension) -> String {
     let terms = reduction[..degree].iter().map(|&term| format!("{}u,", prime.to_montgomery(term)));
     let terms: String = terms.collect();
-    constant("DEGREE", degree) + &format!("const REDUCTION = array({terms});\n") + EXTENSION
+    let mut source = constant("DEGREE", degree) + &format!("const REDUCTION = array({terms});\n");
+    for line in EXTENSION.split_inclusive('\n') {
+        match line.trim_start().strip_prefix("@each") {
+            Some(line) => source.extend((0..degree).map(|i| line.replace('#', &format!("{i}u")))),
+            None => source += line,
+        }
+    }
+    source
 }
 
 fn hash(hash: Hash) -> String {

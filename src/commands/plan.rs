@@ -13,15 +13,15 @@ use crate::failure::{Failure, Outcome};
 use crate::progress;
 
 /// The largest step on a real GPU, and where the CPU does all the work.
-const LOG_SIZE_ON_GPU: u8 = 29;
+const LOG_SIZE_ON_GPU: u8 = 30;
 const LOG_SIZE_WITHOUT: u8 = 16;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Race the steps of this built-in workload or workload file; may be repeated
-    #[arg(long, value_name = "NAME|FILE", default_value = "whir-ext5")]
+    #[arg(long, value_name = "NAME|FILE", default_values = ["whir-ext5", "circle-stark"])]
     workload: Vec<String>,
-    /// Cut each step down to 2^N values [default: 29 on a real GPU, else 16]
+    /// Cut each step down to 2^N values [default: 30 on a real GPU, else 16]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(8..=32))]
     max_log_size: Option<u8>,
     /// The plan file [default: extfield/plan.sqlite in your cache folder]

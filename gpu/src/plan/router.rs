@@ -14,7 +14,6 @@ use super::{Key, Machine, Plan, Race, Staleness, Step, trial};
 use crate::Gpu;
 use crate::engine::Tuning;
 use crate::error::Result;
-use crate::merkle::Hashing;
 
 /// A race speaks for sizes up to this many doublings from its own.
 const REACH: u32 = 3;
@@ -142,11 +141,12 @@ impl Engine for Router {
         width: usize,
         digest_bytes: usize,
     ) -> Result<Vec<Vec<Digest>>, ProveError> {
-        let (hashing, depth) =
-            (Hashing::keccak(digest_bytes), (rows.len() / width).ilog2() as usize);
-        // Reading every level back is no part of the race.
-        let step = Step(Work::Merkle { hashing, width, depth });
-        self.run(step, |engine| engine.hash_rows(rows, width, digest_bytes), |_| None)
+        let step = Step(Work::Levels {
+            digest_bytes,
+            width,
+            depth: (rows.len() / width).ilog2() as usize,
+        });
+        self.run(step, |engine| engine.hash_rows(rows, width, digest_bytes), |_| Some(1.0))
     }
 
     fn sumcheck(

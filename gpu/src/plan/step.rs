@@ -22,10 +22,26 @@ pub struct Step(pub(crate) Work);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Work {
-    Grind { log_tries: usize },
-    Commit { shape: Shape, log_inv_rate: usize, digest_bytes: usize },
+    Grind {
+        log_tries: usize,
+    },
+    Commit {
+        shape: Shape,
+        log_inv_rate: usize,
+        digest_bytes: usize,
+    },
     Sumcheck(Shape),
-    Merkle { hashing: Hashing, width: usize, depth: usize },
+    Merkle {
+        hashing: Hashing,
+        width: usize,
+        depth: usize,
+    },
+    /// A Keccak tree of which every level comes back, as a Circle STARK needs.
+    Levels {
+        digest_bytes: usize,
+        width: usize,
+        depth: usize,
+    },
     Invert(Prime, usize),
     Multiply(Prime, usize),
     Dot(Prime, usize),
@@ -54,7 +70,7 @@ impl Shape {
 /// A step as the plan file has it. What does not apply is empty or zero.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Key {
-    /// `grind`, `commit`, `sumcheck`, `merkle`, `invert`, `multiply` or `dot`.
+    /// `grind`, `commit`, `sumcheck`, `merkle`, `levels`, `invert`, `multiply` or `dot`.
     pub stage: String,
     /// The field.
     pub field: String,
@@ -109,6 +125,11 @@ impl Step {
             work.push(Work::Grind { log_tries: log });
             work.extend(Hash::ALL.iter().map(|&hash| Work::Merkle {
                 hashing: Hashing { hash, digest_bytes: 32 },
+                width: 1 << LOG_WIDTH,
+                depth: log.saturating_sub(LOG_WIDTH),
+            }));
+            work.extend(workloads.iter().filter_map(Workload::circle).map(|stark| Work::Levels {
+                digest_bytes: stark.parameters().digest_bytes,
                 width: 1 << LOG_WIDTH,
                 depth: log.saturating_sub(LOG_WIDTH),
             }));
@@ -173,6 +194,10 @@ impl Step {
             Work::Merkle { hashing, width, depth } => {
                 tree(hashing, width, key("merkle", "", depth + width.ilog2() as usize))
             }
+            Work::Levels { digest_bytes, width, depth } => {
+                let key = key("levels", "", depth + width.ilog2() as usize);
+                tree(Hashing::keccak(digest_bytes), width, key)
+            }
             Work::Invert(prime, log) => key("invert", prime.name(), log),
             Work::Multiply(prime, log) => key("multiply", prime.name(), log),
             Work::Dot(prime, log) => key("dot", prime.name(), log),
@@ -194,7 +219,7 @@ impl Step {
             Work::Commit { shape, log_inv_rate, .. } => {
                 trees(shape.variables - shape.fold + log_inv_rate)
             }
-            Work::Merkle { depth, .. } => trees(depth),
+            Work::Merkle { depth, .. } | Work::Levels { depth, .. } => trees(depth),
             Work::Sumcheck(shape) => [("gpu-chunk", usual.rounds_per_step), ("gpu-rounds", 1)]
                 .into_iter()
                 .take(shape.fold)

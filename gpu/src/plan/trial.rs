@@ -138,6 +138,14 @@ impl Work {
                     Ok((time, words(&[root]).collect()))
                 })
             }
+            Self::Levels { digest_bytes, width, depth } => {
+                let values = random_values(Prime::Mersenne31.order(), width << depth, seed);
+                Box::new(move |runner| {
+                    let (time, levels) =
+                        timed(|| engine(runner).hash_rows(&values, width, digest_bytes))?;
+                    Ok((time, words(&levels.concat()).collect()))
+                })
+            }
             Self::Invert(prime, log) => {
                 let values = vector(prime, log, seed);
                 Box::new(move |runner| {

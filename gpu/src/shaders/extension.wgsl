@@ -1,29 +1,31 @@
 // Polynomials of degree below DEGREE, where X^DEGREE is REDUCTION (in Montgomery form).
+// The host repeats each `@each` line with every index below DEGREE in place of `#`.
 
 alias Element = array<u32, DEGREE>;
 
 fn element_add(a: Element, b: Element) -> Element {
     var sum: Element;
-    for (var i = 0u; i < DEGREE; i++) {
-        sum[i] = add(a[i], b[i]);
-    }
+    @each sum[#] = add(a[#], b[#]);
     return sum;
 }
 
 fn element_sub(a: Element, b: Element) -> Element {
     var difference: Element;
-    for (var i = 0u; i < DEGREE; i++) {
-        difference[i] = sub(a[i], b[i]);
-    }
+    @each difference[#] = sub(a[#], b[#]);
     return difference;
 }
 
 fn element_scale(a: Element, b: u32) -> Element {
     let factor = montgomery(b, R_SQUARED);
     var product: Element;
-    for (var i = 0u; i < DEGREE; i++) {
-        product[i] = montgomery(a[i], factor);
-    }
+    @each product[#] = montgomery(a[#], factor);
+    return product;
+}
+
+fn times_x(a: Element) -> Element {
+    var product: Element;
+    @each product[#] = select(0u, a[(# + DEGREE - 1) % DEGREE], # > 0);
+    @each product[#] = add(product[#], montgomery(a[DEGREE - 1], REDUCTION[#]));
     return product;
 }
 
@@ -31,14 +33,7 @@ fn element_scale(a: Element, b: u32) -> Element {
 fn element_mul(a: Element, b: Element) -> Element {
     var product: Element;
     for (var step = 1u; step <= DEGREE; step++) {
-        var next = element_scale(a, b[DEGREE - step]);
-        for (var i = 0u; i < DEGREE; i++) {
-            next[i] = add(next[i], montgomery(product[DEGREE - 1], REDUCTION[i]));
-        }
-        for (var i = 1u; i < DEGREE; i++) {
-            next[i] = add(next[i], product[i - 1]);
-        }
-        product = next;
+        product = element_add(times_x(product), element_scale(a, b[DEGREE - step]));
     }
     return product;
 }

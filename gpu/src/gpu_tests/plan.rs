@@ -9,7 +9,7 @@ use rusqlite::Connection;
 use tempfile::TempDir;
 
 use super::devices;
-use super::proofs::whir;
+use super::proofs::{circle, whir};
 use crate::Gpu;
 use crate::plan::race::race;
 use crate::plan::step::Candidate;
@@ -61,7 +61,7 @@ fn a_race_is_won_by_the_fastest_that_is_right() {
 #[test]
 fn every_kernel_finishes_its_race() {
     let Some(gpu) = devices().first() else { return };
-    for step in Step::all(&[whir("koalabear-ext4")], 9) {
+    for step in Step::all(&[whir("koalabear-ext4"), circle()], 9) {
         let entries = step.race(Some(gpu)).unwrap();
         assert!(
             entries.len() > 1 && entries.iter().all(|entry| entry.fault.is_none()),

@@ -16,7 +16,7 @@ pub fn whir(name: &str) -> Workload {
     Workload::from_schedule("test", Schedule::new(parameters).unwrap()).unwrap()
 }
 
-fn circle() -> Workload {
+pub fn circle() -> Workload {
     let mut parameters = circle::Parameters::new(6, 8, 2, 5);
     (parameters.digest_bytes, parameters.query_pow_bits) = (20, 8);
     Workload::from_stark("test", circle::Stark::new(parameters).unwrap()).unwrap()
