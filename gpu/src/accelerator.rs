@@ -45,8 +45,9 @@ impl Accelerator {
         make: impl Fn(&Prover) -> Result<Proof, ProveError>,
         note: impl Fn(String),
     ) -> Result<Proof, ProveError> {
-        let real = self.gpu.as_ref().filter(|gpu| !gpu.adapter().software);
-        if let Some((gpu, schedule)) = real.zip(workload.whir()) {
+        // An emulated device seldom wins a race, so `auto` leaves its kernels until they are used.
+        let used = self.gpu.as_ref().filter(|gpu| self.router.is_none() || !gpu.adapter().software);
+        if let Some((gpu, schedule)) = used.zip(workload.whir()) {
             gpu.prepare(schedule);
         }
         let outcome = make(&prover.clone().engine(self.engine.clone())).and_then(|proof| {
