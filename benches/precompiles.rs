@@ -1,9 +1,4 @@
 //! The precompiles from input bytes to output bytes. Criterion's "elements" are gas.
-//!
-//! With `EXTFIELD_MAC_PEER` naming a build of `precompiles/peer`, it races MAC against that instead.
-
-#[path = "precompiles/paired.rs"]
-mod paired;
 
 use std::hint::black_box;
 use std::time::Duration;
@@ -15,9 +10,6 @@ use extfield_precompiles::{Backend, Field, PrecompileSet, Shape};
 const FIELDS: [Field; 3] = [Field::KoalaBearExt5, Field::KoalaBearExt8, Field::Qm31];
 
 fn main() -> anyhow::Result<()> {
-    if let Some(peer) = std::env::var_os("EXTFIELD_MAC_PEER") {
-        return paired::run(&peer);
-    }
     let mut criterion = Criterion::default()
         .warm_up_time(Duration::from_millis(100))
         .measurement_time(Duration::from_millis(400))

@@ -41,6 +41,7 @@ macro_rules! fields {
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
             /// The id in a call's header: the prime in the high byte, the degree in the low one.
+            #[inline]
             pub const fn id(self) -> u16 {
                 match self {
                     $(Self::$variant => $id,)*
@@ -48,6 +49,7 @@ macro_rules! fields {
             }
 
             /// The field with this id.
+            #[inline]
             pub const fn from_id(id: u16) -> Option<Self> {
                 match id {
                     $($id => Some(Self::$variant),)*
@@ -124,6 +126,7 @@ fields! {
 
 impl Field {
     /// The number of coefficients of an element.
+    #[inline]
     pub const fn degree(self) -> usize {
         (self.id() & 0xff) as usize
     }

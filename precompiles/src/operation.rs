@@ -115,21 +115,25 @@ impl Operation {
     }
 
     /// Whether the input starts with a header that names the field.
+    #[inline]
     pub const fn is_generic(self) -> bool {
         TABLE[self as usize].2 >= GENERIC
     }
 
     /// Whether `m` rows or points follow the `n` items.
+    #[inline]
     pub const fn has_rows(self) -> bool {
         matches!(self, Self::MatVec | Self::PolyEval | Self::TensorProd)
     }
 
     /// The valid values of `flags`. An operation with no header counts as having flags 0.
+    #[inline]
     pub const fn flags(self) -> &'static [u32] {
         TABLE[self as usize].3
     }
 
     /// The address that serves `field`, if there is one.
+    #[inline]
     pub const fn address(self, field: Field) -> Option<u16> {
         let address = TABLE[self as usize].2;
         match field {

@@ -36,11 +36,16 @@ impl Price {
     /// What a call of this shape costs.
     #[inline]
     pub fn gas(&self, shape: &Shape) -> u64 {
-        let terms = self.terms.iter().zip(Self::counts(shape));
+        self.gas_for(Self::counts(shape))
+    }
+
+    #[inline(always)]
+    pub(crate) fn gas_for(&self, counts: [u64; 4]) -> u64 {
+        let terms = self.terms.iter().zip(counts);
         match terms.fold(0u64, |sum, (term, count)| sum.saturating_add(term.saturating_mul(count)))
         {
             u64::MAX => u64::MAX,
-            milligas => milligas.div_ceil(1000),
+            milligas => milligas.saturating_add(999) / 1000,
         }
     }
 }

@@ -187,6 +187,7 @@ impl PrecompileSet {
 
     /// [`run`](Self::run), on nothing faster than `backend`.
     #[doc(hidden)]
+    #[inline]
     pub fn run_on(
         &self,
         backend: Backend,

@@ -131,26 +131,31 @@ impl Shape {
     }
 
     /// What the call computes.
+    #[inline]
     pub const fn operation(&self) -> Operation {
         self.operation
     }
 
     /// The field that it computes in.
+    #[inline]
     pub const fn field(&self) -> Field {
         self.field
     }
 
     /// The header's flags.
+    #[inline]
     pub const fn flags(&self) -> u32 {
         self.flags
     }
 
     /// The number of items.
+    #[inline]
     pub const fn n(&self) -> usize {
         self.n
     }
 
     /// The number of rows or points.
+    #[inline]
     pub const fn m(&self) -> usize {
         self.m
     }

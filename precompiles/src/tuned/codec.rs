@@ -32,14 +32,14 @@ impl Spare {
 
 /// Reads an operand into each lane, and remembers enough to tell at the end if all were canonical.
 pub(super) struct Reader<S, const K: usize, const ID: u16> {
-    greatest: S,
+    noted: S,
     padding: S,
 }
 
 impl<S: Lanes, const K: usize, const ID: u16> Reader<S, K, ID> {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { greatest: S::splat(0), padding: S::splat(0) }
+        Self { noted: S::splat(0), padding: S::splat(0) }
     }
 
     /// Reads words that lie `stride` bytes apart.
@@ -63,7 +63,7 @@ impl<S: Lanes, const K: usize, const ID: u16> Reader<S, K, ID> {
         let values =
             if stride == 4 { S::load_halves(bytes) } else { S::load_rows(bytes, stride, 4)[0] };
         let values = values.swap_bytes();
-        self.greatest = self.greatest.max_halves(values);
+        self.noted = self.noted.note(values, Prime::<ID>::P);
         values
     }
 
@@ -73,20 +73,22 @@ impl<S: Lanes, const K: usize, const ID: u16> Reader<S, K, ID> {
         let [a, b, c, d] = S::load_rows(bytes, stride, WORD);
         self.padding = self.padding.or(a).or(b).or(c).or(d.low());
         let values = d.swap_bytes().high();
-        self.greatest = self.greatest.max_halves(values);
+        self.noted = self.noted.note(values, Prime::<ID>::P);
         values
     }
 
     #[inline(always)]
     fn split(&mut self, quarters: [S; 4]) -> Element<S, K, ID> {
         let mut coefficients = [S::splat(0); K];
-        for (j, quarter) in quarters.into_iter().enumerate() {
+        // An iterator over the array would not be unrolled.
+        for j in 0..4 {
+            let quarter = quarters[j];
             if 2 * j >= K {
                 self.padding = self.padding.or(quarter);
                 continue;
             }
             let pair = quarter.swap_bytes();
-            self.greatest = self.greatest.max_halves(pair);
+            self.noted = self.noted.note(pair, Prime::<ID>::P);
             coefficients[2 * j] = pair.low();
             match coefficients.get_mut(2 * j + 1) {
                 Some(coefficient) => *coefficient = pair.high(),
@@ -115,7 +117,7 @@ impl<S: Lanes, const K: usize, const ID: u16> Reader<S, K, ID> {
     pub fn verdict(&self) -> Result<(), Error> {
         // Adding 2^32 - p to a half carries exactly when that half is p or more.
         let complement = S::splat((1 << 32) - Prime::<ID>::P);
-        let carries = self.greatest.low().add(complement).or(self.greatest.high().add(complement));
+        let carries = self.noted.low().add(complement).or(self.noted.high().add(complement));
         let faults = carries.high().or(self.padding).to_array();
         if faults.iter().fold(0, |any, lane| any | lane) == 0 {
             Ok(())

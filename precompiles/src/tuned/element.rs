@@ -74,6 +74,7 @@ impl<const ID: u16> Prime<ID> {
     fn times<S: Lanes>(a: S, w: u64) -> S {
         match w {
             2 => Self::add(a, a),
+            3 if S::COUNT == 1 => S::splat(a.low().to_array()[0] * 3 % Self::P),
             3 => Self::add(Self::add(a, a), a),
             _ if w == Self::P - 1 => Self::sub(S::splat(0), a),
             _ => Self::mul(a, S::splat(w * Self::R % Self::P)),

@@ -35,8 +35,8 @@ pub(super) trait Lanes: Copy {
     fn raise(self) -> Self;
     /// The lesser low half. `self` must have no high half.
     fn min_low(self, other: Self) -> Self;
-    /// A vector whose greatest half is the greatest half of `self` and `other`.
-    fn max_halves(self, other: Self) -> Self;
+    /// A vector that has a half of `p` or more exactly if `self` or `values` has one.
+    fn note(self, values: Self, p: u64) -> Self;
     /// Reverses the bytes of each half.
     fn swap_bytes(self) -> Self;
 
@@ -118,8 +118,10 @@ impl Lanes for u64 {
     }
 
     #[inline(always)]
-    fn max_halves(self, other: Self) -> Self {
-        self.max(other.low()).max(other.high())
+    fn note(self, values: Self, p: u64) -> Self {
+        const HALVES: u64 = 1 << 32 | 1;
+        let raised = values.wrapping_add(((1 << 31) - p) * HALVES);
+        self | ((values | raised) & (HALVES << 31))
     }
 
     #[inline(always)]

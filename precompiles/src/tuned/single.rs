@@ -3,9 +3,9 @@
 
 use super::Visitor;
 use super::codec::{Reader, one_word};
-use super::element::{Prime, Sum};
+use super::element::Sum;
 use crate::shape::{HEADER, WORD};
-use crate::{Error, Field, Operation, Output, PrecompileSet, Price, Shape};
+use crate::{Error, Field, Operation, Output, PrecompileSet, Price};
 
 /// Runs a call whose shape has been recognised.
 type Shortcut = fn(&Price, &[u8], u64) -> Result<Output, Error>;
@@ -48,8 +48,7 @@ fn product<const K: usize, const ID: u16>(
     input: &[u8],
     gas_limit: u64,
 ) -> Result<Output, Error> {
-    // Both operations pay for one item.
-    let gas = price.gas(&Shape::new(Operation::Mac, Prime::<ID>::FIELD, 0, 1, 0)?);
+    let gas = price.gas_for([1, 1, 0, 0]);
     if gas > gas_limit {
         return Err(Error::OutOfGas);
     }

@@ -110,9 +110,14 @@ impl Lanes for Avx2 {
         fn high(self) = _mm256_srli_epi64::<32>(self.0);
         fn raise(self) = _mm256_slli_epi64::<32>(self.0);
         fn min_low(self, other) = _mm256_min_epu32(self.0, other.0);
-        fn max_halves(self, other) = _mm256_max_epu32(self.0, other.0);
         fn swap_bytes(self) =
             _mm256_shuffle_epi8(self.0, _mm256_setr_epi64x(SWAP[0], SWAP[1], SWAP[0], SWAP[1]));
+    }
+
+    #[inline(always)]
+    fn note(self, values: Self, _: u64) -> Self {
+        // SAFETY: the CPU has AVX2.
+        Self(unsafe { _mm256_max_epu32(self.0, values.0) })
     }
 
     #[inline(always)]
@@ -199,9 +204,14 @@ impl Lanes for Avx512 {
         fn high(self) = _mm512_srli_epi64::<32>(self.0);
         fn raise(self) = _mm512_slli_epi64::<32>(self.0);
         fn min_low(self, other) = _mm512_min_epu32(self.0, other.0);
-        fn max_halves(self, other) = _mm512_max_epu32(self.0, other.0);
         fn swap_bytes(self) =
             _mm512_shuffle_epi8(self.0, _mm512_setr4_epi64(SWAP[0], SWAP[1], SWAP[0], SWAP[1]));
+    }
+
+    #[inline(always)]
+    fn note(self, values: Self, _: u64) -> Self {
+        // SAFETY: the CPU has AVX-512.
+        Self(unsafe { _mm512_max_epu32(self.0, values.0) })
     }
 
     #[inline(always)]

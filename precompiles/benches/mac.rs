@@ -1,35 +1,38 @@
-//! MAC against a peer process, in alternating bursts.
+//! MAC against a plain Plonky3 loop, in alternating bursts. `EXTFIELD_MAC_PEER` names a build of
+//! `peer/`, which runs as a process of its own so that it can have other compiler flags.
 
-use std::ffi::OsStr;
+use std::error::Error;
 use std::hint::black_box;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use alloy_primitives::hex;
-use anyhow::{Context, Result, ensure};
 use extfield_precompiles::vectors::random_input;
 use extfield_precompiles::{Backend, Field, Operation, PrecompileSet, Shape};
 
 const ROUNDS: usize = 500;
 
 /// Prints the shortest time of each side, and how many times faster each of our backends is.
-pub fn run(peer: &OsStr) -> Result<()> {
+fn main() -> Result<(), Box<dyn Error>> {
+    let Some(peer) = std::env::var_os("EXTFIELD_MAC_PEER") else {
+        eprintln!("skipped: EXTFIELD_MAC_PEER is not set; see docs/precompiles.md");
+        return Ok(());
+    };
     let mut peer = Command::new(peer).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-    let mut requests = peer.stdin.take().context("no input")?;
-    let mut answers = BufReader::new(peer.stdout.take().context("no output")?).lines();
+    let mut requests = peer.stdin.take().ok_or("no input")?;
+    let mut answers = BufReader::new(peer.stdout.take().ok_or("no output")?).lines();
     let set = PrecompileSet::all();
     for field in [Field::KoalaBearExt4, Field::KoalaBearExt5, Field::KoalaBearExt8] {
         for (n, count) in [(1, 5000), (16, 1000), (1024, 20)] {
             let shape = Shape::new(Operation::Mac, field, 0, n, 0)?;
             let (address, input) = (shape.address(), random_input(&shape, 1));
-            let request = format!("{count} {}\n", hex::encode(&input));
+            let request = format!("{count} {}\n", const_hex::encode(&input));
             let mut theirs = f64::INFINITY;
             let mut ours: Vec<_> = Backend::available().map(|b| (b, f64::INFINITY)).collect();
             for _ in 0..ROUNDS {
                 requests.write_all(request.as_bytes())?;
-                let answer = answers.next().context("the peer ended")??;
-                let (nanoseconds, output) = answer.split_once(' ').context("a bad answer")?;
+                let answer = answers.next().ok_or("the peer ended")??;
+                let (nanoseconds, output) = answer.split_once(' ').ok_or("a bad answer")?;
                 theirs = theirs.min(nanoseconds.parse::<f64>()? / f64::from(count));
                 for (backend, best) in &mut ours {
                     let run = || {
@@ -40,7 +43,7 @@ pub fn run(peer: &OsStr) -> Result<()> {
                             black_box(u64::MAX),
                         )
                     };
-                    ensure!(hex::encode(run()?.bytes) == output, "the peer disagrees");
+                    assert!(const_hex::encode(run()?.bytes) == output, "the peer disagrees");
                     let start = Instant::now();
                     (0..count).for_each(|_| drop(black_box(run())));
                     *best = best.min(start.elapsed().as_nanos() as f64 / f64::from(count));
@@ -54,6 +57,6 @@ pub fn run(peer: &OsStr) -> Result<()> {
         }
     }
     drop(requests);
-    ensure!(peer.wait()?.success(), "the peer failed");
+    assert!(peer.wait()?.success(), "the peer failed");
     Ok(())
 }
