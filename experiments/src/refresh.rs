@@ -40,6 +40,12 @@ pub fn refresh(
     let builds = Builds::new(solc, Some(store));
     let report = Report::measure(&builds, &cases, &Options::default(), progress)?;
 
+    // The binary has the new artifacts only after its next build.
+    for (name, text) in report.files()? {
+        let path = root.join("target/report").join(name);
+        fs::create_dir_all(path.parent().expect("it lies in a folder"))?;
+        fs::write(path, text)?;
+    }
     let docs = fs::read_dir(root.join("docs"))?.map(|entry| entry.map(|entry| entry.path()));
     let others = ["README.md", "EIP-draft.md"].map(|name| Ok(root.join(name)));
     for path in docs.chain(others) {

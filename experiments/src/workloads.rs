@@ -32,6 +32,7 @@ pub(crate) const BUILT_IN: &[BuiltIn] = &[
     BuiltIn { name: "whir-ext8", proofs: 1, ablation: false },
     BuiltIn { name: "whir-ext4", proofs: 1, ablation: false },
     BuiltIn { name: "whir-babybear-ext5", proofs: 1, ablation: true },
+    BuiltIn { name: "circle-stark", proofs: 1, ablation: true },
 ];
 
 impl BuiltIn {
