@@ -91,6 +91,13 @@ PRICES: dict[tuple[str, tuple[int, ...]], dict[int, tuple[float, float, float, f
         5: (27, 6, 3.625, 6.125),
         8: (25, 6, 3.75, 10),
     },
+    ("MUL_EACH", (0,)): {
+        1: (21, 6, 0, 0),
+        2: (21, 6, 0, 0),
+        4: (21, 6, 0, 0),
+        5: (21, 7.125, 0, 0),
+        8: (21, 11.875, 0, 0),
+    },
     ("INV_BATCH", (0,)): {
         1: (67, 4.75, 0, 0),
         2: (72, 5.625, 0, 0),
@@ -198,6 +205,7 @@ PRECOMPILES = {
     0x0F03: ("MAT_VEC", 3, mat_vec),
     0x0F04: ("POLY_EVAL", 3, poly_eval),
     0x0F05: ("TENSOR_PROD", 1, tensor_prod),
+    0x0F06: ("MUL_EACH", 0, mul_each),
     0x0F07: ("INV_BATCH", 0, inv_batch),
 }
 

@@ -5,6 +5,7 @@ package extfield
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
 	"math/rand"
 	"runtime"
 	"syscall"
@@ -60,7 +61,8 @@ func benchmarkInputAs(b *testing.B, name string, contract *Contract, input []byt
 				b.Fatalf("error: %v", err)
 			}
 		}
-		b.ReportMetric(float64(cpuTime(b)-start)/float64(b.N), "ns/op")
+		// One short call may end within a tick of the clock.
+		b.ReportMetric(math.Max(float64(cpuTime(b)-start), 1)/float64(b.N), "ns/op")
 	})
 }
 

@@ -239,6 +239,7 @@ const EIP_OPERATIONS: &[Operation] = &[
     Operation::MatVec,
     Operation::PolyEval,
     Operation::TensorProd,
+    Operation::MulEach,
     Operation::InvBatch,
 ];
 

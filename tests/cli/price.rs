@@ -77,3 +77,44 @@ fn the_built_in_prices_are_those_of_the_recorded_run() {
         assert_eq!(price, Price::from_milligas(gas.map(|term| (1000.0 * term) as u64)));
     }
 }
+
+/// The cells of the first matching row from a generated block of the draft on.
+fn draft_row(block: &str, starts: impl Fn(&[&str]) -> bool) -> Vec<&'static str> {
+    let draft = include_str!("../../EIP-draft.md");
+    let (_, table) = draft.split_once(&format!("(generated: {block})")).unwrap();
+    let mut rows =
+        table.lines().map(|row| row.split('|').skip(1).map(str::trim).collect::<Vec<_>>());
+    rows.find(|cells| cells.len() > 2 && starts(cells)).expect(STALE)
+}
+
+const STALE: &str = "EIP-draft.md is stale: run `python3 eip/refresh.py`";
+
+#[test]
+fn the_draft_has_the_prices_of_the_eip_set() {
+    for (operation, flags, field, price) in PrecompileSet::eip().entries() {
+        let name = format!("`{operation}`");
+        let row =
+            draft_row("gas", |cells| cells[0] == name && cells[1].contains(&flags.to_string()));
+        let column = [1, 2, 4, 5, 8].iter().position(|&k| k == field.degree()).unwrap();
+        let mut terms = row[2 + column].split(" / ").map(|term| term.parse::<f64>().unwrap());
+        let stated = [(); 4].map(|()| (1000.0 * terms.next().unwrap_or(0.0)) as u64);
+        assert_eq!(stated, price.milligas(), "{STALE}");
+    }
+}
+
+/// CI compares every generated figure, with `eip/refresh.py --check`.
+#[test]
+fn the_draft_has_the_gas_of_a_fresh_report() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = extfield();
+    command.args(["report", "--workload", "whir-ext5", "--out"]).arg(folder.path());
+    assert!(command.output().unwrap().status.success());
+    let report = fs::read(folder.path().join("report.json")).unwrap();
+    let report: Value = serde_json::from_slice(&report).unwrap();
+    let stated = draft_row("execution", |cells| cells[0] == "whir-ext5");
+    for (arithmetic, gas) in ["software", "precompiles"].into_iter().zip(&stated[1..]) {
+        let row =
+            report["rows"].as_array().unwrap().iter().find(|row| row["arithmetic"] == arithmetic);
+        assert_eq!(gas.replace(',', ""), row.unwrap()["execution_gas"].to_string(), "{STALE}");
+    }
+}
