@@ -2,6 +2,7 @@
 pragma solidity ^0.8.28;
 
 import {Ext} from "./Ext.sol";
+import {ELEMENT_BYTES, ELEMENT_MASK} from "./Field.sol";
 
 /// @notice Arrays of elements without the compiler's zeroing and bounds checks. Callers keep in bounds.
 library ExtArray {
@@ -11,6 +12,18 @@ library ExtArray {
             values := mload(0x40)
             mstore(values, length)
             mstore(0x40, add(values, shl(5, add(length, 1))))
+        }
+    }
+
+    /// @notice The elements packed at a calldata address, which the caller has checked to be canonical.
+    function unpack(uint256 from, uint256 length) internal pure returns (Ext[] memory values) {
+        values = allocate(length);
+        assembly ("memory-safe") {
+            let item := values
+            for { let last := add(values, shl(5, length)) } lt(item, last) { from := add(from, ELEMENT_BYTES) } {
+                item := add(item, 0x20)
+                mstore(item, and(calldataload(from), ELEMENT_MASK))
+            }
         }
     }
 

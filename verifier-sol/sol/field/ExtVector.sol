@@ -4,9 +4,9 @@ pragma solidity ^0.8.28;
 import {
     HAS_INV_BATCH, HAS_MAC, HAS_MUL_BATCH, HAS_MUL_EACH, INV_BATCH, MAC, MUL_BATCH, MUL_EACH
 } from "../Operations.sol";
+import {Chains} from "./Chains.sol";
 import {DivisionByZero, Ext, ONE} from "./Ext.sol";
 import {ExtArray} from "./ExtArray.sol";
-import {Lanes, RADIX} from "./Lanes.sol";
 import {MAX_ITEMS, Precompile} from "./Precompile.sol";
 
 /// @notice The lengths of the arguments do not fit each other.
@@ -24,25 +24,24 @@ library ExtVector {
         if (HAS_MAC && n <= MAX_ITEMS) {
             return Ext.wrap(Precompile.begin(n, 0).putPairs(a.data(), b.data(), 0x20, n).run(MAC));
         }
-        // Memory for 2^19 items, where a lane could overflow, costs more gas than any block has.
-        uint256 total = 0;
-        for (uint256 i = 0; i < n; ++i) {
-            total = Lanes.sum(total, Lanes.product(Lanes.spread(a.get(i)), Lanes.spread(b.get(i))));
-        }
-        return Lanes.gather(total, RADIX);
+        return Chains.dot(a, b);
     }
 
     /// @notice Each a[i] b[i].
-    function mulEach(Ext[] memory a, Ext[] memory b) internal view returns (Ext[] memory) {
+    function mulEach(Ext[] memory a, Ext[] memory b) internal view returns (Ext[] memory c) {
         if (a.length != b.length) revert LengthMismatch();
-        return _products(a, b.data(), 0x20);
+        c = ExtArray.allocate(a.length);
+        if (_multiplyByCall(a, b.data(), 0x20, c)) return c;
+        for (uint256 i = 0; i < a.length; ++i) {
+            c.set(i, a.get(i).mul(b.get(i)));
+        }
     }
 
     /// @notice Each a[i] times `factor`.
-    function scale(Ext[] memory a, Ext factor) internal view returns (Ext[] memory) {
-        Ext[] memory b = ExtArray.allocate(1);
-        b.set(0, factor);
-        return _products(a, b.data(), 0);
+    function scale(Ext[] memory a, Ext factor) internal view returns (Ext[] memory c) {
+        c = ExtArray.allocate(a.length);
+        ExtArray.store(0, factor);
+        if (!_multiplyByCall(a, 0, 0, c)) Chains.scale(a, factor, c);
     }
 
     /// @notice Each 1 / a[i], by Montgomery's trick. Reverts if one is zero.
@@ -70,19 +69,12 @@ library ExtVector {
         }
     }
 
-    function _products(Ext[] memory a, uint256 b, uint256 step) private view returns (Ext[] memory c) {
+    /// @dev Multiplies by the elements at the address `b`, `step` bytes apart, if one call can do that.
+    function _multiplyByCall(Ext[] memory a, uint256 b, uint256 step, Ext[] memory c) private view returns (bool) {
         uint256 n = a.length;
-        c = ExtArray.allocate(n);
-        if (HAS_MUL_BATCH) {
-            Precompile.begin().putPairs(a.data(), b, step, n).run(MUL_BATCH, c.data(), n);
-        } else if (HAS_MUL_EACH && n <= MAX_ITEMS) {
-            Precompile.begin(n, 0).putPairs(a.data(), b, step, n).run(MUL_EACH, c.data(), n);
-        } else {
-            unchecked {
-                for (uint256 i = 0; i < n; ++i) {
-                    c.set(i, a.get(i).mul(ExtArray.load(b + i * step)));
-                }
-            }
-        }
+        if (!HAS_MUL_BATCH && !(HAS_MUL_EACH && n <= MAX_ITEMS)) return false;
+        uint256 cursor = HAS_MUL_BATCH ? Precompile.begin() : Precompile.begin(n, 0);
+        cursor.putPairs(a.data(), b, step, n).run(HAS_MUL_BATCH ? MUL_BATCH : MUL_EACH, c.data(), n);
+        return true;
     }
 }

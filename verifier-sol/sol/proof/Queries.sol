@@ -27,26 +27,26 @@ library Queries {
             for { let draw := size } draw { draw := sub(draw, 0x20) } {
                 let key := mload(add(indices, draw))
                 let cell := add(table, and(shr(depth, mul(key, cells)), not(0x1f)))
-                for { key := not(or(shl(32, key), draw)) } key { cell := add(cell, 0x20) } {
+                for { key := not(or(shl(32, key), draw)) } mload(cell) { cell := add(cell, 0x20) } {
                     let held := mload(cell)
                     if lt(held, key) {
                         mstore(cell, key)
                         key := held
                     }
                 }
+                mstore(cell, key)
             }
 
             // The length word stands for the leaf before the first, and equals no index.
             mstore(leaves, not(0))
             let last := leaves
-            for {} size { table := add(table, 0x20) } {
-                if mload(table) {
-                    let key := not(mload(table))
-                    last := add(last, shl(5, iszero(eq(mload(last), shr(32, key)))))
-                    mstore(last, shr(32, key))
-                    mstore(add(slots, and(key, 0xffffffff)), sub(shr(5, sub(last, leaves)), 1))
-                    size := sub(size, 0x20)
-                }
+            for {} size { size := sub(size, 0x20) } {
+                for {} iszero(mload(table)) {} { table := add(table, 0x20) }
+                let key := not(mload(table))
+                last := add(last, shl(5, iszero(eq(mload(last), shr(32, key)))))
+                mstore(last, shr(32, key))
+                mstore(add(slots, and(key, 0xffffffff)), sub(shr(5, sub(last, leaves)), 1))
+                table := add(table, 0x20)
             }
             mstore(leaves, shr(5, sub(last, leaves)))
         }

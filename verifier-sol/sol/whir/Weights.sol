@@ -15,7 +15,7 @@ library Weights {
 
     /// @notice Its value at the sumchecks' challenges `r`. A constraint on n variables takes the last n of them.
     /// @param point The statement's point, already checked to be canonical.
-    /// @custom:phase constraint weights
+    /// @custom:phase constraint weights of the rest
     function evaluate(Constraint[ORACLES] memory constraints, bytes calldata point, Ext[] memory r)
         internal
         view
@@ -23,17 +23,17 @@ library Weights {
     {
         Ext[] memory pairs = _eqPairs(r);
         total = _eq(pairs, point);
-        Ext[][ORACLES] memory queryWeights = Selectors.weights(constraints, r);
+        Ext[ORACLES] memory queries = Selectors.sums(constraints, r);
         unchecked {
             for (uint256 i = 0; i < ORACLES; ++i) {
                 Constraint memory constraint = constraints[i];
                 uint256 samples = constraint.samples.length;
-                Ext[] memory terms = ExtArray.allocate(1 + samples + queryWeights[i].length);
+                Ext[] memory terms = ExtArray.allocate(samples + 2);
                 terms.set(0, total);
                 for (uint256 s = 0; s < samples; ++s) {
                     terms.set(1 + s, ExtPoly.tensorProduct(pairs, constraint.variables, constraint.samples.get(s)));
                 }
-                terms.paste(1 + samples, queryWeights[i]);
+                terms.set(1 + samples, queries[i]);
                 total = ExtPoly.evaluate(terms, constraint.challenge);
             }
         }

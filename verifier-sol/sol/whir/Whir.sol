@@ -4,7 +4,7 @@ pragma solidity ^0.8.28;
 import {Ext, ExtLib, NonCanonical} from "../field/Ext.sol";
 import {ExtArray} from "../field/ExtArray.sol";
 import {ExtPoly} from "../field/ExtPoly.sol";
-import {DEGREE, ELEMENT_BYTES} from "../field/Field.sol";
+import {ELEMENT_BYTES} from "../field/Field.sol";
 import {Merkle} from "../proof/Merkle.sol";
 import {DIGEST_BYTES, DIGEST_MASK} from "../proof/Protocol.sol";
 import {Queries} from "../proof/Queries.sol";
@@ -138,7 +138,7 @@ library Whir {
     /// @custom:phase final value
     function checkClaim(Run memory run, bytes calldata point, uint256 polynomial) internal view {
         Ext[] memory last = run.challenges.slice(VARIABLES - FINAL_VARIABLES, FINAL_VARIABLES);
-        Ext value = Rows.fold(polynomial, 1, DEGREE, last).get(0);
+        Ext value = FinalPolynomial.extend(polynomial, last);
         Ext weight = Weights.evaluate(run.constraints, point, run.challenges);
         if (!run.claim.equals(weight.mul(value))) revert WrongClaim();
     }

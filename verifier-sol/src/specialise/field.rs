@@ -6,23 +6,19 @@ use extfield_precompiles::Field;
 use minijinja::{Value, context};
 
 use super::lanes::Lanes;
+use super::linear;
 use super::yul::{self, place};
 
 /// What the templates know of a field.
 pub fn context(field: Field) -> Value {
     let (degree, prime) = (field.degree(), field.prime());
     let each = |value: u32, count| yul::word(yul::repeat(value.into(), (0..count).map(place)));
-    let lanes = Lanes::new(field);
-    let lane_shifts: Vec<usize> = match &lanes {
-        Some(lanes) => lanes.shifts().collect(),
-        None => (0..degree).map(place).collect(),
-    };
     let scaled = (0..degree).map(|i| format!("mulmod({}, scalar, P)", yul::coefficient("a", i)));
-    let x = basis(field, 1 % degree);
     context! {
         name => field.name(),
         id => format!("{:#06x}", field.id()),
         prime => format!("{prime:#x}"),
+        modulus => prime,
         degree,
         mask => each(u32::MAX, degree),
         each_prime => each(prime, degree),
@@ -31,10 +27,9 @@ pub fn context(field: Field) -> Value {
         word_bias => each((1 << 31) - prime, 8),
         product => product(field),
         scaled => yul::element(scaled),
-        frobenius => linear_map(field, |a| power(field, a, prime)),
-        shifted => linear_map(field, |a| field.mul(a, &x)),
-        lanes => lanes.map(|lanes| lanes.context()),
-        lane_shifts,
+        frobenius => frobenius(field),
+        matrix_rows => Value::from_iter(linear::matrix_rows(field).into_iter().map(Value::from)),
+        lanes => Lanes::new(field).map(|lanes| lanes.context()),
     }
 }
 
@@ -59,23 +54,12 @@ fn power(field: Field, base: &[u32], exponent: u32) -> Vec<u32> {
     })
 }
 
-/// The image of the element `a` under a linear map.
-fn linear_map(field: Field, map: impl Fn(&[u32]) -> Vec<u32>) -> String {
-    let degree = field.degree();
-    let images: Vec<Vec<u32>> = (0..degree).map(|j| map(&basis(field, j))).collect();
-    // Coefficients that only move up one place take one shift together.
-    let moved = |i: usize| i > 0 && (0..degree).all(|j| images[j][i] == u32::from(j + 1 == i));
-    let mask = yul::repeat(u32::MAX.into(), (0..degree).filter(|&i| moved(i)).map(place));
-    let shift = (!mask.is_zero()).then(|| format!("and(shr(32, a), {})", yul::word(mask)));
-    let computed = (0..degree).filter(|&i| !moved(i)).map(|i| {
-        let terms = (0..degree).map(|j| (signed(field, images[j][i]), yul::coefficient("a", j)));
-        let terms: Vec<_> = terms.filter(|(factor, _)| *factor != 0).collect();
-        match terms.as_slice() {
-            [(1, only)] => yul::shl(place(i), only),
-            _ => yul::shl(place(i), &yul::combination(&terms, field.prime())),
-        }
-    });
-    yul::union(computed.chain(shift))
+/// The element `a` to the power p.
+fn frobenius(field: Field) -> String {
+    let images: Vec<_> =
+        (0..field.degree()).map(|j| power(field, &basis(field, j), field.prime())).collect();
+    let form = |i: usize| images.iter().map(|image| signed(field, image[i])).collect();
+    linear::map(field, &(0..field.degree()).map(form).collect())
 }
 
 /// Statements that set `c` to the product of `a` and `b`.

@@ -1,7 +1,9 @@
 //! Renders the one Solidity source for a field, a schedule and a set of precompiles.
 
+mod circle;
 mod field;
 mod lanes;
+mod linear;
 mod operations;
 mod whir;
 mod yul;
@@ -40,6 +42,9 @@ impl Sources {
 
     /// The verifier of a workload, calling what `set` serves and doing the rest in software.
     pub fn verifier(workload: &Workload, set: &PrecompileSet) -> Result<Self, SourceError> {
+        if let Some(stark) = workload.circle() {
+            return circle::sources(workload.name(), stark, set);
+        }
         let unknown = |what: &str| SourceError::Unsupported(format!("its {what} has no verifier"));
         let schedule = workload.whir().ok_or_else(|| unknown("protocol"))?;
         let field = Field::from_id(schedule.field().id()).ok_or_else(|| unknown("field"))?;
@@ -80,6 +85,7 @@ fn render(
     let constants = context! {
         field => field::context(field),
         operations => operations::context(field, set),
+        serves => operations::lookup(field, set),
         ..constants
     };
 
@@ -95,7 +101,11 @@ fn render(
         if let Some(stem) = path.strip_suffix(".sol.j2") {
             let text =
                 templates.get_template(&path).and_then(|template| template.render(&constants));
-            sources = sources.with_file(format!("{stem}.sol"), text.map_err(fault)?);
+            let text = text.map_err(fault)?;
+            // A file that this build does not need renders to nothing.
+            if !text.is_empty() {
+                sources = sources.with_file(format!("{stem}.sol"), text);
+            }
         } else if path.ends_with(".sol") {
             sources = sources.with_file(path, String::from_utf8_lossy(file.contents()));
         }

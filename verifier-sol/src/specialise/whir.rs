@@ -23,19 +23,19 @@ pub fn context(name: &str, schedule: &Schedule) -> Result<Value, SourceError> {
     let degree = schedule.field().degree();
     let final_variables = schedule.final_variables();
 
-    let rows = oracles.iter().map(|oracle| (oracle.fold, oracle.entry_degree));
-    let tile_shapes: BTreeSet<(usize, usize)> = rows
-        .chain([(final_variables, degree)])
-        .map(|(fold, degree)| (1 << fold.min(TILE_VARIABLES), degree))
-        .collect();
+    let tile = |fold: usize, degree| (1 << fold.min(TILE_VARIABLES), degree);
+    let mut tile_shapes: BTreeSet<(usize, usize)> =
+        oracles.iter().map(|oracle| tile(oracle.fold, oracle.entry_degree)).collect();
     let tile_limbs: BTreeSet<usize> =
         tile_shapes.iter().map(|(columns, degree)| columns * degree).collect();
+    // Only MAC takes the final polynomial as a row.
+    tile_shapes.insert(tile(final_variables, degree));
     let selector_variables = oracles.get(1).map_or(1, |oracle| oracle.variables);
 
-    // The largest table, or the two copies of a LIN_PROD input, or a MAC input.
+    // The largest table, or the query weights' entries or two LIN_PROD inputs, or a MAC input.
     let vectors = tile_limbs.iter().copied().fold(1 << final_variables, usize::max);
     let workspace = (vectors.div_ceil(8) * 64 * degree)
-        .max(2 * (40 + 36 * selector_variables))
+        .max(96 * (selector_variables + 1))
         .max(8 + (64 << TILE_VARIABLES));
     // The longest message is the point or the final polynomial; a few digests or elements stand beside it.
     let transcript_capacity = 4 * degree * schedule.variables().max(1 << final_variables) + 8 * 32;

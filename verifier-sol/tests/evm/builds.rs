@@ -31,9 +31,9 @@ static STORE: LazyLock<Store> = LazyLock::new(|| {
 });
 
 fn wanted() -> Vec<(String, Sources)> {
-    let mut wanted = Vec::new();
+    let mut wanted = vec![("application".to_owned(), application_sources())];
     for (name, set) in sets() {
-        for workload in workloads() {
+        for workload in workloads().into_iter().chain(crate::circle::workloads()) {
             let sources =
                 Sources::verifier(&workload, &set).unwrap_or_else(|error| panic!("{error}"));
             wanted.push((format!("{}-{name}", workload.name()), sources));
@@ -42,6 +42,8 @@ fn wanted() -> Vec<(String, Sources)> {
             wanted.push((format!("{field}-{name}"), library_sources(field, &set)));
         }
     }
+    wanted.extend(crate::circle::partial_builds());
+    wanted.extend(crate::kernels::wanted());
     wanted
 }
 
@@ -64,6 +66,14 @@ pub fn library_sources(field: Field, set: &PrecompileSet) -> Sources {
     libraries
         .with_file("Libraries.sol", include_str!("../Libraries.sol"))
         .with_contract("Libraries.sol", "Libraries")
+}
+
+/// The example in the manual, beside the verifier that it imports from.
+pub fn application_sources() -> Sources {
+    let page = include_str!("../../../docs/verifier.md");
+    let example = page.split("```solidity\n").nth(1).and_then(|rest| rest.split("```").next());
+    let sources = Sources::verifier(&workloads()[0], &PrecompileSet::none()).unwrap();
+    sources.with_file("Dataset.sol", example.unwrap()).with_contract("Dataset.sol", "Dataset")
 }
 
 pub fn artifact(sources: &Sources) -> Artifact {

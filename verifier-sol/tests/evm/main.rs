@@ -2,5 +2,7 @@
 
 mod builds;
 mod chain;
+mod circle;
+mod kernels;
 mod libraries;
 mod whir;

@@ -1,1 +1,247 @@
 //! The WHIR verifier against Plonky3's, on fresh proofs of small schedules.
+
+use std::ops::Range;
+
+use alloy_primitives::{B256, Bytes, U256};
+use alloy_sol_types::{SolCall, SolValue, sol};
+use extfield_precompiles::{Operation, PrecompileSet};
+use extfield_prover::cheats::{self, Cheat, Place};
+use extfield_prover::whir::{Parameters, Schedule};
+use extfield_prover::{Field, Proof, Workload, prove, regions, verify};
+use extfield_verifier_sol::{Sources, calldata};
+
+use crate::builds;
+use crate::chain::Contract;
+
+sol! {
+    function squareAt(bytes point, bytes32 value, bytes proof);
+}
+
+fn accepted() -> Result<Bytes, String> {
+    Ok(U256::ONE.to_be_bytes_vec().into())
+}
+
+fn refused(error: &str) -> Result<Bytes, String> {
+    Err(error.to_owned())
+}
+
+fn with_bytes(proof: &Proof, bytes: Vec<u8>) -> Proof {
+    Proof::from_parts(proof.commitment(), proof.point().to_vec(), proof.value(), bytes)
+}
+
+fn flipped<T: AsMut<[u8]>>(mut bytes: T, at: usize) -> T {
+    bytes.as_mut()[at] ^= 1;
+    bytes
+}
+
+fn ends(range: Range<usize>) -> [usize; 3] {
+    [range.start, range.start.midpoint(range.end - 1), range.end - 1]
+}
+
+#[test]
+fn accepts_what_plonky3_accepts() {
+    for workload in builds::workloads() {
+        let verifiers = builds::verifiers(&workload);
+        for seed in 0..6 {
+            let proof = prove(&workload, seed).unwrap();
+            verify(&workload, &proof).unwrap();
+            for (build, verifier) in &verifiers {
+                let label = format!("{}, {build}, seed {seed}", workload.name());
+                assert_eq!(verifier.call(&calldata(&proof)), accepted(), "{label}");
+            }
+        }
+    }
+}
+
+/// The other tests cover these cases only while the schedules have them.
+#[test]
+fn the_schedules_cover_the_rare_shapes() {
+    let workloads = builds::workloads();
+    let schedules = || workloads.iter().filter_map(Workload::whir);
+    let oracles = || schedules().flat_map(Schedule::oracles);
+    assert!(oracles().any(|oracle| oracle.sumcheck_pow_bits > 0));
+    assert!(oracles().any(|oracle| oracle.query_pow_bits == 0));
+    assert!(oracles().any(|oracle| oracle.ood_samples > 1));
+    assert!(schedules().any(|schedule| schedule.final_variables() == 0));
+
+    let small = &workloads[0];
+    let regions = regions(small, &prove(small, 0).unwrap()).unwrap();
+    let rows = regions.iter().filter(|(name, _)| name.contains("rows"));
+    let repeats = (rows.zip(small.whir().unwrap().oracles()))
+        .filter(|((_, range), oracle)| range.len() < 4 * oracle.row_width() * oracle.queries);
+    assert!(repeats.count() >= 2, "too few oracles have a repeated query");
+}
+
+#[test]
+fn both_refuse_a_change_in_each_region() {
+    for workload in builds::workloads() {
+        let (proof, verifiers) = (prove(&workload, 1).unwrap(), builds::verifiers(&workload));
+        let (commitment, point, value) = (proof.commitment(), proof.point(), proof.value());
+        let parts = |commitment, point, value| {
+            Proof::from_parts(commitment, point, value, proof.bytes().to_vec())
+        };
+
+        let mut changed = Vec::new();
+        for (name, range) in
+            regions(&workload, &proof).unwrap().into_iter().filter(|(_, range)| !range.is_empty())
+        {
+            let bytes = ends(range).map(|at| flipped(proof.bytes().to_vec(), at));
+            changed.extend(bytes.map(|bytes| (name.clone(), with_bytes(&proof, bytes))));
+        }
+        for at in ends(0..32) {
+            changed
+                .push(("commitment".into(), parts(flipped(commitment, at), point.to_vec(), value)));
+            changed.push(("value".into(), parts(commitment, point.to_vec(), flipped(value, at))));
+        }
+        for at in ends(0..point.len()) {
+            changed.push(("point".into(), parts(commitment, flipped(point.to_vec(), at), value)));
+        }
+        for (name, proof) in changed {
+            assert!(verify(&workload, &proof).is_err(), "{}, {name}", workload.name());
+            for (build, verifier) in &verifiers {
+                assert!(
+                    verifier.call(&calldata(&proof)).is_err(),
+                    "{}, {name}, {build}",
+                    workload.name()
+                );
+            }
+        }
+    }
+}
+
+/// A cheating proof passes every check but one, so it is accepted if that check is removed.
+#[test]
+fn each_cheat_meets_its_own_check() {
+    for workload in builds::workloads() {
+        let verifiers = builds::verifiers(&workload);
+        let field =
+            extfield_precompiles::Field::from_id(workload.whir().unwrap().field().id()).unwrap();
+        for cheat in Cheat::all(workload.whir().unwrap()) {
+            let proof = cheats::prove(&workload, 2, cheat).unwrap();
+            assert!(verify(&workload, &proof).is_err(), "{}, {cheat:?}", workload.name());
+            for ((build, verifier), (_, set)) in verifiers.iter().zip(builds::sets()) {
+                let error = match cheat {
+                    Cheat::WrongValue | Cheat::WrongFold(_) => "WrongClaim",
+                    Cheat::WrongFinalPolynomial => "WrongFinalFold",
+                    Cheat::MissedWork(_) => "InsufficientWork",
+                    Cheat::WrongRoot(_) => "WrongRoot",
+                    Cheat::NonCanonical(Place::Row(_)) if set.serves(Operation::Mac, 0, field) => {
+                        "PrecompileFailed"
+                    }
+                    Cheat::NonCanonical(_) => "NonCanonical",
+                    _ => panic!("{cheat:?} has no expected error"),
+                };
+                let label = format!("{}, {cheat:?}, {build}", workload.name());
+                assert_eq!(verifier.call(&calldata(&proof)), refused(error), "{label}");
+            }
+        }
+    }
+}
+
+#[test]
+fn lengths_versions_and_padding_are_strict() {
+    let workload = &builds::workloads()[0];
+    let proof = prove(workload, 3).unwrap();
+    let (commitment, point, value, bytes) =
+        (proof.commitment(), proof.point(), proof.value(), proof.bytes());
+    let parts = |commitment, point: &[u8], value| {
+        Proof::from_parts(commitment, point.to_vec(), value, bytes.to_vec())
+    };
+    let cases = [
+        (with_bytes(&proof, [bytes, &[0]].concat()), "WrongProofLength"),
+        (with_bytes(&proof, bytes[..bytes.len() - 1].to_vec()), "WrongProofLength"),
+        (with_bytes(&proof, [&[2], &bytes[1..]].concat()), "UnknownVersion"),
+        (with_bytes(&proof, Vec::new()), "UnknownVersion"),
+        (parts(commitment, &[point, &[0; 20]].concat(), value), "WrongPointLength"),
+        (parts(commitment, &point[20..], value), "WrongPointLength"),
+        (parts(flipped(commitment, 31), point, value), "NonCanonical"),
+        (parts(commitment, point, flipped(value, 31)), "NonCanonical"),
+    ];
+    for (build, verifier) in builds::verifiers(workload) {
+        for (proof, error) in &cases {
+            assert!(verify(workload, proof).is_err(), "{error}");
+            assert_eq!(verifier.call(&calldata(proof)), refused(error), "{build}");
+        }
+    }
+}
+
+#[test]
+fn only_the_standard_abi_encoding_is_taken() {
+    let workload = &builds::workloads()[0];
+    let proof = prove(workload, 3).unwrap();
+    let clean = calldata(&proof);
+    let point_end = 4 + 5 * 32 + proof.point().len();
+    assert!(!proof.point().len().is_multiple_of(32) && !proof.bytes().len().is_multiple_of(32));
+
+    // The same arguments, with the proof in front of the point.
+    let (head, tails) = clean.split_at(4 + 4 * 32);
+    let (point, rest) = tails.split_at(32 + proof.point().len().next_multiple_of(32));
+    let mut swapped = [head, rest, point].concat();
+    swapped[36..68].copy_from_slice(&U256::from(128 + rest.len()).to_be_bytes_vec());
+    swapped[100..132].copy_from_slice(&U256::from(128).to_be_bytes_vec());
+
+    let trailing = [&clean[..], &[0]].concat();
+    let (_, verifier) = &builds::verifiers(workload)[0];
+    for bytes in [
+        trailing,
+        flipped(clean.clone(), point_end),
+        flipped(clean.clone(), clean.len() - 1),
+        swapped,
+    ] {
+        assert_eq!(verifier.call(&bytes), refused("MalformedCalldata"));
+    }
+}
+
+#[test]
+fn reverts_on_a_chain_without_its_precompiles() {
+    let workload = &builds::workloads()[0];
+    let calldata = calldata(&prove(workload, 0).unwrap());
+    for (build, set) in &builds::sets()[1..] {
+        let artifact = builds::artifact(&Sources::verifier(workload, set).unwrap());
+        // Each kernel checks the returned size itself, so it must notice its own operation missing.
+        let mut refusals = 0;
+        for operation in set.operations() {
+            let outcome =
+                Contract::deploy(&artifact, &set.clone().without(operation)).call(&calldata);
+            refusals += usize::from(outcome.is_err());
+            assert!(
+                [accepted(), refused("PrecompileFailed")].contains(&outcome),
+                "{build}, {operation}"
+            );
+        }
+        assert!(refusals >= 4, "{build}");
+        let stock = Contract::deploy(&artifact, &PrecompileSet::none());
+        assert_eq!(stock.call(&calldata), refused("PrecompileFailed"), "{build}");
+    }
+}
+
+#[test]
+fn a_schedule_beyond_one_call_is_refused_with_the_reason() {
+    let field = Field::from_name("koalabear-ext8").unwrap();
+    let mut parameters = Parameters::new(field, 22, &[10, 6], &[1, 8]);
+    parameters.pow_bits = 0;
+    let workload = Workload::from_schedule("huge", Schedule::new(parameters).unwrap()).unwrap();
+    let error = Sources::verifier(&workload, &PrecompileSet::none()).unwrap_err().to_string();
+    assert!(error.contains("oracle 0 opens") && error.contains("65536"), "{error}");
+}
+
+#[test]
+fn the_manuals_application_uses_the_verifier() {
+    let workload = &builds::workloads()[0];
+    let proof = prove(workload, 0).unwrap();
+    let (_, verifier) = builds::verifiers(workload).swap_remove(0);
+    let arguments = (verifier.address(), B256::from(proof.commitment())).abi_encode();
+    let dataset =
+        verifier.deploy_beside(&builds::artifact(&builds::application_sources()), &arguments);
+    let ask = |value: [u8; 32]| {
+        let (point, proof) = (proof.point().to_vec().into(), proof.bytes().to_vec().into());
+        dataset.call(&squareAtCall { point, value: value.into(), proof }.abi_encode())
+    };
+
+    let value: Vec<u32> =
+        proof.value().as_chunks().0[..5].iter().map(|bytes| u32::from_be_bytes(*bytes)).collect();
+    let square = extfield_precompiles::Field::KoalaBearExt5.mul(&value, &value);
+    let square: Vec<u8> = square.into_iter().flat_map(u32::to_be_bytes).chain([0; 12]).collect();
+    assert_eq!(ask(proof.value()), Ok(square.into()));
+    assert!(ask(flipped(proof.value(), 3)).is_err());
+}
