@@ -21,7 +21,7 @@ pub use profile::{FunctionGas, OpcodeGas, PhaseGas, PrecompileGas, Profile};
 pub use progress::Progress;
 #[doc(hidden)]
 pub use refresh::{refit, refresh};
-pub use report::{Options, Report};
+pub use report::{Report, ReportOptions};
 pub use sweep::{Goal, Sweep};
 pub use table::Table;
 

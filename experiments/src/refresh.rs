@@ -12,7 +12,7 @@ use crate::report::builds::{Builds, verifier};
 use crate::report::rows::arms;
 use crate::report::{Case, costs};
 use crate::workloads::{BUILT_IN, BuiltIn};
-use crate::{Error, Options, Progress, Report};
+use crate::{Error, Progress, Report, ReportOptions};
 
 /// Brings the checkout at `root` up to date, and tells `log` what it does.
 ///
@@ -38,7 +38,7 @@ pub fn refresh(
     };
     let cases = BUILT_IN.iter().map(case).collect::<Result<Vec<_>, Error>>()?;
     let builds = Builds::new(solc, Some(store));
-    let report = Report::measure(&builds, &cases, &Options::default(), progress)?;
+    let report = Report::measure(&builds, &cases, &ReportOptions::default(), progress)?;
 
     // The binary has the new artifacts only after its next build.
     for (name, text) in report.files()? {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use extfield_experiments::{Error, Options, Progress, Report, workloads};
+use extfield_experiments::{Error, Progress, Report, ReportOptions, workloads};
 use extfield_prover::{Proof, Prover, Workload};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -40,7 +40,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let mut options = Options::default();
+    let mut options = ReportOptions::default();
     if !args.workload.is_empty() {
         let loaded = args.workload.iter().map(|name| workloads::load(name));
         options.workloads = loaded.collect::<Result<_, _>>().map_err(blame)?;

@@ -22,13 +22,13 @@ const SHOWN: [u64; 2] = [1, 16];
 pub(crate) struct OperationCost {
     operation: &'static str,
     field: &'static str,
-    sizes: Vec<Sized>,
+    sizes: Vec<Metered>,
     /// The least size at which, and above which, the call is cheaper.
     call_wins_from: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
-struct Sized {
+struct Metered {
     n: u64,
     software_gas: u64,
     call_gas: u64,
@@ -48,7 +48,7 @@ pub(super) fn measure(builds: &Builds) -> Result<Vec<OperationCost>, Error> {
         let (software_gas, call_gas) = <(u64, u64)>::abi_decode(&output).map_err(|_| {
             Error::Check(format!("{operation} of size {n} {}", contract.explain_revert(&output)))
         })?;
-        Ok(Sized { n, software_gas, call_gas })
+        Ok(Metered { n, software_gas, call_gas })
     };
     let cost = |&operation: &Operation| {
         let single = matches!(operation, Add | Sub | Mul | Square | MulBase);

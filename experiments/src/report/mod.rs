@@ -36,7 +36,7 @@ const FORMAT_VERSION: u32 = 1;
 /// What to report on.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Options {
+pub struct ReportOptions {
     /// By default, all that are built in. The first gets the charts.
     pub workloads: Vec<Workload>,
     /// A node with an unlocked account, on which each row is sent as well.
@@ -51,7 +51,7 @@ pub struct Options {
     pub solc: Option<PathBuf>,
 }
 
-impl Default for Options {
+impl Default for ReportOptions {
     fn default() -> Self {
         Self {
             workloads: BUILT_IN.iter().map(BuiltIn::workload).collect(),
@@ -104,7 +104,7 @@ pub struct Report {
 
 impl Report {
     /// Measures everything. A workload without a committed proof is proved first.
-    pub fn run(options: &Options, progress: &dyn Progress) -> Result<Self, Error> {
+    pub fn run(options: &ReportOptions, progress: &dyn Progress) -> Result<Self, Error> {
         let builds = Builds::new(Solc::new(options.solc.as_deref()), None);
         let names: Vec<_> = options.workloads.iter().map(|w| w.name().to_lowercase()).collect();
         if names.is_empty() || crate::distinct(&names).len() < names.len() {
@@ -128,7 +128,7 @@ impl Report {
     pub(crate) fn measure(
         builds: &Builds,
         cases: &[Case],
-        options: &Options,
+        options: &ReportOptions,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
         let mut builds_wanted = Vec::new();

@@ -6,7 +6,7 @@ use extfield_prover::{Security, Workload};
 use serde::Serialize;
 
 use super::builds::{Builds, execution_gas, verifier};
-use super::{Case, Options};
+use super::{Case, ReportOptions};
 use crate::measure::MAX_TX_GAS;
 use crate::{Arithmetic, ByFork, Contract, Error, Measurement};
 
@@ -64,7 +64,7 @@ impl Row {
         builds: &Builds,
         case: &Case,
         arm: &Arithmetic,
-        options: &Options,
+        options: &ReportOptions,
     ) -> Result<Self, Error> {
         let Case { workload, calls } = case;
         let (name, first) = (workload.name(), calls[0].as_slice());
