@@ -76,6 +76,8 @@ library Stark {
         pure
         returns (Run memory run)
     {
+        // One word holds the outputs. The optimiser removes this for constraints that keep to it.
+        assert(Air.OUTPUTS <= 8);
         if (inputs.length != 4 * Air.INPUTS) revert WrongInputsLength();
         if (commitment & ~bytes32(DIGEST_MASK) != 0 || outputs << (32 * Air.OUTPUTS) != 0) revert NonCanonical();
         Transcript memory t = run.transcript = TranscriptLib.start(proof, CAPACITY);
