@@ -1,7 +1,8 @@
 //! Dishonest provers, for testing that a verifier makes each of its checks.
 //!
-//! Each proof is valid but for one check: the prover tells one lie and carries the transcript on
-//! from it. A verifier that lacks that check accepts. Use small workloads.
+//! The prover tells one lie and carries the transcript on from it, so a verifier that lacks the
+//! check for that lie accepts. The exceptions are lies that spoil what is computed from them:
+//! [`Cheat::WrongClaim`], [`Cheat::WrongLayer`] and some unreduced numbers. Use small workloads.
 
 use super::Stark;
 use super::liar::Liar;
@@ -15,7 +16,7 @@ pub enum Cheat {
     /// The public last term is off by one.
     WrongOutput,
     /// An out-of-domain value is false in a way that the constraints miss. The layers are those
-    /// of the true value, so only the first layer's root disagrees.
+    /// of the true value, so the first layer's root disagrees.
     WrongClaim(Claim),
     /// The same, but the layers are those of the false value. They do not end in a constant.
     HighDegree(Claim),

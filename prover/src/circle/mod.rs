@@ -6,6 +6,7 @@
 mod air;
 mod challenger;
 #[cfg(feature = "cheats")]
+#[doc(hidden)]
 pub mod cheats;
 #[cfg(feature = "cheats")]
 mod liar;

@@ -1,7 +1,5 @@
 //! Plonky3's Circle STARK under our transcript and hash: its prover and its verifier.
 
-use std::sync::Arc;
-
 use p3_circle::CirclePcs;
 use p3_commit::ExtensionMmcs;
 use p3_field::{PrimeCharacteristicRing, PrimeField32};
@@ -9,11 +7,10 @@ use p3_fri::FriParameters;
 use p3_uni_stark::StarkConfig;
 
 use super::challenger::Binding;
-use super::trees::{Trees, permutations};
-use super::{DEGREE, EF, F, Messages, PRIME, Parameters, QUOTIENT_COLUMNS, Stark, translate};
+use super::trees::Trees;
+use super::{EF, F, Messages, PRIME, Parameters, Stark, translate};
 use crate::challenger::Challenger;
 use crate::field::lift;
-use crate::progress::Meter;
 use crate::{Proof, ProveError, Prover, Rejection};
 
 pub(super) type LayerMmcs = ExtensionMmcs<F, EF, Trees>;
@@ -42,16 +39,6 @@ fn config(parameters: &Parameters, trees: Trees, challenger: Binding) -> Config 
         .with_ood_proof_of_work_bits(parameters.ood_pow_bits)
 }
 
-/// The Keccak permutations that [`prove`] is expected to take. The layers have as many rows as the trace.
-pub(crate) fn expected_permutations(stark: &Stark) -> u64 {
-    let p = stark.parameters();
-    let trees = [p.columns, QUOTIENT_COLUMNS, 2 * DEGREE]
-        .map(|width| permutations(1 << stark.depth(), width));
-    let rehearsed = [p.ood_pow_bits, p.batch_pow_bits].into_iter().filter(|&bits| bits > 0);
-    2 * trees.iter().sum::<u64>()
-        + rehearsed.chain(stark.grinds()).map(|bits| 1 << bits).sum::<u64>()
-}
-
 /// Proves the sequence that `seed` selects.
 ///
 /// Plonky3 reveals λ only in a finished proof, so it proves twice: once to find λ, and once with
@@ -59,12 +46,9 @@ pub(crate) fn expected_permutations(stark: &Stark) -> u64 {
 pub(crate) fn prove(prover: &Prover, stark: &Stark, seed: u64) -> Result<Proof, ProveError> {
     let (p, air) = (stark.parameters(), stark.air());
     let (trace, public) = air.trace(p.log_rows, seed);
-    let meter = Arc::new(Meter::new(None, expected_permutations(stark)));
-    let trees =
-        Trees { digest_bytes: p.digest_bytes, engine: prover.engine.clone(), meter: meter.clone() };
+    let trees = Trees { digest_bytes: p.digest_bytes, engine: prover.engine.clone() };
     let grinder = prover.grinder(PRIME, stark.grinds().iter().map(|bits| 1 << bits).sum());
     for attempt in 0..=u8::MAX {
-        meter.rewind(0);
         let run = |lambda| {
             let challenger = Binding::new(
                 Challenger::grinding(p.digest_bytes, grinder.clone()),
