@@ -84,8 +84,14 @@ impl Client {
     /// Connects at the first request.
     pub fn new(url: impl Into<String>) -> Self {
         let url = url.into();
-        let mut config =
-            ureq::Agent::config_builder().http_status_as_error(false).timeout_global(Some(TIMEOUT));
+        // With one timeout over all phases, ureq would start a resolver thread for each request.
+        let mut config = ureq::Agent::config_builder()
+            .http_status_as_error(false)
+            .timeout_connect(Some(TIMEOUT))
+            .timeout_send_request(Some(TIMEOUT))
+            .timeout_send_body(Some(TIMEOUT))
+            .timeout_recv_response(Some(TIMEOUT))
+            .timeout_recv_body(Some(TIMEOUT));
         // A proxy named in the environment could not reach this machine's loopback.
         if url.parse::<http::Uri>().is_ok_and(|url| url.host().is_some_and(crate::rpc::is_loopback))
         {
