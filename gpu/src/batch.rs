@@ -12,7 +12,7 @@ use crate::shader::{Shader, THREADS};
 
 /// Every device allows this many workgroups in one dimension.
 const GROUPS_ACROSS: usize = 1 << 15;
-/// What one thread copies to the device. One thread alone cannot fill the bus.
+/// What one thread copies to the device.
 const COPY_WORDS: usize = 1 << 17;
 
 /// Commands that run in the order recorded.

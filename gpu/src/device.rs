@@ -17,7 +17,7 @@ use crate::shader::Shader;
 
 /// The bytes of a kernel's parameters.
 pub(crate) const PARAMETER_BYTES: usize = 64;
-/// A larger buffer would be no faster, and would shut out small cards.
+/// Larger work is split, so that it fits small cards.
 const BUFFER_BYTES: u64 = 1 << 28;
 
 /// An open device. A clone shares it, with its compiled kernels and spare buffers.
@@ -147,7 +147,7 @@ impl Gpu {
         self.check()
     }
 
-    /// Compiles a kernel on first use. Drivers keep what they compile on disk.
+    /// Compiles a kernel on first use.
     pub(crate) fn pipeline(&self, shader: Shader) -> wgpu::ComputePipeline {
         let slot = self.0.pipelines.lock().entry(shader).or_default().clone();
         slot.get_or_init(|| self.set_up(|| self.compile(shader))).clone()
