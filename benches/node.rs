@@ -5,6 +5,7 @@
 //! installs. `EXTFIELD` names another build of ours. Memory is read from `/proc`, so this needs Linux.
 
 use std::net::{TcpListener, TcpStream};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitCode, Stdio};
 use std::time::{Duration, Instant};
@@ -12,12 +13,9 @@ use std::time::{Duration, Instant};
 use alloy_primitives::{Address, B256, hex, keccak256};
 use anyhow::{Context, Result, ensure};
 use extfield_node::{Client, dev_accounts};
+use indicatif::ProgressIterator;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-
-/// Transfers are timed in batches of this many.
-const BATCH: usize = 1_000;
-const LONG_CHAIN: usize = 100_000;
 
 /// A node's program, with the arguments that come before `--port`.
 struct Program(PathBuf, Vec<String>);
@@ -80,30 +78,25 @@ impl Server {
         Ok(start.elapsed().as_secs_f64() / f64::from(count))
     }
 
-    /// Seconds for each batch of transfers. Each is sent once the last has its receipt.
-    fn transfers(&self, count: usize, recipient: fn(usize) -> Address) -> Result<Vec<f64>> {
+    /// Seconds for a transfer, over a range of them. Each is sent once the last has its receipt.
+    fn transfers(&self, range: Range<usize>, recipient: fn(usize) -> Address) -> Result<f64> {
         let from = dev_accounts().next().context("no account")?.0;
-        let bar = indicatif::ProgressBar::new(count as u64);
-        let batch = |first: usize| {
-            let start = Instant::now();
-            for index in first..first + BATCH {
-                let transfer = json!([{ "from": from, "to": recipient(index), "value": "0x1", "gas": "0x5208" }]);
-                let hash: B256 = self.client.request("eth_sendTransaction", transfer)?;
-                let receipt = || {
-                    self.client.request::<Option<Box<RawValue>>>(
-                        "eth_getTransactionReceipt",
-                        json!([hash]),
-                    )
-                };
-                while receipt()?.is_none() {
-                    ensure!(start.elapsed().as_secs() < 600, "a transfer is not mined");
-                    std::thread::sleep(Duration::from_micros(100));
-                }
+        let (start, count) = (Instant::now(), range.len());
+        for index in range.progress() {
+            let transfer =
+                json!([{ "from": from, "to": recipient(index), "value": "0x1", "gas": "0x5208" }]);
+            let hash: B256 = self.client.request("eth_sendTransaction", transfer)?;
+            let sent = Instant::now();
+            let receipt = || {
+                self.client
+                    .request::<Option<Box<RawValue>>>("eth_getTransactionReceipt", json!([hash]))
+            };
+            while receipt()?.is_none() {
+                ensure!(sent.elapsed().as_secs() < 60, "a transfer is not mined");
+                std::thread::sleep(Duration::from_micros(100));
             }
-            bar.inc(BATCH as u64);
-            Ok(start.elapsed().as_secs_f64())
-        };
-        (0..count).step_by(BATCH).map(batch).collect()
+        }
+        Ok(start.elapsed().as_secs_f64() / count as f64)
     }
 }
 
@@ -128,6 +121,22 @@ fn in_turns<T>(sides: &[T; 2], measure: impl Fn(&T) -> Result<f64>) -> Result<[f
     Ok(samples.map(median))
 }
 
+/// Seconds for a block among the last thousand of `height`, and among the first thousand. Two
+/// nodes mine them in turns, as the machine's load may change while a chain grows. Each transfer
+/// makes a new account, so the state grows too.
+fn last_and_first(program: &Program, height: usize) -> Result<[f64; 2]> {
+    let fresh = |index: usize| Address::from_word(keccak256(index.to_be_bytes()));
+    let nodes = [(program.start()?, height - 1_000), (program.start()?, 0)];
+    nodes[0].0.transfers(0..nodes[0].1, fresh)?;
+    let mut samples = [Vec::new(), Vec::new()];
+    for offset in (0..1_000).step_by(10) {
+        for ((node, first), samples) in nodes.iter().zip(&mut samples) {
+            samples.push(node.transfers(first + offset..first + offset + 10, fresh)?);
+        }
+    }
+    Ok(samples.map(median))
+}
+
 /// Prints a row, and says whether the ratio is at most `target`.
 fn row(what: &str, [ours, theirs]: [f64; 2], unit: f64, target: f64) -> bool {
     let (ratio, ours, theirs) = (ours / theirs, ours * unit, theirs * unit);
@@ -141,8 +150,7 @@ fn main() -> Result<ExitCode> {
     if !std::env::args().any(|arg| arg == "--bench") {
         return Ok(ExitCode::SUCCESS);
     }
-    let transfers = std::env::args().find_map(|arg| arg.parse().ok()).unwrap_or(10_000usize);
-    let transfers = transfers.max(1).next_multiple_of(BATCH);
+    let transfers = std::env::args().find_map(|arg| arg.parse().ok()).unwrap_or(10_000usize).max(1);
     let cache = tempfile::tempdir()?;
     let programs = [Program::extfield(), Program::anvil(cache.path())];
     let both = || anyhow::Ok([programs[0].start()?, programs[1].start()?]);
@@ -157,13 +165,9 @@ fn main() -> Result<ExitCode> {
     holds &=
         row("eth_call with 100 KB, µs", in_turns(&servers, |it| it.call(100_000, 100))?, 1e6, 1.0);
 
-    // Every transfer makes a new account, so the state grows with the chain.
-    let fresh = |index: usize| Address::from_word(keccak256(index.to_be_bytes()));
-    let long = programs[0].start()?.transfers(LONG_CHAIN, fresh)?;
     let servers = both()?;
     let one = |_| Address::repeat_byte(1);
-    let times = [servers[0].transfers(transfers, one)?, servers[1].transfers(transfers, one)?];
-    let mean = times.each_ref().map(|batches| batches.iter().sum::<f64>() / transfers as f64);
+    let mean = [servers[0].transfers(0..transfers, one)?, servers[1].transfers(0..transfers, one)?];
     holds &= row(&format!("a mined transfer, mean of {transfers}, µs"), mean, 1e6, 0.1);
     holds &= row("peak memory after them, MiB", memory(&servers)?, 1.0, 1.0);
 
@@ -171,10 +175,9 @@ fn main() -> Result<ExitCode> {
         "\n{:<44}{:>10}{:>10}{:>8}  most",
         "extfield alone, µs a block", "last", "first", "ratio"
     );
-    let unit = 1e6 / BATCH as f64;
-    let ends = [times[0][times[0].len() - 1], times[0][0]];
-    holds &= row(&format!("a thousand of {transfers} blocks"), ends, unit, 1.5);
-    let ends = [&long[long.len() - 10..], &long[..10]].map(|batches| median(batches.to_vec()));
-    holds &= row(&format!("a tenth of {LONG_CHAIN}, each a new account"), ends, unit, 1.5);
+    for height in [10_000, 100_000] {
+        let ends = last_and_first(&programs[0], height)?;
+        holds &= row(&format!("a thousand of {height} blocks"), ends, 1e6, 1.5);
+    }
     Ok(if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
