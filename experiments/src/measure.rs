@@ -109,9 +109,14 @@ pub struct Measurement {
 }
 
 impl Measurement {
-    /// Profiles the call, then sends it over JSON-RPC to a fresh node of each fork.
-    pub fn run(contract: &Contract, calldata: &[u8], set: &PrecompileSet) -> Result<Self, Error> {
-        let profile = Profile::run(contract, calldata, set)?;
+    /// Profiles the call under `fork`, then sends it over JSON-RPC to a fresh node of each fork.
+    pub fn run(
+        contract: &Contract,
+        calldata: &[u8],
+        set: &PrecompileSet,
+        fork: Hardfork,
+    ) -> Result<Self, Error> {
+        let profile = Profile::run(contract, calldata, set, fork)?;
         let [cancun, osaka, amsterdam] = FORKS.map(|f| transact(f, set, contract, &[calldata]));
         let paid = [cancun?[0], osaka?[0], amsterdam?[0]];
         let floor = |fork| Rules::new(fork, PrecompileSet::none()).intrinsic_gas(calldata).floor;

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 use extfield_experiments::{Arithmetic, Contract, Error, Measurement, parse_calldata};
+use extfield_node::Hardfork;
 use extfield_verifier_sol::build::{Solc, read_sources};
 
+use super::report::blame;
 use crate::failure::{Failure, Outcome};
 use crate::files;
 
@@ -35,6 +37,9 @@ pub struct Args {
     /// What the nodes register: all, eip, published, none or a file
     #[arg(long, value_name = "NAME|FILE", default_value = "all")]
     precompiles: String,
+    /// The fork of the profile and the execution gas: cancun, prague or osaka
+    #[arg(long, value_name = "FORK", default_value = "osaka")]
+    hardfork: Hardfork,
     /// How many functions and opcodes to list
     #[arg(long, value_name = "N", default_value_t = 15)]
     top: usize,
@@ -56,12 +61,12 @@ pub fn run(args: Args) -> Outcome {
     if let Some(path) = &args.constructor_args {
         contract = contract.with_arguments(&read_bytes(path)?);
     }
-    let measured = match Measurement::run(&contract, &calldata, arithmetic.set()) {
+    let measured = match Measurement::run(&contract, &calldata, arithmetic.set(), args.hardfork) {
         Err(error @ Error::Deployment(_)) if !args.deployed => Err(anyhow!(
             "{error}. For deployed code pass --deployed; for a constructor's arguments, \
              --constructor-args"
         ))?,
-        measured => measured?,
+        measured => measured.map_err(blame)?,
     };
 
     if let Some(path) = &args.flame_graph {

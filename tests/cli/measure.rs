@@ -71,6 +71,17 @@ fn nested_frames_add_up_to_the_receipt() {
 }
 
 #[test]
+fn the_profile_follows_the_chosen_forks_prices() {
+    let modexp = initcode("5f5f5f5f60055afa00");
+    let charged = |fork| {
+        figures(&modexp, "", &["--hardfork", fork])["profile"]["precompiles"][0]["charged_gas"]
+            .clone()
+    };
+    assert_eq!([charged("cancun"), charged("osaka")], [200, 500]);
+    assert_fails(measure(&modexp, "", &["--hardfork", "amsterdam"]), 2, "state gas");
+}
+
+#[test]
 fn shows_the_floor_of_each_fork() {
     let measured = figures(initcode("00"), "ff".repeat(1000), &[]);
     let expected = json!({ "cancun": 37_000, "osaka": 61_000, "amsterdam": 79_000 });

@@ -114,9 +114,17 @@ pub struct OpcodeGas {
 }
 
 impl Profile {
-    /// Deploys `contract` with no limit on its size, and calls it under Osaka's rules.
-    pub fn run(contract: &Contract, calldata: &[u8], set: &PrecompileSet) -> Result<Self, Error> {
-        let rules = Rules::new(Hardfork::Osaka, set.clone());
+    /// Deploys `contract`, even if it is too large for `fork`, and calls it under that fork's rules.
+    pub fn run(
+        contract: &Contract,
+        calldata: &[u8],
+        set: &PrecompileSet,
+        fork: Hardfork,
+    ) -> Result<Self, Error> {
+        if fork == Hardfork::Amsterdam {
+            return Err(Error::input("the profiler does not follow Amsterdam's state gas"));
+        }
+        let rules = Rules::new(fork, set.clone());
         let mut sandbox = Sandbox::new(rules.with_code_size_limit(crate::contract::MAX_CODE_BYTES));
         let address = sandbox.deploy(contract.initcode()).map_err(Error::deployment)?;
         let mut profiler = Profiler::new(address, contract.symbols());

@@ -38,7 +38,7 @@ pub(super) fn measure(builds: &Builds) -> Result<Vec<OperationCost>, Error> {
     use Operation::{Add, Mul, MulBase, Square, Sub};
 
     let contract = builds.contract(&costs_sources(FIELD).map_err(Error::input)?)?;
-    let mut sandbox = Sandbox::new(Rules::new(Hardfork::Osaka, PrecompileSet::all()));
+    let mut sandbox = Sandbox::new(Rules::new(Hardfork::Cancun, PrecompileSet::all()));
     let address = sandbox.deploy(contract.initcode()).map_err(Error::deployment)?;
     let meter = |operation: Operation, n: u64| {
         let selector = keccak256(format!("{}(uint256,uint256)", function_name(operation)));

@@ -1,7 +1,7 @@
 //! The main measurement: one build of one workload's verifier, on each fork.
 
 use alloy_primitives::{U256, hex};
-use extfield_node::Client;
+use extfield_node::{Client, Hardfork};
 use extfield_prover::{Security, Workload};
 use serde::Serialize;
 
@@ -122,7 +122,8 @@ pub(crate) fn verify(
     calldata: &[u8],
     arm: &Arithmetic,
 ) -> Result<Measurement, Error> {
-    let measured = Measurement::run(contract, calldata, arm.set())?;
+    // Only Cancun has no floor, so only its receipt can vouch for a profile.
+    let measured = Measurement::run(contract, calldata, arm.set(), Hardfork::Cancun)?;
     let profile = &measured.profile;
     if let Some(failure) = &profile.failure {
         return Err(Error::Check(format!("the verifier {failure}")));

@@ -6,6 +6,7 @@
 use std::array;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use extfield_node::Hardfork;
 use extfield_prover::whir::{Parameters, Schedule};
 use extfield_prover::{Field, Workload};
 use extfield_verifier_sol::build::Solc;
@@ -50,7 +51,7 @@ pub(crate) fn fit(fields: &[Field], solc: &Solc, progress: &dyn Progress) -> Res
         for arm in &arms {
             let sample = |(rounds, call, workload): &(Vec<Round>, Vec<u8>, Workload)| {
                 let contract = Contract::from(&solc.compile(&verifier(workload, arm.set())?)?);
-                let profile = Profile::run(&contract, call, arm.set())?;
+                let profile = Profile::run(&contract, call, arm.set(), Hardfork::Cancun)?;
                 if let Some(failure) = &profile.failure {
                     let file = workload.to_toml();
                     return Err(Error::Check(format!("the verifier {failure}:\n{file}")));

@@ -123,7 +123,8 @@ mod tests {
             for arm in [Arithmetic::software(), Arithmetic::precompiles()] {
                 let sources = Sources::verifier(&workload, arm.set()).unwrap();
                 let contract = Contract::from(&Artifact::built_in(&sources).unwrap().unwrap());
-                let measured = Measurement::run(&contract, &call, arm.set()).unwrap().tx_gas;
+                let measured =
+                    Measurement::run(&contract, &call, arm.set(), Hardfork::Cancun).unwrap().tx_gas;
                 let execution =
                     GasModel::load(schedule.field(), &arm).unwrap().execution_gas(&rounds);
                 for fork in FORKS {
