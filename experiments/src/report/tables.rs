@@ -94,8 +94,9 @@ impl Report {
         );
         let remarks = self.workloads.iter().filter_map(
             |Subject { name, description, proven_bits, .. }| {
-                let proven = proven_bits
-                    .map(|bits| format!(" Its figures are conjectured; {bits} bits are proven."));
+                let proven = proven_bits.map(|bits| {
+                    format!(" {bits} bits are proven; the table has the conjectured ones.")
+                });
                 let remark = description.clone() + &proven.unwrap_or_default();
                 (!remark.is_empty()).then(|| format!("{name}: {}", remark.trim()))
             },

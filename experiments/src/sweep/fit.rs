@@ -122,14 +122,23 @@ fn fit_phases(samples: &[Sample]) -> GasModel {
             in_rounds.extend((0..).zip(&features).map(|(round, own)| (*own, gas(Some(round)))));
             outside.push((array::from_fn(|i| features.iter().map(|own| own[i]).sum()), gas(None)));
         }
-        for coefficients in [select(&in_rounds), select(&outside)] {
+        for coefficients in [in_rounds, outside].map(|points| select(&relative(&points))) {
             total = array::from_fn(|i| total[i] + coefficients[i]);
         }
     }
     GasModel(total)
 }
 
-/// Adds the feature that explains most, for as long as one cuts the squared error by a third.
+/// Scales each point down by its gas, so that a few large rounds do not decide the fit.
+fn relative(points: &[(Features, f64)]) -> Vec<(Features, f64)> {
+    let scale = |&(features, gas): &(Features, f64)| {
+        let size = gas.max(1000.0);
+        (features.map(|count| count / size), gas / size)
+    };
+    points.iter().map(scale).collect()
+}
+
+/// Adds the feature that explains most, for as long as one explains more than chance would.
 fn select(points: &[(Features, f64)]) -> Features {
     let mut chosen = Vec::new();
     let mut best = solve(points, &chosen);
@@ -137,7 +146,7 @@ fn select(points: &[(Features, f64)]) -> Features {
         let tries =
             (0..FEATURES.len()).map(|next| (next, solve(points, &[&chosen[..], &[next]].concat())));
         match tries.min_by(|a, b| a.1.1.total_cmp(&b.1.1)) {
-            Some((next, found)) if found.1 < best.1 * 2.0 / 3.0 => {
+            Some((next, found)) if found.1 < best.1 * (1.0 - 4.0 / points.len() as f64) => {
                 chosen.push(next);
                 best = found;
             }
