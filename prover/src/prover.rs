@@ -120,16 +120,19 @@ impl Prover {
         schedule: &Schedule,
         witness: &Witness,
     ) -> Result<(Proof, Duration), ProveError> {
-        let grinder = self.grinder(schedule.field().prime(), schedule.expected_tries());
+        let grinder = self.grinder(schedule.field().prime(), self.meter(schedule.expected_tries()));
         let (messages, reordering) = schedule.field().whir().prove(schedule, witness, grinder)?;
         Ok((messages.encode(schedule), reordering))
     }
 
+    pub(crate) fn meter(&self, total: u64) -> Arc<Meter> {
+        Arc::new(Meter::new(self.listener.clone(), total))
+    }
+
     /// The engine's grinding, for Plonky3's provers. They cannot pass on an error, so the
     /// processor takes over a search that the engine fails at.
-    pub(crate) fn grinder(&self, prime: u32, expected_tries: u64) -> Grinder {
-        let (engine, meter) =
-            (self.engine.clone(), Meter::new(self.listener.clone(), expected_tries));
+    pub(crate) fn grinder(&self, prime: u32, meter: Arc<Meter>) -> Grinder {
+        let engine = self.engine.clone();
         Arc::new(move |state, bits| {
             meter.stage("grind", 1 << bits, |tick| {
                 let search = |engine: &dyn Engine| engine.grind(state, bits, 0..prime, tick);

@@ -7,8 +7,8 @@ use p3_fri::FriParameters;
 use p3_uni_stark::StarkConfig;
 
 use super::challenger::Binding;
-use super::trees::Trees;
-use super::{EF, F, Messages, PRIME, Parameters, Stark, translate};
+use super::trees::{Trees, permutations};
+use super::{DEGREE, EF, F, Messages, PRIME, Parameters, QUOTIENT_COLUMNS, Stark, translate};
 use crate::challenger::Challenger;
 use crate::field::lift;
 use crate::{Proof, ProveError, Prover, Rejection};
@@ -39,6 +39,16 @@ fn config(parameters: &Parameters, trees: Trees, challenger: Binding) -> Config 
         .with_ood_proof_of_work_bits(parameters.ood_pow_bits)
 }
 
+/// The Keccak permutations that [`prove`] is expected to take. The layers have as many rows as the trace.
+pub(crate) fn expected_permutations(stark: &Stark) -> u64 {
+    let p = stark.parameters();
+    let trees = [p.columns, QUOTIENT_COLUMNS, 2 * DEGREE]
+        .map(|width| permutations(1 << stark.depth(), width));
+    let rehearsed = [p.ood_pow_bits, p.batch_pow_bits].into_iter().filter(|&bits| bits > 0);
+    2 * trees.iter().sum::<u64>()
+        + rehearsed.chain(stark.grinds()).map(|bits| 1 << bits).sum::<u64>()
+}
+
 /// Proves the sequence that `seed` selects.
 ///
 /// Plonky3 reveals λ only in a finished proof, so it proves twice: once to find λ, and once with
@@ -46,9 +56,12 @@ fn config(parameters: &Parameters, trees: Trees, challenger: Binding) -> Config 
 pub(crate) fn prove(prover: &Prover, stark: &Stark, seed: u64) -> Result<Proof, ProveError> {
     let (p, air) = (stark.parameters(), stark.air());
     let (trace, public) = air.trace(p.log_rows, seed);
-    let trees = Trees { digest_bytes: p.digest_bytes, engine: prover.engine.clone() };
-    let grinder = prover.grinder(PRIME, stark.grinds().iter().map(|bits| 1 << bits).sum());
+    let meter = prover.meter(expected_permutations(stark));
+    let trees =
+        Trees { digest_bytes: p.digest_bytes, engine: prover.engine.clone(), meter: meter.clone() };
+    let grinder = prover.grinder(PRIME, meter.clone());
     for attempt in 0..=u8::MAX {
+        meter.rewind(0);
         let run = |lambda| {
             let challenger = Binding::new(
                 Challenger::grinding(p.digest_bytes, grinder.clone()),

@@ -12,6 +12,7 @@ use super::F;
 use crate::engine::{Cpu, Engine};
 use crate::hash::{self, Digest, Hasher};
 use crate::opening::{self, Opening};
+use crate::progress::Meter;
 
 /// An engine takes a copy of the rows, so it gets a subtree at a time.
 const SUBTREE_ROWS: usize = 1 << 17;
@@ -23,6 +24,7 @@ type Stock = hash::Mmcs<F>;
 pub struct Trees {
     pub digest_bytes: usize,
     pub engine: Arc<dyn Engine>,
+    pub meter: Arc<Meter>,
 }
 
 pub struct Tree<M> {
@@ -30,10 +32,19 @@ pub struct Tree<M> {
     levels: Vec<Vec<Digest>>,
 }
 
+/// The Keccak permutations in a tree with rows of `width` base-field values.
+pub fn permutations(rows: usize, width: usize) -> u64 {
+    (rows * (4 * width / 136 + 2)) as u64
+}
+
 impl Trees {
-    /// On the processor.
+    /// On the processor, reporting no progress.
     pub fn new(digest_bytes: usize) -> Self {
-        Self { digest_bytes, engine: Arc::new(Cpu::default()) }
+        Self {
+            digest_bytes,
+            engine: Arc::new(Cpu::default()),
+            meter: Arc::new(Meter::new(None, 0)),
+        }
     }
 
     fn stock(&self) -> Stock {
@@ -70,22 +81,25 @@ impl Mmcs<F> for Trees {
         let mut levels: Vec<Vec<Digest>> = (0..=(rows.len() / width).ilog2())
             .map(|level| Vec::with_capacity(height >> level))
             .collect();
-        for first in (0..height).step_by(SUBTREE_ROWS) {
-            rows.par_chunks_mut(width).enumerate().for_each(|(i, row)| {
-                let mut cells = row.iter_mut();
-                for matrix in &matrices {
-                    let values = matrix.row(first + i).expect("the heights are equal");
-                    values
-                        .into_iter()
-                        .zip(&mut cells)
-                        .for_each(|(value, cell)| *cell = value.as_canonical_u32());
-                }
-            });
-            levels
-                .iter_mut()
-                .zip(self.subtree(&rows, width))
-                .for_each(|(level, part)| level.extend(part));
-        }
+        self.meter.stage("commit", permutations(height, width), |tick| {
+            for first in (0..height).step_by(SUBTREE_ROWS) {
+                rows.par_chunks_mut(width).enumerate().for_each(|(i, row)| {
+                    let mut cells = row.iter_mut();
+                    for matrix in &matrices {
+                        let values = matrix.row(first + i).expect("the heights are equal");
+                        values
+                            .into_iter()
+                            .zip(&mut cells)
+                            .for_each(|(value, cell)| *cell = value.as_canonical_u32());
+                    }
+                });
+                levels
+                    .iter_mut()
+                    .zip(self.subtree(&rows, width))
+                    .for_each(|(level, part)| level.extend(part));
+                tick(permutations(rows.len() / width, width));
+            }
+        });
         let subtree_roots = levels.pop().unwrap_or_default();
         levels.extend(Hasher::new(self.digest_bytes).levels(subtree_roots));
         (MerkleCap::new(levels[levels.len() - 1].clone()), Tree { matrices, levels })
