@@ -74,7 +74,8 @@ pub(super) fn security_line(workload: &Workload) -> String {
         None if refuted => " (both under the refuted capacity conjecture)".into(),
         None => String::new(),
     };
-    let per_term = per_term.floor();
+    // Rounded down, as in the report.
+    let (per_term, overall) = (per_term.floor(), (overall * 10.0).floor() / 10.0);
     format!(
         "{per_term} bits per error term, {overall:.1} overall{caveat}, {collision} against collisions"
     )
