@@ -61,6 +61,8 @@ class Pair {
     await this.agree("anvil_setNextBlockBaseFeePerGas", "0x7");
     const hash = await this.agree("eth_sendRawTransaction", raw);
     while ((await ask(this.anvil, "eth_getTransactionReceipt", hash)).result === null);
+    // Anvil serves the receipt a moment before it takes the transaction out of its pool.
+    while (!(await ask(this.anvil, "eth_getTransactionByHash", hash)).result?.blockNumber);
     await this.agree("eth_getTransactionByHash", hash);
     return this.agree("eth_getTransactionReceipt", hash);
   }
