@@ -1,6 +1,5 @@
 //! The Circle STARK verifier against Plonky3's, on fresh proofs of small traces.
 
-use alloy_primitives::{Bytes, U256};
 use extfield_precompiles::{Operation, PrecompileSet};
 use extfield_prover::circle::cheats::{self, Cheat, Place};
 use extfield_prover::{Proof, Workload, prove, regions, verify};
@@ -8,6 +7,7 @@ use extfield_verifier_sol::{Sources, calldata};
 
 use crate::builds;
 use crate::chain::Contract;
+use crate::proofs::{accepted, assert_both_refuse, ends, flipped, with_bytes};
 
 pub fn workloads() -> Vec<Workload> {
     [include_str!("../workloads/circle-ground.toml"), include_str!("../workloads/circle-tiny.toml")]
@@ -30,19 +30,6 @@ pub fn partial_builds() -> Vec<(String, Sources)> {
         (format!("{}-{name}", workload.name()), Sources::verifier(workload, &set).unwrap())
     };
     partial_sets().map(build).into()
-}
-
-fn accepted() -> Result<Bytes, String> {
-    Ok(U256::ONE.to_be_bytes_vec().into())
-}
-
-fn with_bytes(proof: &Proof, bytes: Vec<u8>) -> Proof {
-    Proof::from_parts(proof.commitment(), proof.point().to_vec(), proof.value(), bytes)
-}
-
-fn flipped<T: AsMut<[u8]>>(mut bytes: T, at: usize) -> T {
-    bytes.as_mut()[at] ^= 1;
-    bytes
 }
 
 #[test]
@@ -73,7 +60,7 @@ fn accepts_what_plonky3_proves_and_accepts() {
 #[test]
 fn both_refuse_a_change_in_each_region_and_public_value() {
     for workload in workloads() {
-        let (proof, verifiers) = (prove(&workload, 1).unwrap(), builds::verifiers(&workload));
+        let proof = prove(&workload, 1).unwrap();
         let (commitment, inputs, outputs) =
             (proof.commitment(), proof.point().to_vec(), proof.value());
         let parts = |commitment, inputs, outputs| {
@@ -82,7 +69,7 @@ fn both_refuse_a_change_in_each_region_and_public_value() {
 
         let mut changed = Vec::new();
         for (name, range) in regions(&workload, &proof).unwrap() {
-            for at in [range.start, range.start.midpoint(range.end - 1), range.end - 1] {
+            for at in ends(range) {
                 changed
                     .push((name.clone(), with_bytes(&proof, flipped(proof.bytes().to_vec(), at))));
             }
@@ -99,16 +86,7 @@ fn both_refuse_a_change_in_each_region_and_public_value() {
             changed
                 .push(("outputs".into(), parts(commitment, inputs.clone(), flipped(outputs, at))));
         }
-        for (name, proof) in changed {
-            assert!(verify(&workload, &proof).is_err(), "{}, {name}", workload.name());
-            for (build, verifier) in &verifiers {
-                assert!(
-                    verifier.call(&calldata(&proof)).is_err(),
-                    "{}, {name}, {build}",
-                    workload.name()
-                );
-            }
-        }
+        assert_both_refuse(&workload, changed);
     }
 }
 

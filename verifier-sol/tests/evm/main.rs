@@ -5,4 +5,5 @@ mod chain;
 mod circle;
 mod kernels;
 mod libraries;
+mod proofs;
 mod whir;

@@ -1,7 +1,5 @@
 //! The WHIR verifier against Plonky3's, on fresh proofs of small schedules.
 
-use std::ops::Range;
-
 use alloy_primitives::{B256, Bytes, U256};
 use alloy_sol_types::{SolCall, SolValue, sol};
 use extfield_precompiles::{Operation, PrecompileSet};
@@ -12,30 +10,14 @@ use extfield_verifier_sol::{Sources, calldata};
 
 use crate::builds;
 use crate::chain::Contract;
+use crate::proofs::{accepted, assert_both_refuse, ends, flipped, with_bytes};
 
 sol! {
     function squareAt(bytes point, bytes32 value, bytes proof);
 }
 
-fn accepted() -> Result<Bytes, String> {
-    Ok(U256::ONE.to_be_bytes_vec().into())
-}
-
 fn refused(error: &str) -> Result<Bytes, String> {
     Err(error.to_owned())
-}
-
-fn with_bytes(proof: &Proof, bytes: Vec<u8>) -> Proof {
-    Proof::from_parts(proof.commitment(), proof.point().to_vec(), proof.value(), bytes)
-}
-
-fn flipped<T: AsMut<[u8]>>(mut bytes: T, at: usize) -> T {
-    bytes.as_mut()[at] ^= 1;
-    bytes
-}
-
-fn ends(range: Range<usize>) -> [usize; 3] {
-    [range.start, range.start.midpoint(range.end - 1), range.end - 1]
 }
 
 #[test]
@@ -75,7 +57,7 @@ fn the_schedules_cover_the_rare_shapes() {
 #[test]
 fn both_refuse_a_change_in_each_region() {
     for workload in builds::workloads() {
-        let (proof, verifiers) = (prove(&workload, 1).unwrap(), builds::verifiers(&workload));
+        let proof = prove(&workload, 1).unwrap();
         let (commitment, point, value) = (proof.commitment(), proof.point(), proof.value());
         let parts = |commitment, point, value| {
             Proof::from_parts(commitment, point, value, proof.bytes().to_vec())
@@ -96,16 +78,7 @@ fn both_refuse_a_change_in_each_region() {
         for at in ends(0..point.len()) {
             changed.push(("point".into(), parts(commitment, flipped(point.to_vec(), at), value)));
         }
-        for (name, proof) in changed {
-            assert!(verify(&workload, &proof).is_err(), "{}, {name}", workload.name());
-            for (build, verifier) in &verifiers {
-                assert!(
-                    verifier.call(&calldata(&proof)).is_err(),
-                    "{}, {name}, {build}",
-                    workload.name()
-                );
-            }
-        }
+        assert_both_refuse(&workload, changed);
     }
 }
 
