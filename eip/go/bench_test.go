@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand"
 	"runtime"
+	"sort"
 	"syscall"
 	"testing"
 )
@@ -16,48 +17,60 @@ import (
 // `extfield price --go` reads its output.
 func BenchmarkCall(b *testing.B) {
 	fmt.Println("toolchain:", runtime.Version())
-	for _, contract := range allContracts() {
-		for id, f := range fields {
-			for flags := uint32(0); flags < 4; flags++ {
-				if (contract.f == nil || contract.f == f) && contract.op.layout(flags, f.degree).valid {
-					benchmarkSizes(b, contract, id, flags)
+	var contracts []*Contract
+	for _, c := range allContracts() {
+		contracts = append(contracts, c)
+	}
+	sort.Slice(contracts, func(i, j int) bool { return contracts[i].name < contracts[j].name })
+	for _, c := range contracts {
+		for _, named := range namedFields {
+			f := fieldByID(named.id)
+			if c.field != nil && c.field != f {
+				continue
+			}
+			for flags := uint32(0); flags <= c.op.flags; flags++ {
+				if l, err := c.op.layout(f, 1, flags); err == nil {
+					benchmarkSizes(b, c, named, flags, l.rowCount > 0)
 				}
 			}
 		}
 	}
 }
 
-func benchmarkSizes(b *testing.B, contract *Contract, id uint16, flags uint32) {
-	l := contract.op.layout(flags, fields[id].degree)
+func benchmarkSizes(b *testing.B, c *Contract, f namedField, flags uint32, hasRows bool) {
 	sizes := [][2]int{{1, 0}, {4, 0}, {32, 0}, {maxN, 0}}
 	switch {
-	case l.maxN == 1:
+	case c.op.single:
 		sizes = sizes[:1]
-	case l.cube:
-		sizes = [][2]int{{1, 1}, {l.maxN, 0}, {1, maxM}, {4, 16}, {l.maxN, 64}}
-	case l.entry+l.point > 0:
-		sizes = [][2]int{{1, 1}, {l.maxN, 0}, {1, maxM}, {16, 16}, {l.maxN, maxCells / l.maxN}}
+	case c.op == &opMatVec && flags&multilinear != 0:
+		sizes = [][2]int{{1, 1}, {maxVariables, 0}, {1, maxM}, {4, 16}, {maxVariables, maxCells >> maxVariables}}
+	case hasRows:
+		n := maxN
+		if c.op == &opTensorProd {
+			n = maxFactors
+		}
+		sizes = [][2]int{{1, 1}, {n, 0}, {1, maxM}, {16, 16}, {n, maxCells / n}}
 	}
 	for i, size := range sizes {
-		name := fmt.Sprintf("%s/%s/flags=%d/n=%d/m=%d", contract.op.name, fields[id].name, flags, size[0], size[1])
-		input := benchmarkInput(contract, id, flags, size[0], size[1])
-		benchmarkInputAs(b, name+"/valid", contract, input, true)
+		name := fmt.Sprintf("%s/%s/flags=%d/n=%d/m=%d", c.op.name, f.name, flags, size[0], size[1])
+		input := benchmarkInput(b, c, f.id, flags, size[0], size[1])
+		benchmarkInputAs(b, name+"/valid", c, input, true)
 		if i == len(sizes)-1 {
 			// The fault that is found last.
-			binary.BigEndian.PutUint32(input[len(input)-4:], 1<<32-1)
-			benchmarkInputAs(b, name+"/failing", contract, input, false)
+			binary.BigEndian.PutUint32(input[len(input)-baseSize:], math.MaxUint32)
+			benchmarkInputAs(b, name+"/failing", c, input, false)
 		}
 	}
 }
 
 var sink uint64
 
-func benchmarkInputAs(b *testing.B, name string, contract *Contract, input []byte, valid bool) {
+func benchmarkInputAs(b *testing.B, name string, c *Contract, input []byte, valid bool) {
 	b.Run(name, func(b *testing.B) {
 		start := cpuTime(b)
 		for i := 0; i < b.N; i++ {
-			sink += contract.RequiredGas(input)
-			if _, err := contract.Run(input); (err == nil) != valid {
+			sink += c.RequiredGas(input)
+			if _, err := c.Run(input); (err == nil) != valid {
 				b.Fatalf("error: %v", err)
 			}
 		}
@@ -75,45 +88,40 @@ func cpuTime(b *testing.B) int64 {
 	return usage.Utime.Nano() + usage.Stime.Nano()
 }
 
-func benchmarkInput(contract *Contract, id uint16, flags uint32, n, m int) []byte {
-	f, random := fields[id], rand.New(rand.NewSource(1))
-	l := contract.op.layout(flags, f.degree)
+func benchmarkInput(b *testing.B, c *Contract, id uint16, flags uint32, n, m int) []byte {
+	f, random := fieldByID(id), rand.New(rand.NewSource(1))
+	l, err := c.op.layout(f, n, flags)
+	if err != nil {
+		b.Fatal(err)
+	}
 	var input []byte
-	if contract.f == nil {
+	if c.field == nil {
 		input = binary.BigEndian.AppendUint32(input, uint32(id)<<16|uint32(n))
 		input = binary.BigEndian.AppendUint32(input, flags)
 	}
-	// An operand of 4 bytes has one coefficient, and any other has them all.
 	operand := func(size int) {
-		for k := 0; k < size/4; k++ {
+		for i := 0; i < size/baseSize; i++ {
 			coefficient := uint32(0)
-			if k < f.degree {
+			if i < f.k {
 				coefficient = 1 + random.Uint32()%uint32(f.p-1)
 			}
 			input = binary.BigEndian.AppendUint32(input, coefficient)
 		}
 	}
-	operand(l.addend)
-	for i := 0; i < n; i++ {
-		operand(l.item % wordSize)
-		for word := 0; word < l.item/wordSize; word++ {
-			if word == 1 && (contract.op.name == "MUL_BASE" || contract.op.name == "MUL_BASE_BATCH") {
-				input = append(input, make([]byte, wordSize-4)...)
-				operand(4)
-			} else {
-				operand(wordSize)
-			}
+	for i := 0; i < l.headCount; i++ {
+		if i%2 == 1 && (c.op == &opMulBase || c.op == &opMulBaseBatch) {
+			input = append(input, make([]byte, wordSize-baseSize)...)
+			operand(baseSize)
+			continue
+		}
+		// A term of LIN_PROD has several operands, the short one first.
+		operand(l.headSize % wordSize)
+		for word := 0; word < l.headSize/wordSize; word++ {
+			operand(wordSize)
 		}
 	}
-	width := n
-	if l.cube {
-		width = 1 << n
-	}
-	for i := 0; i < m; i++ {
-		operand(l.point)
-		for j := 0; j < width && l.entry > 0; j++ {
-			operand(l.entry)
-		}
+	for i := 0; i < m*l.rowCount; i++ {
+		operand(l.entrySize)
 	}
 	return input
 }

@@ -1,203 +1,90 @@
-// Package extfield is a second implementation of the precompiles in EIP-draft.md. It uses only the
-// standard library, and a Contract has the method set of go-ethereum's vm.PrecompiledContract.
+// Package extfield implements the precompiles for small-field extension arithmetic, with the
+// method set of go-ethereum's PrecompiledContract.
 package extfield
 
-import (
-	"encoding/binary"
-	"errors"
-	"fmt"
-)
+import "fmt"
 
-const (
-	wordSize   = 32
-	headerSize = 8
-
-	maxN         = 1024
-	maxM         = 1024
-	maxCells     = 65536
-	maxVariables = 10
-	maxFactors   = 64
-)
-
-// The reasons for which a call fails. Each burns the gas that was passed.
-var (
-	ErrLength       = errors.New("invalid input length")
-	ErrField        = errors.New("unsupported field")
-	ErrFlags        = errors.New("unsupported flags")
-	ErrSize         = errors.New("size out of range")
-	ErrNonCanonical = errors.New("non-canonical operand")
-	ErrZeroInverse  = errors.New("zero has no inverse")
-)
-
-// layout is what an operation's input holds after its header.
-type layout struct {
-	valid  bool // whether the flags are
-	minN   int
-	maxN   int
-	addend int  // bytes before the items
-	item   int  // bytes of an item
-	entry  int  // bytes of a matrix entry; 0 if there is no matrix
-	point  int  // bytes of a point; 0 if there are no points
-	cube   bool // whether the width is 2^n
-	single bool // whether all items give one result
-}
-
-// operation is a row of the draft's table.
-type operation struct {
-	name string
-	// address takes the degree as its high byte, unless the operation has a header.
-	address uint16
-	layout  func(flags uint32, degree int) layout
-	run     func(c call, output []byte) error
-}
-
-func (op *operation) hasHeader() bool { return op.address > 0xff }
-
-// call is an input whose length and header are valid.
-type call struct {
-	f                   *field
-	flags               uint32
-	n, m, width         int
-	results             int
-	addend, items, rows []byte
-}
-
-// Contract is one precompile.
+// Contract is one precompile. It is safe for concurrent use.
 type Contract struct {
+	name   string
 	op     *operation
-	f      *field // nil if a header names the field
-	prices [9][4]price
+	field  *field                  // nil if the header names it
+	prices [maxDegree + 1][4]price // by degree and flags
 }
 
-// price holds the base, item, row and cell terms, in eighths of a gas.
-type price [4]uint64
+// price holds the terms of the gas formula, in eighths of a gas.
+type price struct{ base, item, row, cell uint64 }
 
-// priceRow prices an operation for some flags, in the fields of one degree.
 type priceRow struct {
 	operation string
 	flags     []uint32
 	degree    int
-	terms     price
+	price     price
 }
 
-// Contracts returns the precompiles of the draft by address.
+// Contracts returns the draft's precompiles by address.
 func Contracts() map[uint16]*Contract {
-	priced := map[string]bool{}
-	for _, row := range priceRows {
-		priced[row.operation] = true
+	contracts := map[uint16]*Contract{
+		0x0f01: withHeader(&opMAC),
+		0x0f03: withHeader(&opMatVec),
+		0x0f04: withHeader(&opPolyEval),
+		0x0f05: withHeader(&opTensorProd),
+		0x0f06: withHeader(&opMulEach),
+		0x0f07: withHeader(&opInvBatch),
 	}
-	contracts := allContracts()
-	for address, contract := range contracts {
-		if !priced[contract.op.name] {
-			delete(contracts, address)
-		}
+	for _, k := range headerlessDegrees {
+		contracts[k<<8|0x01] = headerless(&opMul, k)
+		contracts[k<<8|0x11] = headerless(&opMulBatch, k)
 	}
 	return contracts
 }
 
-// allContracts also has the operations that the draft leaves out, so that they can be timed.
-func allContracts() map[uint16]*Contract {
-	contracts := map[uint16]*Contract{}
-	for _, op := range operations {
-		var prices [9][4]price
-		for _, row := range priceRows {
+// headerlessDegrees are also the ids of their KoalaBear fields.
+var headerlessDegrees = []uint16{4, 5, 8}
+
+func headerless(op *operation, k uint16) *Contract {
+	return newContract(fmt.Sprintf("EXT%d_%s", k, op.name), op, fieldByID(k))
+}
+
+func withHeader(op *operation) *Contract {
+	return newContract("EXTFIELD_"+op.name, op, nil)
+}
+
+func newContract(name string, op *operation, f *field) *Contract {
+	c := &Contract{name: name, op: op, field: f}
+	for _, row := range priceRows {
+		if row.operation == op.name {
 			for _, flags := range row.flags {
-				if row.operation == op.name {
-					prices[row.degree][flags] = row.terms
-				}
+				c.prices[row.degree][flags] = row.price
 			}
 		}
-		if op.hasHeader() {
-			contracts[op.address] = &Contract{op, nil, prices}
-			continue
-		}
-		for _, degree := range []uint16{4, 5, 8} {
-			contracts[degree<<8|op.address] = &Contract{op, fields[degree], prices}
-		}
 	}
-	return contracts
+	return c
 }
 
-// Name returns the precompile's name, such as EXT5_MUL or EXTFIELD_MAC.
-func (c *Contract) Name() string {
-	if c.f == nil {
-		return "EXTFIELD_" + c.op.name
-	}
-	return fmt.Sprintf("EXT%d_%s", c.f.degree, c.op.name)
-}
+// Name returns the draft's name for the precompile, such as EXT5_MUL.
+func (c *Contract) Name() string { return c.name }
 
-// RequiredGas returns the price of a call. A malformed call has none, and Run refuses it.
+// RequiredGas returns the cost of a call. It is zero for an invalid header or length: Run then
+// fails at once, which consumes all the call's gas.
 func (c *Contract) RequiredGas(input []byte) uint64 {
-	var parsed call
-	if c.parse(input, &parsed) != nil {
+	var in call
+	if in.parse(c.op, c.field, input) != nil {
 		return 0
 	}
-	terms := &c.prices[parsed.f.degree][parsed.flags]
-	w, m := uint64(parsed.width), uint64(parsed.m)
-	return (terms[0] + terms[1]*w + terms[2]*m + terms[3]*w*m + 7) / 8
+	p, w, m := &c.prices[in.f.k][in.flags], uint64(in.w), uint64(in.m)
+	return (p.base + p.item*w + p.row*m + p.cell*w*m + 7) / 8
 }
 
-// Run computes the output.
+// Run returns the output of a call. It neither changes nor keeps input.
 func (c *Contract) Run(input []byte) ([]byte, error) {
-	var parsed call
-	if err := c.parse(input, &parsed); err != nil {
+	var in call
+	if err := in.parse(c.op, c.field, input); err != nil {
 		return nil, err
 	}
-	output := make([]byte, parsed.results*wordSize)
-	if err := c.op.run(parsed, output); err != nil {
-		return nil, err
+	headValid := c.op.mixed || in.f.valid(in.head, in.headSize)
+	if !headValid || len(in.rows) > 0 && !in.f.valid(in.rows, in.entrySize) {
+		return nil, ErrOperand
 	}
-	return output, nil
-}
-
-func (c *Contract) parse(input []byte, parsed *call) error {
-	if c.f != nil {
-		l := c.op.layout(0, c.f.degree)
-		n := len(input) / l.item
-		if n*l.item != len(input) || n < l.minN || n > l.maxN {
-			return ErrLength
-		}
-		parsed.f, parsed.n, parsed.width, parsed.results, parsed.items = c.f, n, n, n, input
-		return nil
-	}
-
-	if len(input) < headerSize {
-		return ErrLength
-	}
-	f := fields[binary.BigEndian.Uint16(input)]
-	if f == nil {
-		return ErrField
-	}
-	n, flags := int(binary.BigEndian.Uint16(input[2:])), binary.BigEndian.Uint32(input[4:])
-	l := c.op.layout(flags, f.degree)
-	if !l.valid {
-		return ErrFlags
-	}
-	if n < l.minN || n > l.maxN {
-		return ErrSize
-	}
-	body, fixed := input[headerSize:], l.addend+n*l.item
-	if len(body) < fixed {
-		return ErrLength
-	}
-	parsed.f, parsed.flags, parsed.n, parsed.width, parsed.results = f, flags, n, n, n
-	parsed.addend, parsed.items, parsed.rows = body[:l.addend], body[l.addend:fixed], body[fixed:]
-	if l.cube {
-		parsed.width = 1 << n
-	}
-	if l.single {
-		parsed.results = 1
-	}
-	row := l.point + l.entry*parsed.width
-	if row > 0 {
-		parsed.m = len(parsed.rows) / row
-		parsed.results = parsed.m
-	}
-	if parsed.m*row != len(parsed.rows) {
-		return ErrLength
-	}
-	if parsed.m > maxM || parsed.m*parsed.width > maxCells {
-		return ErrSize
-	}
-	return nil
+	return c.op.run(in)
 }

@@ -1,176 +1,117 @@
 package extfield
 
-import (
-	"encoding/binary"
-	"math/bits"
-)
+const maxDegree = 8
 
-// element holds canonical coefficients in ascending degree, then zeros.
-type element [8]uint32
+// element holds reduced coefficients in the order of the basis, then zeros.
+type element [maxDegree]uint32
 
-// field is a prime field or an extension of one.
-type field struct {
-	name   string
-	degree int
-	p      uint64
-	// w is the value of X^degree, where the modulus is a binomial.
-	w    uint64
-	ring ring
+var zero, one = element{}, element{1}
 
-	reciprocal uint64 // floor(2^64 / p)
-	r          uint64 // 2^32 mod p
-	// slack holds, for each 4 bytes of a word, 2^31 less the least value that is refused there.
-	slack [4]uint64
-	// frobenius[i] is the i-th member of the basis to the power p.
-	frobenius [8]element
-}
+// modulus selects the product of a field.
+type modulus uint8
 
 const (
-	koalaBear  = 1<<31 - 1<<24 + 1
-	babyBear   = 1<<31 - 1<<27 + 1
-	mersenne31 = 1<<31 - 1
+	linear     modulus = iota // the prime field itself
+	binomial4                 // X^4 - w
+	binomial5                 // X^5 - w
+	binomial8                 // X^8 - w
+	trinomial5                // X^5 + X^2 - 1
+	cm31                      // i^2 + 1
+	qm31                      // u^2 - 2 - i
 )
 
-var fields = map[uint16]*field{
-	0x0001: newField("koalabear", koalaBear, 1, 0, prime),
-	0x0004: newField("koalabear-ext4", koalaBear, 4, 3, quartic),
-	0x0005: newField("koalabear-ext5", koalaBear, 5, 0, trinomial),
-	0x0008: newField("koalabear-ext8", koalaBear, 8, 3, octic),
-	0x0101: newField("babybear", babyBear, 1, 0, prime),
-	0x0104: newField("babybear-ext4", babyBear, 4, 11, quartic),
-	0x0105: newField("babybear-ext5", babyBear, 5, 2, quintic),
-	0x0108: newField("babybear-ext8", babyBear, 8, 11, octic),
-	0x0201: newField("m31", mersenne31, 1, 0, prime),
-	0x0202: newField("cm31", mersenne31, 2, 0, gaussian),
-	0x0204: newField("qm31", mersenne31, 4, 0, tower),
+type field struct {
+	prime
+	k         int
+	modulus   modulus
+	w         uint64    // the constant of a binomial
+	wordBias  [4]uint64 // see valid
+	frobenius []element // the p-th powers of the basis
 }
 
-func newField(name string, p uint64, degree int, w uint64, ring ring) *field {
-	f := &field{name: name, degree: degree, p: p, w: w, ring: ring, reciprocal: ^uint64(0) / p, r: 1 << 32 % p}
-	for k := 0; k < 8; k++ {
-		refused := uint64(1)
-		if k < degree {
-			refused = p
-		}
-		f.slack[k/2] = f.slack[k/2]<<32 | (1<<31 - refused)
-	}
-	for i := 0; i < degree; i++ {
-		var member element
-		member[i] = 1
-		power := &f.frobenius[i]
-		power[0] = 1
-		for bit := 30; bit >= 0; bit-- {
-			f.mul(power, power, power)
-			if p>>bit&1 == 1 {
-				f.mul(power, power, &member)
-			}
-		}
+var (
+	koalaBear  = newPrime(0x7f000001)
+	babyBear   = newPrime(0x78000001)
+	mersenne31 = newPrime(0x7fffffff)
+)
+
+// fields is indexed by the two bytes of an id.
+var fields = [...][maxDegree + 1]*field{
+	{
+		1: newField(koalaBear, 1, linear, 0),
+		4: newField(koalaBear, 4, binomial4, 3),
+		5: newField(koalaBear, 5, trinomial5, 0),
+		8: newField(koalaBear, 8, binomial8, 3),
+	},
+	{
+		1: newField(babyBear, 1, linear, 0),
+		4: newField(babyBear, 4, binomial4, 11),
+		5: newField(babyBear, 5, binomial5, 2),
+		8: newField(babyBear, 8, binomial8, 11),
+	},
+	{
+		1: newField(mersenne31, 1, linear, 0),
+		2: newField(mersenne31, 2, cm31, 0),
+		4: newField(mersenne31, 4, qm31, 0),
+	},
+}
+
+func newField(q prime, k int, m modulus, w uint64) *field {
+	f := &field{prime: q, k: k, modulus: m, w: w, wordBias: wordBias(q.p, k)}
+	for i := 0; i < k; i++ {
+		var basis element
+		basis[i] = 1
+		f.frobenius = append(f.frobenius, f.pow(basis, q.p))
 	}
 	return f
 }
 
-// reduce returns x mod p, by Barrett's method.
-func (f *field) reduce(x uint64) uint32 {
-	quotient, _ := bits.Mul64(x, f.reciprocal)
-	return f.trim(uint32(x - quotient*f.p))
-}
-
-// trim returns x mod p for x < 2p. It has no branch, so no input is slower than another.
-func (f *field) trim(x uint32) uint32 {
-	x -= uint32(f.p)
-	return x + uint32(f.p)&uint32(int32(x)>>31)
-}
-
-// fold shrinks x modulo p so far that four more products fit beside it in 64 bits.
-func (f *field) fold(x uint64) uint64 {
-	return x>>32*f.r + x&(1<<32-1)
-}
-
-func (f *field) add(z, a, b *element) {
-	for k := range z[:f.degree] {
-		z[k] = f.trim(a[k] + b[k])
+// fieldByID returns nil for an id that is not in the table.
+func fieldByID(id uint16) *field {
+	family, k := int(id>>8), int(id&0xff)
+	if family >= len(fields) || k > maxDegree {
+		return nil
 	}
+	return fields[family][k]
 }
+
+// Here and in the products, the result z may be one of the operands.
 
 func (f *field) sub(z, a, b *element) {
-	for k := range z[:f.degree] {
-		z[k] = f.trim(a[k] + uint32(f.p) - b[k])
+	for i := range z[:f.k] {
+		z[i] = uint32(f.minus(uint64(a[i]), uint64(b[i])))
 	}
 }
 
-// scaleAdd sets z to a*s + c for s in the prime field.
-func (f *field) scaleAdd(z, a *element, s uint32, c *element) {
-	for k := range z[:f.degree] {
-		z[k] = f.reduce(uint64(a[k])*uint64(s) + uint64(c[k]))
+// scaleAdd sets z = a * x + c for x in the prime field.
+func (f *field) scaleAdd(z, a *element, x uint64, c *element) {
+	for i := range z[:f.k] {
+		z[i] = f.reduce(uint64(a[i])*x + uint64(c[i]))
 	}
 }
 
-// invert sets z to 1/a for a != 0. The product of a's other conjugates, times a, is its norm,
-// which lies in the prime field.
-func (f *field) invert(z, a *element) {
-	others, conjugate := element{1}, *a
-	for i := 1; i < f.degree; i++ {
-		var next element
-		for k, coefficient := range conjugate[:f.degree] {
-			f.scaleAdd(&next, &f.frobenius[k], coefficient, &next)
+func (f *field) pow(a element, e uint64) element {
+	result := one
+	for ; e > 0; e >>= 1 {
+		if e&1 != 0 {
+			f.mul(&result, &result, &a)
 		}
-		conjugate = next
+		f.mul(&a, &a, &a)
+	}
+	return result
+}
+
+// invert sets z = 1 / a for a non-zero a. The product of a and its other conjugates is the norm,
+// which lies in the prime field, so only that needs an exponentiation.
+func (f *field) invert(z, a *element) {
+	conjugate, others := *a, one
+	var encoded [wordSize]byte
+	for i := 1; i < f.k; i++ {
+		putWord(encoded[:], &conjugate)
+		f.dotBase(&conjugate, f.frobenius, encoded[:]) // the p-th power is linear
 		f.mul(&others, &others, &conjugate)
 	}
 	var norm element
 	f.mul(&norm, a, &others)
-	inverse, square := uint32(1), uint64(norm[0])
-	for exponent := f.p - 2; exponent > 0; exponent >>= 1 {
-		if exponent&1 == 1 {
-			inverse = f.reduce(uint64(inverse) * square)
-		}
-		square = uint64(f.reduce(square * square))
-	}
-	f.scaleAdd(z, &others, inverse, &element{})
-}
-
-// packed reads an element's coefficients from the start of b, and reports if they are canonical.
-func (f *field) packed(z *element, b []byte) bool {
-	below := ^uint64(0)
-	for k := range z[:f.degree] {
-		z[k] = binary.BigEndian.Uint32(b[4*k : 4*k+4])
-		below &= uint64(z[k]) - f.p
-	}
-	return int64(below) < 0
-}
-
-// word reads an element of 32 bytes, and reports if it is canonical.
-func (f *field) word(z *element, b []byte) bool {
-	_ = b[wordSize-1]
-	q0, q1 := binary.BigEndian.Uint64(b), binary.BigEndian.Uint64(b[8:])
-	q2, q3 := binary.BigEndian.Uint64(b[16:]), binary.BigEndian.Uint64(b[24:])
-	z[0], z[1], z[2], z[3] = uint32(q0>>32), uint32(q0), uint32(q1>>32), uint32(q1)
-	z[4], z[5], z[6], z[7] = uint32(q2>>32), uint32(q2), uint32(q3>>32), uint32(q3)
-	s := &f.slack
-	return (q0|q1|q2|q3|(q0+s[0])|(q1+s[1])|(q2+s[2])|(q3+s[3]))&(1<<63|1<<31) == 0
-}
-
-// base reads a prime-field value of 4 bytes.
-func (f *field) base(b []byte) (uint32, bool) {
-	value := binary.BigEndian.Uint32(b)
-	return value, uint64(value) < f.p
-}
-
-// elements reads adjacent words, or adjacent packed elements.
-func (f *field) elements(b []byte, size int) ([]element, bool) {
-	all := make([]element, len(b)/size)
-	for i := range all {
-		if size == wordSize && !f.word(&all[i], b[i*size:]) || size != wordSize && !f.packed(&all[i], b[i*size:]) {
-			return nil, false
-		}
-	}
-	return all, true
-}
-
-// put writes a into the i-th word of a zeroed output.
-func (f *field) put(output []byte, i int, a *element) {
-	word := output[i*wordSize:][:wordSize]
-	for k, coefficient := range a[:f.degree] {
-		binary.BigEndian.PutUint32(word[4*k:4*k+4], coefficient)
-	}
+	f.scaleAdd(z, &others, f.invertBase(uint64(norm[0])), &zero)
 }

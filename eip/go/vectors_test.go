@@ -1,6 +1,7 @@
 package extfield
 
 import (
+	"bytes"
 	"encoding/hex"
 	"encoding/json"
 	"flag"
@@ -10,7 +11,7 @@ import (
 	"testing"
 )
 
-var otherVectors = flag.String("all-vectors", "", "a folder written by `extfield vectors write --precompiles all`")
+var allVectors = flag.String("all-vectors", "", "a folder written by `extfield vectors write --precompiles all`")
 
 // The method set of go-ethereum's vm.PrecompiledContract.
 var _ interface {
@@ -20,7 +21,7 @@ var _ interface {
 } = (*Contract)(nil)
 
 type vector struct {
-	Input, Expected, ExpectedError, Name string
+	Name, Input, Expected, ExpectedError string
 	Gas                                  uint64
 }
 
@@ -30,53 +31,77 @@ func TestTheDraftsVectors(t *testing.T) {
 
 // The operations outside the draft have no prices here, but their timings count.
 func TestEveryTimedOperation(t *testing.T) {
-	if *otherVectors == "" {
+	if *allVectors == "" {
 		t.Skip("no -all-vectors")
 	}
-	checkFolder(t, *otherVectors, allContracts(), false)
+	checkFolder(t, *allVectors, allContracts(), false)
 }
 
-func checkFolder(t *testing.T, folder string, contracts map[uint16]*Contract, priced bool) {
-	checked := 0
-	for _, contract := range contracts {
+// checkFolder runs every file of dir. Each must belong to a contract, and each contract must have
+// successes and failures.
+func checkFolder(t *testing.T, dir string, contracts map[uint16]*Contract, priced bool) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	unchecked := map[string]bool{}
+	for _, entry := range entries {
+		unchecked[entry.Name()] = true
+	}
+	for _, c := range contracts {
 		for _, prefix := range []string{"", "fail-", "worst-"} {
-			text, err := os.ReadFile(filepath.Join(folder, prefix+strings.ToLower(contract.Name())+".json"))
-			if prefix == "worst-" && os.IsNotExist(err) {
+			file := prefix + strings.ToLower(c.Name()) + ".json"
+			if prefix == "worst-" && !unchecked[file] {
 				continue
 			}
-			var vectors []vector
-			if err == nil {
-				err = json.Unmarshal(text, &vectors)
-			}
-			if err != nil {
-				t.Fatal(err)
-			}
-			for _, v := range vectors {
-				check(t, contract, v, priced)
-			}
-			checked++
+			delete(unchecked, file)
+			t.Run(file, func(t *testing.T) {
+				for _, v := range readVectors(t, filepath.Join(dir, file)) {
+					t.Run(v.Name, func(t *testing.T) { checkVector(t, c, v, prefix == "fail-", priced) })
+				}
+			})
 		}
 	}
-	if files, _ := filepath.Glob(filepath.Join(folder, "*.json")); len(files) != checked || checked == 0 {
-		t.Errorf("%s has %d files, and %d were checked", folder, len(files), checked)
+	for file := range unchecked {
+		t.Errorf("%s belongs to no precompile", file)
 	}
 }
 
-func check(t *testing.T, contract *Contract, v vector, priced bool) {
+func readVectors(t *testing.T, path string) (vectors []vector) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := json.Unmarshal(data, &vectors); err != nil {
+		t.Fatal(err)
+	}
+	if len(vectors) == 0 {
+		t.Fatal("no vectors")
+	}
+	return vectors
+}
+
+func checkVector(t *testing.T, c *Contract, v vector, fails, priced bool) {
 	input, err := hex.DecodeString(v.Input)
 	if err != nil {
 		t.Fatal(err)
 	}
-	gas := contract.RequiredGas(input)
-	output, err := contract.Run(input)
-	switch {
-	case v.ExpectedError != "":
-		if err == nil || err.Error() != v.ExpectedError {
-			t.Errorf("%s: error %v, want %s", v.Name, err, v.ExpectedError)
+	original := append([]byte(nil), input...)
+	gas := c.RequiredGas(input)
+	out, err := c.Run(input)
+	if !bytes.Equal(input, original) {
+		t.Error("the call changed its input")
+	}
+	if fails {
+		if err == nil || err.Error() != v.ExpectedError || out != nil {
+			t.Errorf("got %x and error %v, want error %q", out, err, v.ExpectedError)
 		}
-	case err != nil || hex.EncodeToString(output) != v.Expected:
-		t.Errorf("%s: output %x and error %v, want %s", v.Name, output, err, v.Expected)
-	case priced && gas != v.Gas:
-		t.Errorf("%s: gas %d, want %d", v.Name, gas, v.Gas)
+		return
+	}
+	if got := hex.EncodeToString(out); err != nil || got != v.Expected {
+		t.Errorf("got %s and error %v, want %s", got, err, v.Expected)
+	}
+	if priced && gas != v.Gas {
+		t.Errorf("got %d gas, want %d", gas, v.Gas)
 	}
 }
