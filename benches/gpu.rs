@@ -1,6 +1,6 @@
 //! The GPU against our CPU prover on all cores, in turns in one run, copies included.
 //!
-//! `cargo bench --bench gpu`
+//! `cargo bench --bench gpu [-- WORD...]` runs the rows whose names have one of the words, or all.
 
 use std::time::Instant;
 
@@ -13,9 +13,9 @@ use extfield_prover::whir::Oracle;
 use extfield_prover::{Field, Prover, verify};
 
 const DIGEST_BYTES: usize = 20;
-/// Each turn has its own input. The first two only warm up.
-const WARM_UPS: u64 = 2;
-const TURNS: u64 = 9;
+/// The timed turns of a step, and of a whole proof. Each has its own input.
+const STEP_TURNS: u64 = 9;
+const PROOF_TURNS: u64 = 3;
 
 fn main() -> Result<()> {
     let gpu = Gpu::open()?;
@@ -26,7 +26,7 @@ fn main() -> Result<()> {
     let engines = [&Cpu::default() as &dyn Engine, &*gpu.engine()];
 
     let state = |seed: u64| keccak(&seed.to_be_bytes());
-    compare("grind, 28 bits", state, |side, state| {
+    compare("grind, 28 bits", STEP_TURNS, state, |side, state| {
         Ok(engines[side].grind(state, 28, 0..u32::MAX, &|_| {})?)
     })?;
 
@@ -38,7 +38,7 @@ fn main() -> Result<()> {
         let polynomial = |seed| {
             Polynomial::new(field, variables, random_values(field.prime(), 1 << variables, seed))
         };
-        compare(&name, polynomial, |side, polynomial| {
+        compare(&name, STEP_TURNS, polynomial, |side, polynomial| {
             Ok(engines[side].commit(polynomial, &oracle, DIGEST_BYTES, &|_| {})?.root())
         })?;
     }
@@ -48,6 +48,7 @@ fn main() -> Result<()> {
         let workload = workloads::load(name)?;
         compare(
             &format!("prove and verify {name}"),
+            PROOF_TURNS,
             |seed| seed,
             |side, &seed| {
                 let proof = provers[side].prove(&workload, seed)?;
@@ -62,11 +63,17 @@ fn main() -> Result<()> {
 /// Prints the median times of side 0 (the CPU) and side 1, and the median of the turns' ratios.
 fn compare<I, O: PartialEq>(
     name: &str,
+    count: u64,
     input: impl Fn(u64) -> I,
     run: impl Fn(usize, &I) -> Result<O>,
 ) -> Result<()> {
+    let words: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    if !words.is_empty() && !words.iter().any(|word| name.contains(word)) {
+        return Ok(());
+    }
     let mut turns = Vec::new();
-    for seed in 0..WARM_UPS + TURNS {
+    // The first turn only warms up.
+    for seed in 0..=count {
         let input = input(seed);
         let timed = |side| {
             let started = Instant::now();
@@ -74,7 +81,7 @@ fn compare<I, O: PartialEq>(
         };
         let ((on_cpu, expected), (on_gpu, output)) = (timed(0)?, timed(1)?);
         ensure!(output == expected, "{name}: the outputs differ for seed {seed}");
-        turns.extend((seed >= WARM_UPS).then_some([on_cpu, on_gpu, on_cpu / on_gpu]));
+        turns.extend((seed > 0).then_some([on_cpu, on_gpu, on_cpu / on_gpu]));
     }
     let [(on_cpu, ..), (on_gpu, ..), (ratio, least, most)] = [0, 1, 2].map(|column| {
         turns.sort_by(|a, b| a[column].total_cmp(&b[column]));
