@@ -71,7 +71,7 @@ impl<const ID: u16> Prime<ID> {
 
     /// a·w for a constant w.
     #[inline(always)]
-    fn times<S: Lanes>(a: S, w: u64) -> S {
+    pub fn times<S: Lanes>(a: S, w: u64) -> S {
         match w {
             2 => Self::add(a, a),
             3 if S::COUNT == 1 => S::splat(a.low().to_array()[0] * 3 % Self::P),

@@ -54,6 +54,33 @@ pub(super) trait Lanes: Copy {
     }
 }
 
+/// A unit of four lanes, seen as the eight halves of one word.
+pub(super) trait Halves: Lanes {
+    fn from_halves(halves: [u32; 8]) -> Self;
+    /// Loads the first 32 bytes.
+    fn load(bytes: &[u8]) -> Self;
+    fn to_bytes(self) -> [u8; WORD];
+
+    /// Half `i` of the result is half `sources[i]`.
+    fn shuffle(self, sources: [u32; 8]) -> Self;
+    /// Whether some half is greater than that of `limits`.
+    fn exceeds(self, limits: Self) -> bool;
+    /// Each half modulo that of `p`, which must be more than half of it.
+    fn trim(self, p: Self) -> Self;
+
+    /// The sums modulo `p` of halves below it. As p < 2^31, none carries into its neighbour.
+    #[inline(always)]
+    fn plus(self, other: Self, p: Self) -> Self {
+        self.add(other).trim(p)
+    }
+
+    /// Their differences.
+    #[inline(always)]
+    fn minus(self, other: Self, p: Self) -> Self {
+        self.add(p.sub(other)).trim(p)
+    }
+}
+
 impl Lanes for u64 {
     const COUNT: usize = 1;
 

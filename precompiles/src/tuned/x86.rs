@@ -1,17 +1,18 @@
 //! AVX2 and AVX-512 as [`Lanes`].
 //!
-//! The vector types are private, and reach other code only through [`avx2`] and [`avx512`], which
-//! check the CPU first. Every use of an intrinsic here relies on that.
+//! The vector types are private, and reach other code only through the three public functions,
+//! which check the CPU first. Every use of an intrinsic here relies on that.
 
 use alloc::vec::Vec;
 use core::arch::x86_64::*;
 use core::mem::transmute;
 
 use super::Kernel;
-use super::lanes::{Lanes, MAX_LANES};
+use super::lanes::{Halves, Lanes, MAX_LANES};
+use super::single::{Shortcut, product};
 use crate::call::Call;
 use crate::shape::WORD;
-use crate::{Error, portable};
+use crate::{Error, Output, Price, portable};
 
 /// Runs a call on AVX2, or on the portable path where the CPU lacks it.
 #[inline]
@@ -27,6 +28,22 @@ pub fn avx2(call: Call<'_>) -> Result<Vec<u8>, Error> {
 #[inline]
 pub fn avx512(call: Call<'_>) -> Result<Vec<u8>, Error> {
     if crate::Backend::Avx512.is_available() { super::execute::<Avx512>(call) } else { avx2(call) }
+}
+
+/// The shortcut for one product, where the CPU has AVX2. A word would not fill a wider vector.
+#[inline(always)]
+pub fn one_product<const K: usize, const ID: u16>() -> Option<Shortcut> {
+    #[target_feature(enable = "avx2")]
+    fn enabled<const K: usize, const ID: u16>(
+        price: &Price,
+        input: &[u8],
+        gas_limit: u64,
+    ) -> Result<Output, Error> {
+        product::<Avx2, K, ID>(price, input, gas_limit)
+    }
+    // SAFETY: this is handed out only if the CPU has AVX2.
+    let run: Shortcut = |price, input, gas| unsafe { enabled::<K, ID>(price, input, gas) };
+    crate::Backend::Avx2.is_available().then_some(run)
 }
 
 #[derive(Clone, Copy)]
@@ -159,6 +176,44 @@ impl Lanes for Avx2 {
     fn load_halves(bytes: &[u8]) -> Self {
         // SAFETY: the CPU has AVX2, and the slice has the 16 bytes that are read.
         Self(unsafe { _mm256_cvtepu32_epi64(_mm_loadu_si128(bytes[..16].as_ptr().cast())) })
+    }
+}
+
+impl Halves for Avx2 {
+    #[inline(always)]
+    fn from_halves(halves: [u32; 8]) -> Self {
+        // SAFETY: both types are 32 bytes of any value.
+        Self(unsafe { transmute::<[u32; 8], __m256i>(halves) })
+    }
+
+    #[inline(always)]
+    fn load(bytes: &[u8]) -> Self {
+        Self(load_row(bytes, WORD))
+    }
+
+    #[inline(always)]
+    fn to_bytes(self) -> [u8; WORD] {
+        // SAFETY: both types are 32 bytes of any value.
+        unsafe { transmute::<__m256i, [u8; WORD]>(self.0) }
+    }
+
+    #[inline(always)]
+    fn shuffle(self, sources: [u32; 8]) -> Self {
+        // SAFETY: the CPU has AVX2.
+        Self(unsafe { _mm256_permutevar8x32_epi32(self.0, Self::from_halves(sources).0) })
+    }
+
+    #[inline(always)]
+    fn exceeds(self, limits: Self) -> bool {
+        // SAFETY: the CPU has AVX2.
+        unsafe {
+            let excess = _mm256_xor_si256(_mm256_max_epu32(self.0, limits.0), limits.0);
+            _mm256_testz_si256(excess, excess) == 0
+        }
+    }
+
+    on_registers! {
+        fn trim(self, p) = _mm256_min_epu32(self.0, _mm256_sub_epi32(self.0, p.0));
     }
 }
 

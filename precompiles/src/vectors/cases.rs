@@ -145,8 +145,7 @@ impl Files<'_> {
         // With base-field rows, as these inputs are long.
         if operation.has_rows() && flags == 1 {
             for (case, n, m) in [("m_above_limit", 1, 1024), ("cells_above_limit", 65, 1008)] {
-                let shape = Shape::new(operation, field, flags, n, m).ok();
-                if let Some(shape) = shape.filter(|shape| shape.input_size() < 1 << 14) {
+                if let Ok(shape) = Shape::new(operation, field, flags, n, m) {
                     let mut input = shape.encode(|_| ());
                     input.resize(input.len() + shape.row_size(), 0);
                     self.add(&shape, case, &input);

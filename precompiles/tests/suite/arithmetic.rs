@@ -71,6 +71,22 @@ fn every_shape_matches_the_schoolbook() {
     }
 }
 
+/// A coefficient that is likely to sit at the edge of a reduction.
+fn edge(rng: &mut ChaCha8Rng, p: u32) -> u32 {
+    [0, 1, p - 1, p - 2, p / 2, rng.random_range(0..p)][rng.random_range(0..6)]
+}
+
+#[test]
+fn single_products_match_the_schoolbook() {
+    let mut rng = ChaCha8Rng::seed_from_u64(7);
+    let single = |shape: &Shape| matches!(shape.operation(), Operation::Mul | Operation::Mac);
+    for shape in shapes(&[(1, 0)]).filter(single) {
+        for _ in 0..2000 {
+            assert_schoolbook(&shape, || edge(&mut rng, shape.field().prime()));
+        }
+    }
+}
+
 #[test]
 fn the_greatest_operands_overflow_no_sum() {
     for shape in shapes(&[(1, 1), (2, 1), (10, 1), (64, 1), (1024, 1)]) {
@@ -166,9 +182,7 @@ proptest! {
     #[test]
     fn edge_values_match_the_schoolbook(shape in any_shape(), seed: u64) {
         let (mut rng, p) = (ChaCha8Rng::seed_from_u64(seed), shape.field().prime());
-        assert_schoolbook(&shape, || {
-            [0, 1, p - 1, p - 2, p / 2, rng.random_range(0..p)][rng.random_range(0..6)]
-        });
+        assert_schoolbook(&shape, || edge(&mut rng, p));
     }
 
     #[test]
