@@ -8,10 +8,8 @@ use crate::Gpu;
 use crate::device::PARAMETER_BYTES;
 use crate::error::{Error, Result};
 use crate::memory::{Buffer, DOWNLOAD, UPLOAD};
-use crate::shader::{Shader, THREADS};
+use crate::shader::{GROUPS_ACROSS, Shader, THREADS};
 
-/// Every device allows this many workgroups in one dimension.
-const GROUPS_ACROSS: usize = 1 << 15;
 /// What one thread copies to the device.
 const COPY_WORDS: usize = 1 << 17;
 
@@ -99,7 +97,7 @@ impl Batch<'_> {
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(0, &group, &[]);
         pass.set_immediates(0, bytemuck::cast_slice(&words));
-        pass.dispatch_workgroups(groups.div_ceil(down) as u32, down as u32, 1);
+        pass.dispatch_workgroups(groups.min(GROUPS_ACROSS) as u32, down as u32, 1);
         self.held.extend(buffers.iter().copied().cloned());
     }
 

@@ -5,6 +5,9 @@ use crate::prime::{Extension, Prime};
 
 /// The threads of a workgroup.
 pub(crate) const THREADS: usize = 128;
+/// The workgroups in one row of a dispatch, whose last row may be partly idle. Every device allows
+/// 65,535 rows.
+pub(crate) const GROUPS_ACROSS: usize = 1 << 8;
 /// The twiddles lie in two tables of `2^TABLE_BITS` factors, enough for `2^27` rows.
 pub(crate) const TABLE_BITS: usize = 13;
 
@@ -78,7 +81,7 @@ impl Shader {
             Self::Sum(prime) => field(prime) + SUM,
             Self::Invert(prime) => field(prime) + INVERT,
         };
-        constant("THREADS", THREADS) + PRELUDE + &body
+        constant("THREADS", THREADS) + &constant("GROUPS_ACROSS", GROUPS_ACROSS) + PRELUDE + &body
     }
 }
 

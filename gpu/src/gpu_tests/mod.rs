@@ -6,6 +6,7 @@ mod grind;
 mod merkle;
 mod plan;
 mod proofs;
+mod shader;
 mod sumcheck;
 mod vector;
 

@@ -1,14 +1,14 @@
-// What every kernel shares. The host prepends THREADS and each kernel's own constants.
+// What every kernel shares. The host prepends THREADS, GROUPS_ACROSS and each kernel's own constants.
 
-// A dispatch is two-dimensional only because one dimension holds too few workgroups.
+// A dispatch is two-dimensional only because one dimension holds too few workgroups. Its width is
+// a constant, since on DirectX 12 `num_workgroups` is right only in the entry point's own body.
 struct Thread {
     @builtin(workgroup_id) group: vec3<u32>,
-    @builtin(num_workgroups) groups: vec3<u32>,
     @builtin(local_invocation_index) local: u32,
 }
 
 fn group_index(thread: Thread) -> u32 {
-    return thread.group.y * thread.groups.x + thread.group.x;
+    return thread.group.y * GROUPS_ACROSS + thread.group.x;
 }
 
 fn thread_index(thread: Thread) -> u32 {
