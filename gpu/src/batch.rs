@@ -116,20 +116,30 @@ impl Batch<'_> {
 
     /// Submits, waits, and returns all the words asked for, end to end.
     pub fn finish(mut self) -> Result<Vec<u32>> {
-        let reads = std::mem::take(&mut self.reads);
-        let words = reads.iter().map(|(_, words)| words.len()).sum();
-        let (staging, mut at) = (self.gpu.lease(words, DOWNLOAD)?, 0);
-        for (buffer, words) in reads {
-            self.copy(&buffer, words.clone(), &staging, at);
-            at += words.len();
+        let mut reads = std::mem::take(&mut self.reads);
+        let total = reads.iter().map(|(_, words)| words.len()).sum();
+        let (mut output, mut next) = (Vec::with_capacity(total), 0);
+        let staging = self.gpu.lease(self.gpu.0.buffer_words.min(total), DOWNLOAD)?;
+        // The reads together may exceed a buffer, and then come back in several turns.
+        loop {
+            let (words, mut at) = (self.gpu.0.buffer_words.min(total - output.len()), 0);
+            while at < words {
+                let (buffer, left) = &mut reads[next];
+                let len = left.len().min(words - at);
+                self.copy(buffer, left.start..left.start + len, &staging, at);
+                (left.start, at) = (left.start + len, at + len);
+                next += usize::from(left.start == left.end);
+            }
+            self.submit();
+            self.gpu.map(&staging, wgpu::MapMode::Read, words)?;
+            let view = staging.raw().get_mapped_range(..4 * words as u64).map_err(unmapped)?;
+            output.extend(view.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
+            drop(view);
+            staging.raw().unmap();
+            if output.len() == total {
+                return Ok(output);
+            }
         }
-        self.submit();
-        self.gpu.map(&staging, wgpu::MapMode::Read, words)?;
-        let view = staging.raw().get_mapped_range(..4 * words as u64).map_err(unmapped)?;
-        let words = view.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-        drop(view);
-        staging.raw().unmap();
-        Ok(words)
     }
 }
 

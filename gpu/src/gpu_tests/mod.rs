@@ -1,6 +1,7 @@
 //! Every kernel against the CPU. With no device these tests say so and pass, unless
 //! `EXTFIELD_REQUIRE_GPU` is set.
 
+mod batch;
 mod commit;
 mod grind;
 mod merkle;
