@@ -1,4 +1,4 @@
-use extfield_prover::engine::{Channel, Cpu, Element, Engine, ONE, Transcript};
+use extfield_prover::engine::{Channel, Cpu, Element, Engine, ONE, Transcript, Weight};
 use extfield_prover::{Field, ProveError};
 
 use super::{devices, field};
@@ -10,12 +10,22 @@ use crate::sumcheck::Chunk;
 use crate::{Gpu, Prime, cpu};
 
 fn check(gpu: &Gpu, shape: Shape, per_step: usize, prepare: impl Fn(&mut Exchange)) {
-    let (polynomial, weights) = (shape.polynomial(3), shape.weights(11, 3));
+    check_weights(gpu, shape, &shape.weights(11, 3), per_step, prepare);
+}
+
+fn check_weights(
+    gpu: &Gpu,
+    shape: Shape,
+    weights: &[Weight],
+    per_step: usize,
+    prepare: impl Fn(&mut Exchange),
+) {
+    let polynomial = shape.polynomial(3);
     let [mut ours, mut theirs] =
         [(); 2].map(|()| Exchange::new(shape.field.prime(), shape.field.degree()));
     [&mut ours, &mut theirs].into_iter().for_each(prepare);
-    let folded = gpu.run_sumcheck(&polynomial, &weights, (shape.fold, per_step), &mut ours);
-    let expected = Cpu::default().sumcheck(&polynomial, &weights, shape.fold, &mut theirs);
+    let folded = gpu.run_sumcheck(&polynomial, weights, (shape.fold, per_step), &mut ours);
+    let expected = Cpu::default().sumcheck(&polynomial, weights, shape.fold, &mut theirs);
     assert!(folded.unwrap().values() == expected.unwrap().values(), "{shape:?}");
     assert_eq!(ours.transcript.flush(), theirs.transcript.flush());
 }
@@ -30,6 +40,22 @@ fn sumchecks_match_in_every_field() {
                 }
             }
         }
+    }
+}
+
+/// On the lesser device the weights go in several groups, over several pieces of the message.
+#[test]
+fn hundreds_of_weights_may_lie_in_the_extension() {
+    let [gpu, small] = devices() else { return };
+    for (gpu, name, variables, fold) in [
+        (gpu, "koalabear-ext5", 14, 6),
+        (gpu, "koalabear-ext8", 11, 4),
+        (small, "koalabear-ext5", 11, 1),
+    ] {
+        let shape = Shape { field: field(name), planes: 1, variables, fold };
+        let weights: Vec<_> = (0..130).flat_map(|seed| shape.weights(0, seed)).collect();
+        assert_eq!(weights.len(), 260);
+        check_weights(gpu, shape, &weights, 10, |_| {});
     }
 }
 
