@@ -7,6 +7,7 @@ mod plan;
 mod price;
 mod prove;
 mod report;
+mod stored;
 mod sweep;
 mod vectors;
 mod verifier;

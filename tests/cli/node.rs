@@ -11,15 +11,15 @@ use serde_json::{Value, json};
 use crate::extfield;
 
 /// A node of the test's own, killed when dropped.
-struct Running {
+pub struct Running {
     child: Child,
     console: Lines<BufReader<ChildStdout>>,
     port: String,
-    client: Client,
+    pub client: Client,
 }
 
 impl Running {
-    fn start(args: &[&str]) -> Self {
+    pub fn start(args: &[&str]) -> Self {
         let mut command = extfield();
         command
             .args(["node", "--port", "0"])

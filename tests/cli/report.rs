@@ -10,11 +10,11 @@ use serde_json::Value;
 
 use crate::extfield;
 
-struct Run {
+pub struct Run {
     stdout: String,
     markdown: String,
     html: String,
-    json: Value,
+    pub json: Value,
 }
 
 fn report(flags: &[&str]) -> Run {
@@ -33,7 +33,7 @@ fn report(flags: &[&str]) -> Run {
     Run { stdout, markdown: read("report.md"), html: read("report.html"), json }
 }
 
-static FULL: LazyLock<Run> = LazyLock::new(|| report(&[]));
+pub static FULL: LazyLock<Run> = LazyLock::new(|| report(&[]));
 
 fn row<'a>(run: &'a Run, workload: &str, arithmetic: &str) -> &'a Value {
     let mut rows = run.json["rows"].as_array().unwrap().iter();
