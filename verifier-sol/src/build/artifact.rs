@@ -4,6 +4,7 @@ use alloy_primitives::{B256, Bytes, keccak256};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::tokens::tokens;
 use super::{BuildError, SOLC_VERSION, Symbols, standard_json};
 use crate::Sources;
 
@@ -21,6 +22,9 @@ pub struct Artifact {
 }
 
 impl Artifact {
+    /// How much of a file [`Self::peek_inputs`] needs.
+    pub(super) const HEAD_BYTES: usize = 128;
+
     pub(super) fn new(
         sources: &Sources,
         abi: Value,
@@ -33,8 +37,13 @@ impl Artifact {
     }
 
     /// The hash of everything that decides an artifact: compiler, settings, sources and contract.
+    ///
+    /// Of the sources it takes the tokens and the profiler's tags, and no other comment or layout.
     pub fn hash_inputs(sources: &Sources) -> B256 {
         let mut input = standard_json(sources);
+        for (path, text) in sources.files() {
+            input["sources"][path] = tokens(text).join("\n").into();
+        }
         // Whether JSON objects keep their order depends on a cargo feature.
         input.sort_all_objects();
         keccak256(format!("{FORMAT_VERSION} {SOLC_VERSION} {input}"))
@@ -64,6 +73,12 @@ impl Artifact {
     #[doc(hidden)]
     pub fn symbols(&self) -> &Symbols {
         &self.symbols
+    }
+
+    /// The hash of a file's inputs. It stands near the start, so a search parses no bytecode.
+    pub(super) fn peek_inputs(json: &[u8]) -> Option<B256> {
+        let head = String::from_utf8_lossy(&json[..json.len().min(Self::HEAD_BYTES)]);
+        head.split('"').skip_while(|&text| text != "inputs").nth(2)?.parse().ok()
     }
 
     pub(super) fn decode(name: &str, json: &[u8]) -> Result<Self, BuildError> {

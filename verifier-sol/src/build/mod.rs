@@ -6,6 +6,7 @@ mod imports;
 mod solc;
 mod store;
 mod symbols;
+mod tokens;
 
 pub use artifact::Artifact;
 #[doc(hidden)]

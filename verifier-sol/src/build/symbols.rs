@@ -6,6 +6,9 @@ use std::fmt::Write;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub(super) const PHASE_TAG: &str = "@custom:phase";
+pub(super) const ROUND_TAG: &str = "@custom:round";
+
 /// A Solidity function, a modifier or a Yul function that left instructions in the code.
 #[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -139,9 +142,9 @@ impl Definitions {
                 };
                 let notes = node["documentation"]["text"].as_str().unwrap_or_default();
                 let function = Function {
-                    name: format!("{scope}{name}"),
-                    phase: tag(notes, "@custom:phase").map(str::to_owned),
-                    round: tag(notes, "@custom:round").is_some(),
+                    name: format!("{scope}{}", without_node_ids(name)),
+                    phase: tag(notes, PHASE_TAG).map(str::to_owned),
+                    round: tag(notes, ROUND_TAG).is_some(),
                     calls: BTreeSet::new(),
                 };
                 inner = Some(format!("{}.", function.name));
@@ -200,6 +203,15 @@ fn update(span: &mut Span, entry: &str) {
     for (value, part) in span.iter_mut().zip(entry.split(':')) {
         *value = part.parse().unwrap_or(*value);
     }
+}
+
+/// solc names its own functions after types, as in `t_struct$_Cost_$84`. The number counts the
+/// syntax nodes before the type, doc comments among them, so it must not reach an artifact.
+fn without_node_ids(name: &str) -> String {
+    let mut parts = name.split("_$");
+    let first = parts.next().into_iter();
+    let rest = parts.map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit()));
+    first.chain(rest).collect::<Vec<_>>().join("_$")
 }
 
 /// The rest of the line after a NatSpec tag.

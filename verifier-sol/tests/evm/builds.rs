@@ -36,10 +36,10 @@ fn wanted() -> Vec<(String, Sources)> {
         for workload in workloads().into_iter().chain(crate::circle::workloads()) {
             let sources =
                 Sources::verifier(&workload, &set).unwrap_or_else(|error| panic!("{error}"));
-            wanted.push((format!("{}-{name}", workload.name()), sources));
+            wanted.push((format!("{}.{name}", workload.name()), sources));
         }
         for field in Field::ALL.iter().copied() {
-            wanted.push((format!("{field}-{name}"), library_sources(field, &set)));
+            wanted.push((format!("libraries-{field}.{name}"), library_sources(field, &set)));
         }
     }
     wanted.extend(crate::circle::partial_builds());

@@ -27,7 +27,7 @@ fn partial_sets() -> [(&'static str, PrecompileSet); 2] {
 pub fn partial_builds() -> Vec<(String, Sources)> {
     let workload = &workloads()[0];
     let build = |(name, set)| {
-        (format!("{}-{name}", workload.name()), Sources::verifier(workload, &set).unwrap())
+        (format!("{}.{name}", workload.name()), Sources::verifier(workload, &set).unwrap())
     };
     partial_sets().map(build).into()
 }

@@ -22,13 +22,15 @@ fn sources(workload: &Workload, set: &PrecompileSet) -> Sources {
         .with_contract("Kernels.sol", "Kernels")
 }
 
-fn sets() -> [PrecompileSet; 2] {
-    [PrecompileSet::none(), PrecompileSet::all()]
+fn sets() -> [(&'static str, PrecompileSet); 2] {
+    [("software", PrecompileSet::none()), ("all", PrecompileSet::all())]
 }
 
 pub fn wanted() -> Vec<(String, Sources)> {
     let both = |workload: Workload| {
-        sets().map(|set| (format!("kernels-{}", workload.name()), sources(&workload, &set)))
+        sets().map(|(name, set)| {
+            (format!("kernels-{}.{name}", workload.name()), sources(&workload, &set))
+        })
     };
     builds::workloads().into_iter().flat_map(both).collect()
 }
@@ -37,8 +39,8 @@ pub fn wanted() -> Vec<(String, Sources)> {
 fn extreme_values_give_what_the_precompiles_give() {
     let mut rng = ChaCha8Rng::seed_from_u64(3);
     for workload in builds::workloads() {
-        let [software, calls] =
-            sets().map(|set| Contract::deploy(&builds::artifact(&sources(&workload, &set)), &set));
+        let [software, calls] = sets()
+            .map(|(_, set)| Contract::deploy(&builds::artifact(&sources(&workload, &set)), &set));
         let schedule = workload.whir().unwrap();
         let (prime, degree) = (schedule.field().prime(), schedule.field().degree());
         // The largest values, and those with a full low half.
