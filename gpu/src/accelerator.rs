@@ -47,7 +47,7 @@ impl Accelerator {
     ) -> Result<Proof, ProveError> {
         // An emulated device seldom wins a race, so `auto` leaves its kernels until they are used.
         let used = self.gpu.as_ref().filter(|gpu| self.router.is_none() || !gpu.adapter().software);
-        if let Some((gpu, schedule)) = used.zip(workload.whir()) {
+        if let Some((gpu, schedule)) = used.zip(workload.closing_schedule()) {
             gpu.prepare(schedule);
         }
         let outcome = make(&prover.clone().engine(self.engine.clone())).and_then(|proof| {

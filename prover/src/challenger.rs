@@ -1,5 +1,6 @@
 //! Our transcript behind Plonky3's challenger traits, for any 31-bit prime.
 
+use std::collections::VecDeque;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -10,19 +11,40 @@ use p3_challenger::{
 use p3_field::PrimeField32;
 use p3_symmetric::MerkleCap;
 
+use crate::ProofVersion;
 use crate::hash::{Digest, keccak};
 use crate::transcript::Transcript;
-
-/// Data never arrives in longer slices than an element of the largest extension.
-const LONGEST_DATA: usize = 8;
+use crate::wire::pack;
 
 /// Given a state and a number of bits, the least nonce below the prime, if there is one.
 pub type Grinder = Arc<dyn Fn(&[u8; 32], usize) -> Option<u32> + Send + Sync>;
 
-/// The hash that stands for `values` in the transcript, if they are a separator.
-pub fn separator<F: PrimeField32>(values: &[F]) -> Option<[u8; 32]> {
-    let bytes = values.iter().flat_map(|value| value.as_canonical_u32().to_be_bytes());
-    (values.len() > LONGEST_DATA).then(|| keccak(&bytes.collect::<Vec<_>>()))
+/// The constant values by which Plonky3 marks a step of a protocol.
+#[derive(Clone, Debug)]
+pub struct Separator(Vec<u32>);
+
+impl Separator {
+    pub fn new<F: PrimeField32>(values: &[F]) -> Self {
+        Self(values.iter().map(F::as_canonical_u32).collect())
+    }
+
+    pub fn hash(&self) -> [u8; 32] {
+        keccak(&pack(&self.0))
+    }
+
+    /// The cue that observes `bytes` in its place.
+    pub fn replaced_by(self, bytes: &[u8]) -> Cue {
+        Cue { separator: self, flush: false, bytes: bytes.to_vec() }
+    }
+}
+
+/// A separator that the challenger is told to expect, and what the transcript does in its place.
+#[derive(Clone, Debug)]
+pub struct Cue {
+    pub separator: Separator,
+    /// Whether the transcript is flushed first.
+    pub flush: bool,
+    pub bytes: Vec<u8>,
 }
 
 /// A [`Transcript`] that Plonky3's provers and verifiers can drive.
@@ -30,29 +52,43 @@ pub fn separator<F: PrimeField32>(values: &[F]) -> Option<[u8; 32]> {
 pub struct Challenger<F> {
     transcript: Transcript,
     digest_bytes: usize,
+    /// The separators that are still to come, in order.
+    cues: VecDeque<Cue>,
     grinder: Option<Grinder>,
     exhausted: bool,
+    flushed: Option<[u8; 32]>,
     indices: Vec<usize>,
     field: PhantomData<F>,
 }
 
 impl<F: PrimeField32> Challenger<F> {
     /// A verifier's challenger, which checks nonces and never looks for one.
-    pub fn new(digest_bytes: usize) -> Self {
-        let transcript = Transcript::new(F::ORDER_U32, digest_bytes);
+    pub fn new(version: ProofVersion, digest_bytes: usize, cues: Vec<Cue>) -> Self {
         Self {
-            transcript,
+            transcript: Transcript::new(version, F::ORDER_U32, digest_bytes),
             digest_bytes,
+            cues: cues.into(),
             grinder: None,
             exhausted: false,
+            flushed: None,
             indices: Vec::new(),
             field: PhantomData,
         }
     }
 
-    /// A prover's challenger.
-    pub fn grinding(digest_bytes: usize, grinder: Grinder) -> Self {
-        Self { grinder: Some(grinder), ..Self::new(digest_bytes) }
+    /// Makes it a prover's challenger.
+    pub fn grinding(self, grinder: Grinder) -> Self {
+        Self { grinder: Some(grinder), ..self }
+    }
+
+    /// Observes what Plonky3 leaves to its caller.
+    pub fn observe_bytes(&mut self, bytes: &[u8]) {
+        self.transcript.observe(bytes);
+    }
+
+    /// The transcript's state at the cue that flushed it, if that has come.
+    pub fn flushed(&self) -> Option<[u8; 32]> {
+        self.flushed
     }
 
     /// Every query index drawn so far. Plonky3's proofs omit them, and our byte order needs them.
@@ -73,10 +109,15 @@ impl<F: PrimeField32> CanObserve<F> for Challenger<F> {
     }
 
     fn observe_slice(&mut self, values: &[F]) {
-        match separator(values) {
-            Some(hash) => self.transcript.observe(&hash),
-            None => values.iter().for_each(|&value| self.observe(value)),
+        let heard = || values.iter().map(F::as_canonical_u32);
+        let Some(cue) = self.cues.pop_front_if(|cue| heard().eq(cue.separator.0.iter().copied()))
+        else {
+            return values.iter().for_each(|&value| self.observe(value));
+        };
+        if cue.flush {
+            self.flushed = Some(self.transcript.flush());
         }
+        self.transcript.observe(&cue.bytes);
     }
 }
 

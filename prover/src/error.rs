@@ -2,6 +2,8 @@
 
 use thiserror::Error;
 
+use crate::ProofVersion;
+
 /// A workload that cannot be read or cannot be proved soundly.
 #[derive(Debug, Error)]
 #[non_exhaustive]
@@ -23,9 +25,21 @@ pub enum WorkloadError {
     /// The settings do not fit together.
     #[error("unusable schedule: {0}")]
     Schedule(String),
+    /// The protocol has no such proof format.
+    #[error("the protocol {protocol} has no proof version {version}")]
+    ProofVersion {
+        /// The workload's protocol.
+        protocol: &'static str,
+        /// What was asked for.
+        version: ProofVersion,
+    },
 }
 
 impl WorkloadError {
+    pub(crate) fn syntax(error: toml::de::Error) -> Self {
+        Self::Syntax(error.to_string().trim_end().replace("\nin `", " in `"))
+    }
+
     pub(crate) fn setting(key: &'static str, fault: impl Into<String>) -> Self {
         Self::Setting { key, fault: fault.into() }
     }
@@ -58,8 +72,8 @@ pub enum ProveError {
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Rejection {
-    /// The proof bytes are of a version that this release does not know.
-    #[error("proof version {0} is not supported; this release reads version 1")]
+    /// The proof bytes are not of the version that is being checked.
+    #[error("the proof is of version {0}, which is not accepted here")]
     Version(u8),
     /// The commitment, the point or the value has the wrong length or padding.
     #[error("the {0} has the wrong length for this workload")]
@@ -79,4 +93,15 @@ pub enum Rejection {
     /// Plonky3's verifier refused the decoded proof.
     #[error("{0}")]
     Check(String),
+    /// The root and the out-of-domain answers in the proof are not those of the commitment.
+    #[error("the proof is for another commitment, or another workload")]
+    Commitment,
+    /// The proof opens more points than its workload and its format allow.
+    #[error("the proof has {found} values, and this workload opens at most {most}")]
+    TooManyPoints {
+        /// The values in the proof.
+        found: usize,
+        /// The limit.
+        most: usize,
+    },
 }

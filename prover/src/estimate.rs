@@ -5,7 +5,6 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-use crate::circle::Stark;
 use crate::cpu::commit::coset_buffers;
 use crate::kernels::{Aligned, Isa, MAX_PASS_LEVELS, TILE_DEPTH, Twiddles};
 use crate::whir::{Oracle, Schedule};
@@ -26,6 +25,8 @@ pub struct Estimate {
     pub seconds: f64,
     /// The peak of resident memory, the witness included.
     pub memory_bytes: u64,
+    /// Whether the time is only a lower bound, as it is where Plonky3 does the proving.
+    pub at_least: bool,
 }
 
 /// The speed of the CPU back end's kernels on all threads of the current rayon pool.
@@ -97,15 +98,8 @@ impl Calibration {
         Estimate {
             seconds: commit(first) + (rest + tries / self.permutations_per_second) / survival,
             memory_bytes: whir_bytes(schedule, Backend::Cpu, self.threads),
+            at_least: false,
         }
-    }
-
-    /// The hashing and the grinding alone: Plonky3's arithmetic comes on top.
-    pub(crate) fn circle_seconds(&self, stark: &Stark) -> f64 {
-        // Beside the trace's leaf: its node, the quotient's two, and two for all folded layers.
-        let per_row = (4 * stark.parameters().columns / 136 + 6) as u64;
-        let tries: u64 = stark.grinds().iter().map(|bits| 1 << bits).sum();
-        ((per_row << stark.depth()) + tries) as f64 / self.permutations_per_second
     }
 }
 

@@ -3,14 +3,15 @@
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
-const FILE_VERSION: u64 = 1;
+use crate::ProofVersion;
 
-/// The four arguments of the Solidity verifier's `verify`, byte for byte.
+/// The four arguments of the Solidity verifier's `verify` or `verifyMany`, byte for byte.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Proof {
     commitment: [u8; 32],
     point: Vec<u8>,
-    value: [u8; 32],
+    /// Never empty.
+    values: Vec<[u8; 32]>,
     bytes: Vec<u8>,
 }
 
@@ -22,7 +23,7 @@ pub enum ProofFileError {
     #[error("not a proof file: {0}")]
     Syntax(String),
     /// The file is of a version that this release does not know.
-    #[error("proof file version {0} is not supported; this release reads version 1")]
+    #[error("proof file version {0} is not supported; this release reads versions 1 and 2")]
     Version(u64),
 }
 
@@ -36,7 +37,11 @@ struct File {
     version: u64,
     commitment: String,
     point: String,
-    value: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<String>,
+    /// In place of `value`, if there are several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    values: Option<Vec<String>>,
     proof: String,
 }
 
@@ -48,22 +53,42 @@ impl Proof {
         value: [u8; 32],
         bytes: Vec<u8>,
     ) -> Self {
-        Self { commitment, point, value, bytes }
+        Self { commitment, point, values: vec![value], bytes }
     }
 
-    /// The Merkle root of the committed polynomial, left-aligned and padded with zeros.
+    /// The same for one point or more, which lie end to end. `None` if there is no value.
+    pub fn from_many(
+        commitment: [u8; 32],
+        points: Vec<u8>,
+        values: Vec<[u8; 32]>,
+        bytes: Vec<u8>,
+    ) -> Option<Self> {
+        (!values.is_empty()).then_some(Self { commitment, point: points, values, bytes })
+    }
+
+    /// The format that the first byte names, if this release knows it.
+    pub fn version(&self) -> Option<ProofVersion> {
+        ProofVersion::from_number(*self.bytes.first()?)
+    }
+
+    /// A digest that fixes the polynomial. In format 1, the Merkle root and then zeros.
     pub fn commitment(&self) -> [u8; 32] {
         self.commitment
     }
 
-    /// The coordinates of the point, each as its big-endian four-byte coefficients.
+    /// The coordinates of each point in turn, as big-endian four-byte coefficients.
     pub fn point(&self) -> &[u8] {
         &self.point
     }
 
-    /// The polynomial's value at the point, left-aligned and padded with zeros.
+    /// The polynomial's value at the first point, left-aligned and padded with zeros.
     pub fn value(&self) -> [u8; 32] {
-        self.value
+        self.values[0]
+    }
+
+    /// The value at each point.
+    pub fn values(&self) -> &[[u8; 32]] {
+        &self.values
     }
 
     /// The prover's messages.
@@ -73,11 +98,13 @@ impl Proof {
 
     /// The proof file: JSON with the four parts in hex.
     pub fn encode(&self) -> Vec<u8> {
+        let single = self.values.len() == 1;
         let file = File {
-            version: FILE_VERSION,
+            version: self.version().unwrap_or(ProofVersion::V2).number().into(),
             commitment: const_hex::encode_prefixed(self.commitment),
             point: const_hex::encode_prefixed(&self.point),
-            value: const_hex::encode_prefixed(self.value),
+            value: single.then(|| const_hex::encode_prefixed(self.value())),
+            values: (!single).then(|| self.values.iter().map(const_hex::encode_prefixed).collect()),
             proof: const_hex::encode_prefixed(&self.bytes),
         };
         let mut json = serde_json::to_vec_pretty(&file).expect("strings always serialise");
@@ -90,7 +117,7 @@ impl Proof {
         let json = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
         let syntax = |error: serde_json::Error| ProofFileError::Syntax(error.to_string());
         let Header { version } = serde_json::from_slice(json).map_err(syntax)?;
-        if version != FILE_VERSION {
+        if u8::try_from(version).ok().and_then(ProofVersion::from_number).is_none() {
             return Err(ProofFileError::Version(version));
         }
         let file: File = serde_json::from_slice(json).map_err(syntax)?;
@@ -102,11 +129,28 @@ impl Proof {
             <[u8; 32]>::try_from(hex(key, text)?)
                 .map_err(|_| ProofFileError::Syntax(format!("`{key}` must be 32 bytes")))
         };
-        Ok(Self {
+        let values = match (file.value, file.values) {
+            (Some(value), None) => vec![word("value", &value)?],
+            (None, Some(values)) if !values.is_empty() => {
+                values.iter().map(|value| word("values", value)).collect::<Result<_, _>>()?
+            }
+            _ => {
+                let fault = "it needs either `value` or a list of `values`, and not both";
+                return Err(ProofFileError::Syntax(fault.into()));
+            }
+        };
+        let proof = Self {
             commitment: word("commitment", &file.commitment)?,
             point: hex("point", &file.point)?,
-            value: word("value", &file.value)?,
+            values,
             bytes: hex("proof", &file.proof)?,
-        })
+        };
+        // A reader who goes by the file's version must not be handed a weaker format.
+        match proof.version().filter(|inner| u64::from(inner.number()) != version) {
+            Some(inner) => Err(ProofFileError::Syntax(format!(
+                "its version is {version}, and its proof is of format {inner}"
+            ))),
+            None => Ok(proof),
+        }
     }
 }

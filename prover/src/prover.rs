@@ -1,14 +1,10 @@
 //! Making proofs: the choice of back end, and progress.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use crate::challenger::Grinder;
 use crate::engine::{Cpu, Engine};
 use crate::progress::{Listener, Meter};
-use crate::whir::rounds::{Honest, Job};
-use crate::whir::{Schedule, Witness};
-use crate::workload::Protocol;
 use crate::{Calibration, Estimate, Proof, ProveError, Workload, estimate};
 
 /// Which prover runs. All give the same bytes.
@@ -25,7 +21,7 @@ pub enum Backend {
 /// Makes proofs on the threads of the current rayon pool.
 #[derive(Clone)]
 pub struct Prover {
-    backend: Backend,
+    pub(crate) backend: Backend,
     pub(crate) engine: Arc<dyn Engine>,
     listener: Option<Listener>,
 }
@@ -63,66 +59,20 @@ impl Prover {
     }
 
     /// What `workload` will take, from a short calibration, or [`ProveError::Memory`].
-    /// Where Plonky3 does the proving, the time is only a lower bound.
     pub fn estimate(&self, workload: &Workload) -> Result<Estimate, ProveError> {
         let memory_bytes = self.memory_for(workload)?;
-        let seconds = match &workload.protocol {
-            Protocol::Whir(schedule) => Calibration::measure().estimate(schedule).seconds,
-            Protocol::Circle(stark) => Calibration::measure().circle_seconds(stark),
-        };
-        Ok(Estimate { seconds, memory_bytes })
+        let (seconds, at_least) = workload.system.seconds(&Calibration::measure(), self.backend);
+        Ok(Estimate { seconds, memory_bytes, at_least })
     }
 
     fn memory_for(&self, workload: &Workload) -> Result<u64, ProveError> {
-        estimate::within_machine(match &workload.protocol {
-            Protocol::Whir(schedule) => self.whir_bytes(schedule),
-            Protocol::Circle(stark) => stark.memory_bytes(),
-        })
-    }
-
-    fn whir_bytes(&self, schedule: &Schedule) -> u64 {
-        estimate::whir_bytes(schedule, self.backend, rayon::current_num_threads())
+        estimate::within_machine(workload.system.memory_bytes(self.backend))
     }
 
     /// Proves the random instance of `workload` that `seed` selects.
     pub fn prove(&self, workload: &Workload, seed: u64) -> Result<Proof, ProveError> {
         self.memory_for(workload)?;
-        match &workload.protocol {
-            Protocol::Whir(schedule) => self.open(schedule, &Witness::random(schedule, seed)),
-            Protocol::Circle(stark) => crate::circle::plonky3::prove(self, stark, seed),
-        }
-    }
-
-    /// Commits to the witness's polynomial and opens it at the witness's point.
-    pub fn open(&self, schedule: &Schedule, witness: &Witness) -> Result<Proof, ProveError> {
-        let polynomial = &witness.polynomial;
-        if (polynomial.field(), polynomial.variables()) != (schedule.field(), schedule.variables())
-        {
-            return Err(ProveError::Input("the witness is of another field or size".into()));
-        }
-        estimate::within_machine(self.whir_bytes(schedule))?;
-        match self.backend {
-            Backend::Reference => Ok(self.open_with_plonky3(schedule, witness)?.0),
-            Backend::Cpu => {
-                let trees: u64 =
-                    schedule.oracles().iter().map(|oracle| oracle.permutations()).sum();
-                let meter = &Meter::new(self.listener.clone(), trees + schedule.expected_tries());
-                let job = Job { schedule, witness, engine: &*self.engine, meter, conduct: &Honest };
-                Ok(job.prove()?.encode(schedule))
-            }
-        }
-    }
-
-    /// The reference proof, and the part of its time that went on our row order.
-    #[doc(hidden)]
-    pub fn open_with_plonky3(
-        &self,
-        schedule: &Schedule,
-        witness: &Witness,
-    ) -> Result<(Proof, Duration), ProveError> {
-        let grinder = self.grinder(schedule.field().prime(), self.meter(schedule.expected_tries()));
-        let (messages, reordering) = schedule.field().whir().prove(schedule, witness, grinder)?;
-        Ok((messages.encode(schedule), reordering))
+        workload.system.prove(self, seed)
     }
 
     pub(crate) fn meter(&self, total: u64) -> Arc<Meter> {

@@ -1,10 +1,8 @@
 //! The Fiat-Shamir transcript, on bytes: a Keccak chain that the EVM replays cheaply.
 
+use crate::ProofVersion;
 use crate::field::Element;
 use crate::hash::keccak;
-
-/// The version of the transcript and of the proof bytes.
-pub const VERSION: u8 = 1;
 
 /// The most bits in one draw, and so in one proof of work.
 pub const MAX_BITS: usize = 30;
@@ -22,8 +20,8 @@ pub struct Transcript {
 
 impl Transcript {
     /// Starts from the format version and the digest length.
-    pub fn new(prime: u32, digest_bytes: usize) -> Self {
-        let header = [u32::from(VERSION), digest_bytes as u32].map(u32::to_be_bytes);
+    pub fn new(version: ProofVersion, prime: u32, digest_bytes: usize) -> Self {
+        let header = [u32::from(version.number()), digest_bytes as u32].map(u32::to_be_bytes);
         Self::resume(prime, keccak(header.as_flattened()), LANES)
     }
 

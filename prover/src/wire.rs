@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use crate::Rejection;
 use crate::field::Element;
 use crate::hash::Digest;
 use crate::opening::{self, Opening};
-use crate::transcript::{Transcript, VERSION};
+use crate::transcript::Transcript;
+use crate::{ProofVersion, Rejection};
 
 /// Names for the ranges of the proof bytes, which they cover in order and without gaps.
 pub type Regions = Vec<(String, Range<usize>)>;
@@ -60,13 +60,18 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// Reads the version and the attempt.
-    pub fn new(bytes: &'a [u8], prime: u32, digest_bytes: usize) -> Result<Self, Rejection> {
-        let transcript = Transcript::new(prime, digest_bytes);
+    /// Reads the version, which must be this one, and the attempt.
+    pub fn new(
+        bytes: &'a [u8],
+        version: ProofVersion,
+        prime: u32,
+        digest_bytes: usize,
+    ) -> Result<Self, Rejection> {
+        let transcript = Transcript::new(version, prime, digest_bytes);
         let mut reader = Self { transcript, attempt: 0, digest_bytes, bytes, regions: Vec::new() };
-        let version = reader.take("version", 1)?[0];
-        if version != VERSION {
-            return Err(Rejection::Version(version));
+        let found = reader.take("version", 1)?[0];
+        if found != version.number() {
+            return Err(Rejection::Version(found));
         }
         reader.attempt = reader.take("attempt", 1)?[0];
         Ok(reader)
@@ -152,8 +157,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Appends an opening as [`Reader::opening`] reads it.
-pub fn write_opening(out: &mut Vec<u8>, opening: &Opening, digest_bytes: usize) {
-    out.extend(opening.rows.iter().flat_map(|row| pack(row)));
+/// Appends an opening as [`Reader::opening`] reads it, without the first `unsent` values of a row.
+pub fn write_opening(out: &mut Vec<u8>, opening: &Opening, unsent: usize, digest_bytes: usize) {
+    out.extend(opening.rows.iter().flat_map(|row| pack(&row[unsent..])));
     out.extend(opening.siblings.iter().flat_map(|sibling| &sibling[..digest_bytes]));
 }

@@ -1,38 +1,32 @@
 //! The workload file: what to prove, and with which parameters.
 
+use std::any::Any;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use crate::{WorkloadError, circle, whir};
+use crate::system::{PROTOCOLS, ProofSystem};
+use crate::{Proof, ProofVersion, Security, WorkloadError, circle, whir};
 
 const VERSION: i64 = 1;
 const MAX_FILE_BYTES: usize = 1 << 16;
 const MAX_NAME_BYTES: usize = 64;
 
 /// A named proof system with checked parameters.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Workload {
     name: String,
     description: String,
-    pub(crate) protocol: Protocol,
+    pub(crate) system: Arc<dyn ProofSystem>,
+    /// Whether the caller has named the proof format, which a proof then cannot change.
+    pinned: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Protocol {
-    Whir(whir::Schedule),
-    Circle(circle::Stark),
-}
-
-/// Bits of security, in the three senses that a proof system has them.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Security {
-    /// The level that each error term is set to reach.
-    pub per_term: f64,
-    /// The level of the sum of all error terms.
-    pub overall: f64,
-    /// The birthday bound of the Merkle digests.
-    pub collision: f64,
+impl PartialEq for Workload {
+    fn eq(&self, other: &Self) -> bool {
+        self.proof_version() == other.proof_version() && self.to_toml() == other.to_toml()
+    }
 }
 
 /// The keys that every protocol's file has.
@@ -50,15 +44,15 @@ struct Header {
 impl Workload {
     /// A WHIR opening with the given schedule.
     pub fn from_schedule(name: &str, schedule: whir::Schedule) -> Result<Self, WorkloadError> {
-        Self::new(name, Protocol::Whir(schedule))
+        Self::new(name, Arc::new(schedule))
     }
 
     /// A Circle STARK with the given parameters.
     pub fn from_stark(name: &str, stark: circle::Stark) -> Result<Self, WorkloadError> {
-        Self::new(name, Protocol::Circle(stark))
+        Self::new(name, Arc::new(stark))
     }
 
-    fn new(name: &str, protocol: Protocol) -> Result<Self, WorkloadError> {
+    fn new(name: &str, system: Arc<dyn ProofSystem>) -> Result<Self, WorkloadError> {
         // A name becomes part of paths and of generated source.
         let plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
         let starts_well = name.starts_with(|c: char| c.is_ascii_alphanumeric());
@@ -69,7 +63,7 @@ impl Workload {
             );
             return Err(WorkloadError::setting("name", fault));
         }
-        Ok(Self { name: name.to_owned(), description: String::new(), protocol })
+        Ok(Self { name: name.to_owned(), description: String::new(), system, pinned: false })
     }
 
     /// The same workload with another description.
@@ -78,51 +72,60 @@ impl Workload {
         Self { description: description.to_owned(), ..self }
     }
 
+    /// The same workload in this proof format and no other. A workload starts in its protocol's latest.
+    pub fn with_proof_version(&self, version: ProofVersion) -> Result<Self, WorkloadError> {
+        let missing = || WorkloadError::ProofVersion { protocol: self.protocol(), version };
+        Ok(Self {
+            system: self.system.in_version(version).ok_or_else(missing)?,
+            pinned: true,
+            ..self.clone()
+        })
+    }
+
+    /// The same workload in the format of `proof`, if its protocol has that one, and
+    /// [`Self::with_proof_version`] has not named a format.
+    pub fn in_version_of(&self, proof: &Proof) -> Self {
+        let other = proof
+            .version()
+            .filter(|_| !self.pinned)
+            .and_then(|version| self.with_proof_version(version).ok());
+        other.unwrap_or_else(|| self.clone())
+    }
+
     /// Reads a workload file and derives its schedule.
     pub fn from_toml(text: &str) -> Result<Self, WorkloadError> {
         if text.len() > MAX_FILE_BYTES {
             let fault = format!("a workload file has at most {MAX_FILE_BYTES} bytes");
             return Err(WorkloadError::Syntax(fault));
         }
-        let table: Table = toml::from_str(text).map_err(syntax)?;
+        let table: Table = toml::from_str(text).map_err(WorkloadError::syntax)?;
         // Another version may have other keys, so its number is the useful complaint.
         if let Some(version) = table.get("version").and_then(Value::as_integer)
             && version != VERSION
         {
             return Err(WorkloadError::Version(version));
         }
-        let header: Header = table.try_into().map_err(syntax)?;
-        let protocol = match header.protocol.to_ascii_lowercase().as_str() {
-            "whir" => {
-                let parameters = header.parameters.try_into().map_err(syntax)?;
-                Protocol::Whir(whir::Schedule::new(parameters)?)
-            }
-            "circle-stark" => {
-                let parameters = header.parameters.try_into().map_err(syntax)?;
-                Protocol::Circle(circle::Stark::new(parameters)?)
-            }
-            other => {
-                let fault = format!("is {other:?}; the choices are \"whir\" and \"circle-stark\"");
-                return Err(WorkloadError::setting("protocol", fault));
-            }
-        };
-        Ok(Self::new(&header.name, protocol)?.with_description(&header.description))
+        let header: Header = table.try_into().map_err(WorkloadError::syntax)?;
+        let named = PROTOCOLS.iter().find(|row| row.name.eq_ignore_ascii_case(&header.protocol));
+        let row = named.ok_or_else(|| {
+            let choices: Vec<_> = PROTOCOLS.iter().map(|row| format!("{:?}", row.name)).collect();
+            let fault = format!("is {:?}; the choices are {}", header.protocol, choices.join(", "));
+            WorkloadError::setting("protocol", fault)
+        })?;
+        let system = (row.read)(header.parameters)?;
+        Ok(Self::new(&header.name, system)?.with_description(&header.description))
     }
 
     /// The workload file. Equal workloads give equal text.
     pub fn to_toml(&self) -> String {
-        let (protocol, parameters) = match &self.protocol {
-            Protocol::Whir(schedule) => ("whir", toml::to_string(schedule.parameters())),
-            Protocol::Circle(stark) => ("circle-stark", toml::to_string(stark.parameters())),
-        };
         let header = toml::to_string(&Header {
             version: VERSION,
             name: self.name.clone(),
             description: self.description.clone(),
-            protocol: protocol.to_owned(),
+            protocol: self.protocol().to_owned(),
             parameters: Table::new(),
         });
-        [header, parameters].map(|text| text.expect("flat settings always serialise")).join("\n")
+        [header, self.system.write()].map(|text| text.expect("settings serialise")).join("\n")
     }
 
     /// The name, which is safe in a path.
@@ -135,31 +138,52 @@ impl Workload {
         &self.description
     }
 
+    /// The proof system's name in the workload file.
+    pub fn protocol(&self) -> &'static str {
+        let row = PROTOCOLS.iter().find(|row| (row.holds)(&*self.system));
+        row.expect("every system has a row").name
+    }
+
+    /// The format of the proofs and the verifiers that are made for it.
+    pub fn proof_version(&self) -> ProofVersion {
+        self.system.proof_version()
+    }
+
+    /// The security figures, in this proof format.
+    pub fn security(&self) -> Security {
+        self.system.security()
+    }
+
+    /// What to tell a user who relies on a proof in this format, if the format has a known fault.
+    pub fn caution(&self) -> Option<&'static str> {
+        self.system.caution()
+    }
+
     /// The schedule, if the protocol is WHIR.
     pub fn whir(&self) -> Option<&whir::Schedule> {
-        match &self.protocol {
-            Protocol::Whir(schedule) => Some(schedule),
-            Protocol::Circle(_) => None,
-        }
+        self.system()
     }
 
     /// The parameters, if the protocol is the Circle STARK.
     pub fn circle(&self) -> Option<&circle::Stark> {
-        match &self.protocol {
-            Protocol::Circle(stark) => Some(stark),
-            Protocol::Whir(_) => None,
-        }
+        self.system()
     }
 
-    /// The three security numbers. Those of the Circle STARK are conjectured.
-    pub fn security(&self) -> Security {
-        match &self.protocol {
-            Protocol::Whir(schedule) => schedule.security(),
-            Protocol::Circle(stark) => stark.security(),
-        }
+    /// The system, if it is of this row of the table.
+    #[doc(hidden)]
+    pub fn system<S: Any>(&self) -> Option<&S> {
+        (&*self.system as &dyn Any).downcast_ref()
     }
-}
 
-fn syntax(error: toml::de::Error) -> WorkloadError {
-    WorkloadError::Syntax(error.to_string().trim_end().replace("\nin `", " in `"))
+    /// Whether a user of `other` could switch to this: the same statement, at no lower settings.
+    #[doc(hidden)]
+    pub fn can_replace(&self, other: &Self) -> bool {
+        self == other || self.system.can_replace(&*other.system)
+    }
+
+    /// The schedule of the WHIR opening that a proof ends with, if it does.
+    #[doc(hidden)]
+    pub fn closing_schedule(&self) -> Option<&whir::Schedule> {
+        self.system.closing_schedule()
+    }
 }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use extfield_prover::ProveError;
 use extfield_prover::engine::{
     Channel, Cpu, Element, Engine, Polynomial, Transcript, Weight, keccak,
 };
 use extfield_prover::whir::Oracle;
+use extfield_prover::{ProofVersion, ProveError};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
@@ -36,7 +36,7 @@ pub(crate) struct Exchange {
 impl Exchange {
     /// With no proof of work, and a separator pending as in a proof.
     pub fn new(prime: u32, degree: usize) -> Self {
-        let mut transcript = Transcript::new(prime, 32);
+        let mut transcript = Transcript::new(ProofVersion::V2, prime, 32);
         transcript.observe(&keccak(b"sumcheck"));
         Self { transcript, degree, pow_bits: 0 }
     }

@@ -39,7 +39,7 @@ struct Tree {
 
 impl<'a> Liar<'a> {
     pub fn new(stark: &'a Stark, cheat: Option<Cheat>, attempt: u8) -> Self {
-        let transcript = Transcript::new(PRIME, stark.parameters().digest_bytes);
+        let transcript = Transcript::new(super::VERSION, PRIME, stark.parameters().digest_bytes);
         let messages = Messages { attempt, ..Messages::default() };
         Self { stark, cheat, transcript, messages, trees: Vec::new(), grinds: 0 }
     }

@@ -4,11 +4,11 @@ use p3_circle::Point;
 use p3_field::{Field, PrimeCharacteristicRing};
 
 use super::air::{self, INPUTS, OUTPUTS};
-use super::{DEGREE, EF, F, PRIME, QUOTIENT_COLUMNS, Stark};
+use super::{DEGREE, EF, F, PRIME, QUOTIENT_COLUMNS, Stark, VERSION};
 use crate::field::{Element, lift, lower};
 use crate::hash::{Digest, keccak};
 use crate::opening::{self, Opening};
-use crate::transcript::{Transcript, VERSION};
+use crate::transcript::Transcript;
 use crate::wire::{
     Reader, Regions, left_aligned, pack, pack_elements, unpack, unpadded, write_opening,
 };
@@ -80,7 +80,7 @@ impl Messages {
 
     pub fn encode(&self, stark: &Stark) -> Proof {
         let digest_bytes = stark.parameters().digest_bytes;
-        let mut out = vec![VERSION, self.attempt];
+        let mut out = vec![VERSION.number(), self.attempt];
         out.extend(&self.quotient_root[..digest_bytes]);
         out.extend(pack(self.ood_nonce.as_slice()));
         out.extend(pack_elements(&self.ood_values.concat(), DEGREE));
@@ -91,8 +91,8 @@ impl Messages {
         }
         out.extend(pack(&self.constant[..DEGREE]));
         out.extend(pack(self.query_nonce.as_slice()));
-        write_opening(&mut out, &self.trace, digest_bytes);
-        write_opening(&mut out, &self.quotient, digest_bytes);
+        write_opening(&mut out, &self.trace, 0, digest_bytes);
+        write_opening(&mut out, &self.quotient, 0, digest_bytes);
         for layer in &self.layers {
             out.extend(pack_elements(&layer.partners, DEGREE));
         }
@@ -110,7 +110,7 @@ impl Messages {
     /// Replays the transcript, since the queries decide the lengths.
     pub fn decode(stark: &Stark, proof: &Proof) -> Result<(Self, Regions), Rejection> {
         let p = stark.parameters();
-        let mut reader = Reader::new(proof.bytes(), PRIME, p.digest_bytes)?;
+        let mut reader = Reader::new(proof.bytes(), VERSION, PRIME, p.digest_bytes)?;
         let mut this = Self::statement(stark, proof, reader.attempt)?;
         this.observe_statement(stark, &mut reader.transcript);
         reader.transcript.element(DEGREE);
@@ -154,6 +154,9 @@ impl Messages {
     fn statement(stark: &Stark, proof: &Proof, attempt: u8) -> Result<Self, Rejection> {
         let (trace_root, value) = (proof.commitment(), proof.value());
         unpadded("commitment", &trace_root, stark.parameters().digest_bytes)?;
+        if proof.values().len() != 1 {
+            return Err(Rejection::Statement("value"));
+        }
         if proof.point().len() != 4 * INPUTS {
             return Err(Rejection::Statement("point"));
         }

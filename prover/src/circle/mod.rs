@@ -12,17 +12,22 @@ pub mod cheats;
 mod liar;
 mod messages;
 mod parameters;
-pub(crate) mod plonky3;
+mod plonky3;
+mod security;
 mod stark;
+mod system;
 mod translate;
 mod trees;
 
-pub(crate) use messages::Messages;
+use messages::Messages;
 pub use parameters::Parameters;
 pub use stark::{Constants, Stark};
 
 type F = p3_mersenne_31::Mersenne31;
 type EF = p3_mersenne_31::QM31;
+
+/// The only proof format. Its statement is the public values, so no commitment has to bind.
+const VERSION: crate::ProofVersion = crate::ProofVersion::V1;
 
 const PRIME: u32 = 0x7fff_ffff;
 const DEGREE: usize = 4;

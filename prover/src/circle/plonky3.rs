@@ -9,7 +9,6 @@ use p3_uni_stark::StarkConfig;
 use super::challenger::Binding;
 use super::trees::{Trees, permutations};
 use super::{DEGREE, EF, F, Messages, PRIME, Parameters, QUOTIENT_COLUMNS, Stark, translate};
-use crate::challenger::Challenger;
 use crate::field::lift;
 use crate::{Proof, ProveError, Prover, Rejection};
 
@@ -63,11 +62,8 @@ pub(crate) fn prove(prover: &Prover, stark: &Stark, seed: u64) -> Result<Proof, 
     for attempt in 0..=u8::MAX {
         meter.rewind(0);
         let run = |lambda| {
-            let challenger = Binding::new(
-                Challenger::grinding(p.digest_bytes, grinder.clone()),
-                attempt,
-                lambda,
-            );
+            let challenger =
+                Binding::new(stark.challenger().grinding(grinder.clone()), attempt, lambda);
             p3_uni_stark::prove(
                 &config(p, trees.clone(), challenger.clone()),
                 &air,
@@ -94,7 +90,7 @@ pub(crate) fn verify(stark: &Stark, proof: &Proof) -> Result<(), Rejection> {
     let config = config(
         p,
         Trees::new(p.digest_bytes),
-        Binding::new(Challenger::new(p.digest_bytes), messages.attempt, lambda),
+        Binding::new(stark.challenger(), messages.attempt, lambda),
     );
     let public: Vec<F> = messages.public.iter().copied().map(F::from_u32).collect();
     p3_uni_stark::verify(&config, &stark.air(), &translate::to_plonky3(stark, &messages), &public)

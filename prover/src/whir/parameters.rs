@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use p3_whir::SecurityAssumption;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -23,6 +24,15 @@ pub enum Soundness {
     Capacity,
 }
 
+impl Soundness {
+    pub(super) fn assumption(self) -> SecurityAssumption {
+        match self {
+            Self::Johnson => SecurityAssumption::JohnsonBound,
+            Self::Capacity => SecurityAssumption::CapacityBound,
+        }
+    }
+}
+
 /// What a user chooses. [`Schedule::new`](super::Schedule::new) checks it and derives the rest.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -32,7 +42,7 @@ pub struct Parameters {
     pub field: Field,
     /// The polynomial has `2^variables` evaluations.
     pub variables: usize,
-    /// The bits of security of each error term.
+    /// The bits that Plonky3 aims each error term at. [`Security`](crate::Security) has the result.
     pub security_level: usize,
     /// The proximity bound.
     pub soundness: Soundness,

@@ -3,7 +3,6 @@
 use std::marker::PhantomData;
 use std::time::Duration;
 
-use p3_challenger::{CanObserve, FieldChallenger};
 use p3_commit::MultilinearPcs;
 use p3_field::{ExtensionField, PrimeField32, TwoAdicField};
 use p3_matrix::dense::RowMajorMatrix;
@@ -12,24 +11,26 @@ use p3_sumcheck::layout::{Layout, PrefixProver, Table};
 use p3_sumcheck::{OpeningBatch, OpeningProtocol, PrescribedPointPcs, TableShape, TableSpec};
 use p3_symmetric::MerkleCap;
 use p3_whir::{
-    FoldingFactor, ProtocolParameters, SecurityAssumption, WhirConfig, WhirConfigError, WhirDomain,
-    WhirProver, WhirShape,
+    FoldingFactor, ProtocolParameters, WhirConfig, WhirConfigError, WhirDomain, WhirProver,
+    WhirShape,
 };
 
 use super::domain::BitReversed;
 use super::messages::Messages;
-use super::{Oracle, Parameters, Schedule, Separators, Soundness, Witness, separators, translate};
+use super::separators::{self, Recording};
+use super::trees::Trees;
+use super::{Oracle, Parameters, Schedule, Witness, translate};
 use crate::challenger::{Challenger, Grinder};
 use crate::field::{Element, lift};
-use crate::hash::{Hasher, Mmcs};
-use crate::{ProveError, Rejection, WorkloadError};
+use crate::{ProofVersion, ProveError, Rejection, WorkloadError};
 
-type Pcs<F, EF> = WhirProver<EF, F, BitReversed<F>, Mmcs<F>, Challenger<F>, PrefixProver<F, EF>>;
+type Config<F, EF> = WhirConfig<EF, F, Challenger<F>>;
+type Pcs<F, EF> = WhirProver<EF, F, BitReversed<F>, Trees<F>, Challenger<F>, PrefixProver<F, EF>>;
 
 /// All that needs Plonky3's field types.
 pub(crate) trait Whir: Sync {
     fn derive(&self, parameters: Parameters) -> Result<Schedule, WorkloadError>;
-    fn separators(&self, schedule: &Schedule) -> Separators;
+    fn separators(&self, schedule: &Schedule, claims: usize) -> Recording;
     /// Also returns the time spent on reordering rows.
     fn prove(
         &self,
@@ -46,48 +47,53 @@ impl<F: PrimeField32 + TwoAdicField, EF: ExtensionField<F>> Plonky3<F, EF>
 where
     BitReversed<F>: WhirDomain<F, EF>,
 {
-    fn pcs(parameters: &Parameters, domain: BitReversed<F>) -> Result<Pcs<F, EF>, WorkloadError> {
+    fn config(parameters: &Parameters) -> Result<Config<F, EF>, WorkloadError> {
         let protocol = ProtocolParameters {
             starting_log_inv_rate: parameters.log_inv_rates[0],
             round_log_inv_rates: parameters.log_inv_rates[1..].to_vec(),
             folding_factor: FoldingFactor::PerRound(parameters.folds.clone()),
-            soundness_type: match parameters.soundness {
-                Soundness::Johnson => SecurityAssumption::JohnsonBound,
-                Soundness::Capacity => SecurityAssumption::CapacityBound,
-            },
+            soundness_type: parameters.soundness.assumption(),
             security_level: parameters.security_level,
             pow_bits: parameters.pow_bits,
         };
-        let config = WhirConfig::new_with_domain(parameters.variables, protocol, &domain)
+        WhirConfig::new_with_domain(parameters.variables, protocol, &BitReversed::default())
             .and_then(|config| {
                 config.validate_initial_claims(1 + config.commitment_ood_samples())?;
                 Ok(config)
             })
-            .map_err(|error| WorkloadError::Schedule(error.to_string()))?;
-        Ok(WhirProver::new(config, domain, Hasher::new(parameters.digest_bytes).mmcs()))
+            .map_err(|error| WorkloadError::Schedule(error.to_string()))
     }
 
-    fn pcs_of(schedule: &Schedule, domain: BitReversed<F>) -> Pcs<F, EF> {
-        Self::pcs(schedule.parameters(), domain).expect("the schedule came from these parameters")
+    /// For one run: its trees count their turns.
+    fn pcs(schedule: &Schedule, domain: BitReversed<F>) -> Pcs<F, EF> {
+        let config = Self::config(schedule.parameters()).expect("the schedule came from these");
+        WhirProver::new(config, domain, Trees::new(schedule))
+    }
+
+    /// A verifier's challenger, and the bytes that its caller observes after the root.
+    /// Plonky3 leaves the points out of the transcript, where a prover could choose them last.
+    fn challenger(
+        &self,
+        schedule: &Schedule,
+        attempt: u8,
+        points: &[Element],
+    ) -> (Challenger<F>, Vec<u8>) {
+        let [early, late] = schedule.statement(attempt, points);
+        let cues =
+            self.separators(schedule, points.len() / schedule.variables()).cues(schedule, &late);
+        (Challenger::new(schedule.proof_version(), schedule.digest_bytes(), cues), early)
+    }
+
+    fn points(schedule: &Schedule, coordinates: &[Element]) -> Vec<Point<EF>> {
+        let point = |point: &[Element]| Point::new(point.iter().map(|c| lift(c)).collect());
+        coordinates.chunks(schedule.variables()).map(point).collect()
     }
 }
 
-/// Plonky3 leaves the point out of the transcript, where a prover could choose it last.
-fn bind_point<F: PrimeField32, EF: ExtensionField<F>>(
-    challenger: &mut Challenger<F>,
-    point: &[Element],
-    attempt: u8,
-) -> Point<EF> {
-    let point: Vec<EF> = point.iter().map(|coordinate| lift(coordinate)).collect();
-    challenger.observe_algebra_slice(&point);
-    challenger.observe(F::from_u8(attempt));
-    Point::new(point)
-}
-
-/// One polynomial, opened at one point.
-fn opening(variables: usize) -> OpeningProtocol {
-    let request = OpeningBatch::new(vec![0], vec![]);
-    OpeningProtocol::new(vec![TableSpec::new(TableShape::new(variables, 1), vec![request])])
+/// One polynomial, opened at some points.
+fn opening(variables: usize, claims: usize) -> OpeningProtocol {
+    let requests = vec![OpeningBatch::new(vec![0], vec![]); claims];
+    OpeningProtocol::new(vec![TableSpec::new(TableShape::new(variables, 1), requests)])
 }
 
 impl<F: PrimeField32 + TwoAdicField, EF: ExtensionField<F>> Whir for Plonky3<F, EF>
@@ -95,13 +101,11 @@ where
     BitReversed<F>: WhirDomain<F, EF>,
 {
     fn derive(&self, parameters: Parameters) -> Result<Schedule, WorkloadError> {
-        let pcs = Self::pcs(&parameters, BitReversed::default())?;
-        let security = (pcs.prescribed_security(&opening(parameters.variables)))
-            .ok_or_else(|| WorkloadError::Schedule("its soundness error has no bound".into()))?;
+        let config = Self::config(&parameters)?;
 
         // Plonky3's round t commits to oracle t + 1 and queries oracle t.
-        let rounds = pcs.round_parameters();
-        let last = pcs.final_round_config();
+        let rounds = config.round_parameters();
+        let last = config.final_round_config();
         let oracles = rounds.iter().chain([&last]).enumerate().map(|(t, queried)| {
             let committed = t.checked_sub(1).map(|before| &rounds[before]);
             Oracle {
@@ -110,24 +114,24 @@ where
                 log_inv_rate: parameters.log_inv_rates[t],
                 depth: queried.log_folded_domain_size,
                 entry_degree: if t == 0 { 1 } else { EF::DIMENSION },
-                ood_samples: committed.map_or(pcs.commitment_ood_samples(), |c| c.ood_samples),
+                ood_samples: committed.map_or(config.commitment_ood_samples(), |c| c.ood_samples),
                 sumcheck_pow_bits: committed
-                    .map_or(pcs.starting_folding_pow_bits(), |c| c.folding_pow_bits),
+                    .map_or(config.starting_folding_pow_bits(), |c| c.folding_pow_bits),
                 query_pow_bits: queried.pow_bits,
                 queries: queried.num_queries,
             }
         });
         Ok(Schedule {
             oracles: oracles.collect(),
-            final_sumcheck_pow_bits: pcs.final_folding_pow_bits(),
-            overall_security: security.error().bits(),
+            final_sumcheck_pow_bits: config.final_folding_pow_bits(),
+            version: ProofVersion::V2,
             parameters,
         })
     }
 
-    fn separators(&self, schedule: &Schedule) -> Separators {
-        let pcs = Self::pcs_of(schedule, BitReversed::default());
-        separators::record::<F, EF>(schedule, &WhirShape::new(&pcs, 1))
+    fn separators(&self, schedule: &Schedule, claims: usize) -> Recording {
+        let pcs = Self::pcs(schedule, BitReversed::default());
+        separators::record::<F, EF>(schedule, &WhirShape::new(&pcs, claims), claims)
     }
 
     fn prove(
@@ -137,7 +141,8 @@ where
         grinder: Grinder,
     ) -> Result<(Messages, Duration), ProveError> {
         let domain = BitReversed::default();
-        let pcs = Self::pcs_of(schedule, domain.clone());
+        let points = Self::points(schedule, &witness.points);
+        let protocol = opening(schedule.variables(), points.len());
         let failed = |error: WhirConfigError| ProveError::Backend(error.to_string());
         for attempt in 0..=u8::MAX {
             let values: Vec<_> =
@@ -145,15 +150,19 @@ where
             let table = Table::new(RowMajorMatrix::new(values, 1 << schedule.variables()));
             let stacked =
                 PrefixProver::<F, EF>::new_witness(vec![table], schedule.oracles()[0].fold);
-            let mut challenger = Challenger::grinding(schedule.digest_bytes(), grinder.clone());
+            let (challenger, early) = self.challenger(schedule, attempt, &witness.points);
+            let mut challenger = challenger.grinding(grinder.clone());
+            let pcs = Self::pcs(schedule, domain.clone());
             let (root, data) = pcs.commit(stacked, &mut challenger).map_err(failed)?;
-            let points = [bind_point(&mut challenger, &witness.point, attempt)];
-            let protocol = opening(schedule.variables());
+            challenger.observe_bytes(&early);
             let proof = pcs.open_at(data, &protocol, &points, &mut challenger).map_err(failed)?;
             if !challenger.exhausted() {
-                let mut messages =
-                    translate::to_messages(schedule, root[0], proof, challenger.indices());
-                (messages.point, messages.attempt) = (witness.point.clone(), attempt);
+                let messages = Messages {
+                    commitment: challenger.flushed().unwrap_or(root[0]),
+                    points: witness.points.clone(),
+                    attempt,
+                    ..translate::to_messages(schedule, root[0], proof, challenger.indices())
+                };
                 return Ok((messages, domain.reordering()));
             }
         }
@@ -161,14 +170,16 @@ where
     }
 
     fn verify(&self, schedule: &Schedule, messages: &Messages) -> Result<(), Rejection> {
-        let pcs = Self::pcs_of(schedule, BitReversed::default());
-        let mut challenger = Challenger::new(schedule.digest_bytes());
+        let pcs = Self::pcs(schedule, BitReversed::default());
+        let (mut challenger, early) = self.challenger(schedule, messages.attempt, &messages.points);
         let root = MerkleCap::new(vec![messages.oracles[0].root]);
         pcs.observe_commitment(&root, &mut challenger);
-        let points = [bind_point(&mut challenger, &messages.point, messages.attempt)];
-        // The value that Plonky3 checks is the caller's: `to_plonky3` puts it into the proof.
+        challenger.observe_bytes(&early);
+        let points = Self::points(schedule, &messages.points);
+        // The values that Plonky3 checks are the caller's: `to_plonky3` puts them into the proof.
         let proof = translate::to_plonky3(schedule, messages);
-        pcs.verify_at(&root, &proof, &opening(schedule.variables()), &points, &mut challenger)
+        let protocol = opening(schedule.variables(), points.len());
+        pcs.verify_at(&root, &proof, &protocol, &points, &mut challenger)
             .map(drop)
             .map_err(|error| Rejection::Check(error.to_string()))
     }

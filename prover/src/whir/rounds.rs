@@ -1,9 +1,11 @@
 //! Our own WHIR prover: Plonky3's protocol, with the heavy work left to an [`Engine`].
+//!
+//! It owns neither the transcript nor the claims, so that another protocol can end with it.
 
-use std::ops::Range;
-
+use super::Schedule;
+use super::conduct::{Conduct, Sent};
+use super::format::{self, Markers};
 use super::messages::{Messages, OracleMessages, SumcheckMessage};
-use super::{Schedule, Separators, Witness};
 use crate::ProveError;
 use crate::engine::{Channel, Cpu, Engine, Tree};
 use crate::field::{Element, ONE};
@@ -15,119 +17,90 @@ use crate::progress::Meter;
 use crate::transcript::Transcript;
 use crate::wire::{left_aligned, pack_elements};
 
-/// A kind of extension element that the prover sends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Sent {
-    Point,
-    Value,
-    OodAnswer(usize),
-    Sumcheck(usize),
-    FinalPolynomial,
-}
-
-/// The places where a dishonest prover can depart from the protocol. The defaults are honest.
-pub(crate) trait Conduct {
-    /// Alters elements before they are observed and sent. The prover goes on with the true ones.
-    fn send(&self, _: Sent, _: &mut [Element]) {}
-
-    /// Alters the polynomial that oracle `t` and all later rounds are about.
-    fn fold(&self, _t: usize, polynomial: Polynomial) -> Polynomial {
-        polynomial
-    }
-
-    /// The root of oracle `t` as it is observed and sent.
-    fn root(&self, _t: usize, root: Digest) -> Digest {
-        root
-    }
-
-    /// Makes the tree of oracle `t`.
-    fn commit(
-        &self,
-        _t: usize,
-        polynomial: &Polynomial,
-        commit: Commit,
-    ) -> Result<Box<dyn Tree>, ProveError> {
-        commit(polynomial)
-    }
-
-    /// Finds the nonce of the proof of work with this index.
-    fn grind(&self, _index: usize, prime: u32, search: Search) -> Result<Option<u32>, ProveError> {
-        search(0..prime)
-    }
-}
-
-pub(crate) type Commit<'a> = &'a dyn Fn(&Polynomial) -> Result<Box<dyn Tree>, ProveError>;
-pub(crate) type Search<'a> = &'a dyn Fn(Range<u32>) -> Result<Option<u32>, ProveError>;
-
-pub(crate) struct Honest;
-
-impl Conduct for Honest {}
-
 /// What stays the same from one attempt to the next.
 pub(crate) struct Job<'a> {
     pub schedule: &'a Schedule,
-    pub witness: &'a Witness,
     pub engine: &'a dyn Engine,
     pub meter: &'a Meter,
     pub conduct: &'a dyn Conduct,
 }
 
 impl Job<'_> {
-    /// The first attempt in which every proof of work has a nonce.
-    pub fn prove(&self) -> Result<Messages, ProveError> {
-        let tree = self.commit(0, &self.witness.polynomial)?;
-        let separators = self.schedule.separators();
-        let transcript =
-            Transcript::new(self.schedule.field().prime(), self.schedule.digest_bytes());
-        for attempt in 0..=u8::MAX {
-            self.meter.rewind(self.schedule.oracles()[0].permutations());
-            let (transcript, weights) = (transcript.clone(), Vec::new());
-            let state =
-                Attempt { job: self, separators: &separators, transcript, weights, grinds: 0 };
-            match state.run(attempt, &*tree) {
-                Err(ProveError::NoNonce) => {}
-                outcome => return outcome,
-            }
-        }
-        Err(ProveError::NoNonce)
-    }
-
-    fn commit(&self, t: usize, polynomial: &Polynomial) -> Result<Box<dyn Tree>, ProveError> {
+    /// The tree of oracle `t`.
+    pub fn tree(&self, t: usize, polynomial: &Polynomial) -> Result<Box<dyn Tree>, ProveError> {
         let (oracle, digest_bytes) = (&self.schedule.oracles()[t], self.schedule.digest_bytes());
         self.meter.stage("commit", oracle.permutations(), |tick| {
             self.conduct.commit(t, polynomial, &|polynomial| {
-                self.engine.commit(polynomial, oracle, digest_bytes, tick)
+                let leaves = match self.schedule.has_differences(t) {
+                    true => &format::differenced(polynomial, oracle.fold),
+                    false => polynomial,
+                };
+                self.engine.commit(leaves, oracle, digest_bytes, tick)
             })
         })
     }
 }
 
-struct Attempt<'a> {
+/// A polynomial that a transcript is committed to.
+pub(crate) struct Committed<'a> {
+    pub digest: [u8; 32],
+    polynomial: &'a Polynomial,
+    tree: &'a dyn Tree,
+    sent: OracleMessages,
+    samples: Vec<Weight>,
+}
+
+/// The prover's side of one step, on its caller's transcript.
+pub(crate) struct Run<'a> {
     job: &'a Job<'a>,
-    separators: &'a Separators,
-    transcript: Transcript,
+    markers: Markers,
+    transcript: &'a mut Transcript,
     /// The claim is the sum over the hypercube of the polynomial times all of these.
     weights: Vec<Weight>,
     grinds: usize,
 }
 
-impl Attempt<'_> {
-    fn run(mut self, attempt: u8, first_tree: &dyn Tree) -> Result<Messages, ProveError> {
-        let Job { schedule, witness, conduct, .. } = *self.job;
-        let (field, oracles, separators) = (schedule.field(), schedule.oracles(), self.separators);
-        let mut messages = Messages { attempt, ..Messages::default() };
-        let mut polynomial = witness.polynomial.clone();
+impl<'a> Run<'a> {
+    pub fn new(job: &'a Job<'a>, transcript: &'a mut Transcript) -> Self {
+        Self { job, markers: job.schedule.markers(), transcript, weights: Vec::new(), grinds: 0 }
+    }
 
-        self.transcript.observe(&separators.commitment);
-        let mut current = OracleMessages { root: self.root(0, first_tree), ..Default::default() };
-        messages.point = self.send(Sent::Point, witness.point.clone());
-        self.transcript.observe(&u32::from(attempt).to_be_bytes());
-        let mut claims = self.sample_out_of_domain(0, &polynomial, &mut current);
-        self.transcript.observe(&separators.value);
-        let opened = Weight::at_point(field, &witness.point);
-        messages.value = self.send(Sent::Value, vec![self.evaluate(&polynomial, &opened)])[0];
-        self.weights.push(opened);
-        self.transcript.observe(&[separators.protocol, separators.batching].concat());
+    /// Sends the root of the first tree and its out-of-domain answers, which fix one polynomial.
+    /// Only format 1 has bytes to observe `early`, between the two.
+    pub fn commit<'b>(
+        mut self,
+        polynomial: &'b Polynomial,
+        tree: &'b dyn Tree,
+        early: &[u8],
+    ) -> Committed<'b> {
+        self.transcript.observe(&self.markers.commitment);
+        let mut sent = OracleMessages { root: self.root(0, tree), ..Default::default() };
+        self.transcript.observe(early);
+        let samples = self.sample_out_of_domain(0, polynomial, &mut sent);
+        let digest = self.job.schedule.seal(self.transcript, sent.root);
+        Committed { digest, polynomial, tree, sent, samples }
+    }
+
+    /// Sends and proves the polynomial's sum under each of `claims`, of which there is at least
+    /// one. The caller has observed whatever fixes them, or drawn it, after the commitment.
+    pub fn open(
+        mut self,
+        committed: Committed,
+        mut claims: Vec<Weight>,
+    ) -> Result<Messages, ProveError> {
+        let Job { schedule, conduct, .. } = *self.job;
+        let Committed { digest, polynomial, tree: first_tree, sent: mut current, samples } =
+            committed;
+        let (oracles, mut polynomial) = (schedule.oracles(), polynomial.clone());
+        let mut messages = Messages { commitment: digest, ..Messages::default() };
+
+        self.transcript.observe(&self.markers.value);
+        let values = claims.iter().map(|claim| self.evaluate(&polynomial, claim)).collect();
+        messages.values = self.send(Sent::Values, values);
+        self.transcript.observe(&self.markers.protocol);
+        self.transcript.observe(&self.markers.batching);
+        self.weights.push(claims.remove(0));
+        claims.extend(samples);
 
         let mut tree: Option<Box<dyn Tree>> = None;
         for (t, oracle) in oracles.iter().enumerate() {
@@ -139,7 +112,7 @@ impl Attempt<'_> {
             let (mut next, mut next_tree) = (OracleMessages::default(), None);
             claims = Vec::new();
             if t + 1 < oracles.len() {
-                let committed = next_tree.insert(self.job.commit(t + 1, &polynomial)?);
+                let committed = next_tree.insert(self.job.tree(t + 1, &polynomial)?);
                 next.root = self.root(t + 1, &**committed);
                 claims = self.sample_out_of_domain(t + 1, &polynomial, &mut next);
             } else {
@@ -147,7 +120,7 @@ impl Attempt<'_> {
             }
 
             current.query_nonce = self.grind(oracle.query_pow_bits)?;
-            current.opening = self.open(t, tree.as_deref().unwrap_or(first_tree))?;
+            current.opening = self.query(t, tree.as_deref().unwrap_or(first_tree))?;
             claims.extend(self.query_weights(&current.opening.draws, polynomial.variables()));
             messages.oracles.push(std::mem::replace(&mut current, next));
             tree = next_tree;
@@ -189,14 +162,14 @@ impl Attempt<'_> {
         sent: &mut OracleMessages,
     ) -> Vec<Weight> {
         let samples = self.job.schedule.oracles()[t].ood_samples;
-        let sample = |_| {
+        let sample = |sample| {
             if t == 0 {
-                self.transcript.observe(&self.separators.ood);
+                self.transcript.observe(&self.markers.ood);
             }
             let weight =
                 Weight::out_of_domain(polynomial.field(), self.challenge(), polynomial.variables());
             let answer = self.evaluate(polynomial, &weight);
-            sent.ood_answers.extend(self.send(Sent::OodAnswer(t), vec![answer]));
+            sent.ood_answers.extend(self.send(Sent::OodAnswer(t, sample), vec![answer]));
             weight
         };
         (0..samples).map(sample).collect()
@@ -228,10 +201,10 @@ impl Attempt<'_> {
         pow_bits: usize,
     ) -> Result<Vec<SumcheckMessage>, ProveError> {
         let Job { engine, meter, .. } = *self.job;
-        self.transcript.observe(&self.separators.sumchecks[index]);
+        self.transcript.observe(&self.markers.sumchecks[index]);
         let mut weights = std::mem::take(&mut self.weights);
         let mut channel =
-            Sumcheck { attempt: self, index, pow_bits, sent: Vec::new(), challenges: Vec::new() };
+            Sumcheck { run: self, index, pow_bits, sent: Vec::new(), challenges: Vec::new() };
         *polynomial = meter.stage("sumcheck", 0, |_| {
             engine.sumcheck(polynomial, &weights, rounds, &mut channel)
         })?;
@@ -249,14 +222,14 @@ impl Attempt<'_> {
         let state = self.transcript.flush();
         let nonce = meter.stage("grind", 1 << bits, |tick| {
             let search = |nonces| engine.grind(&state, bits, nonces, tick);
-            conduct.grind(self.grinds, self.transcript.prime(), &search)
+            conduct.grind(self.grinds, self.transcript, &search)
         })?;
         self.grinds += 1;
         self.transcript.accept_nonce(bits, nonce.ok_or(ProveError::NoNonce)?);
         Ok(nonce)
     }
 
-    fn open(&mut self, t: usize, tree: &dyn Tree) -> Result<Opening, ProveError> {
+    fn query(&mut self, t: usize, tree: &dyn Tree) -> Result<Opening, ProveError> {
         let oracle = &self.job.schedule.oracles()[t];
         let draws: Vec<_> =
             (0..oracle.queries).map(|_| self.transcript.bits(oracle.depth)).collect();
@@ -270,7 +243,7 @@ impl Attempt<'_> {
 
 /// One sumcheck's exchange with the transcript.
 struct Sumcheck<'a, 'b> {
-    attempt: &'a mut Attempt<'b>,
+    run: &'a mut Run<'b>,
     index: usize,
     pow_bits: usize,
     sent: Vec<SumcheckMessage>,
@@ -279,7 +252,7 @@ struct Sumcheck<'a, 'b> {
 
 impl Channel for Sumcheck<'_, '_> {
     fn transcript(&self) -> &Transcript {
-        &self.attempt.transcript
+        self.run.transcript
     }
 
     fn pow_bits(&self) -> usize {
@@ -287,10 +260,10 @@ impl Channel for Sumcheck<'_, '_> {
     }
 
     fn round(&mut self, values: [Element; 2]) -> Result<Element, ProveError> {
-        let values = self.attempt.send(Sent::Sumcheck(self.index), values.to_vec());
-        let nonce = self.attempt.grind(self.pow_bits)?;
+        let values = self.run.send(Sent::Sumcheck(self.index), values.to_vec());
+        let nonce = self.run.grind(self.pow_bits)?;
         self.sent.push(SumcheckMessage { values: [values[0], values[1]], nonce });
-        let challenge = self.attempt.challenge();
+        let challenge = self.run.challenge();
         self.challenges.push(challenge);
         Ok(challenge)
     }

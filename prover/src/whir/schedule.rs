@@ -1,7 +1,7 @@
 //! The rounds that Plonky3 derives from a workload's parameters.
 
 use super::{Parameters, Separators};
-use crate::{Field, Security, WorkloadError};
+use crate::{Field, ProofVersion, WorkloadError};
 
 /// One committed codeword, with the sumcheck that folds it and the queries that test it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,7 +73,7 @@ pub struct Schedule {
     pub(super) parameters: Parameters,
     pub(super) oracles: Vec<Oracle>,
     pub(super) final_sumcheck_pow_bits: usize,
-    pub(super) overall_security: f64,
+    pub(super) version: ProofVersion,
 }
 
 impl Schedule {
@@ -96,6 +96,17 @@ impl Schedule {
             return Err(WorkloadError::Schedule(format!("oracle {t} {fault}")));
         }
         Ok(schedule)
+    }
+
+    /// The same schedule in another proof format. A new one is in the latest.
+    #[must_use]
+    pub fn with_proof_version(self, version: ProofVersion) -> Self {
+        Self { version, ..self }
+    }
+
+    /// The format of its proofs.
+    pub fn proof_version(&self) -> ProofVersion {
+        self.version
     }
 
     /// What the schedule was derived from.
@@ -148,17 +159,8 @@ impl Schedule {
         self.grinds().into_iter().map(|bits| 1 << bits).sum()
     }
 
-    /// Records the constants that Plonky3's verifier puts into the transcript.
+    /// The constants that Plonky3's verifier puts into the transcript of format 1.
     pub fn separators(&self) -> Separators {
-        self.field().whir().separators(self)
-    }
-
-    /// The three security numbers.
-    pub fn security(&self) -> Security {
-        Security {
-            per_term: self.parameters.security_level as f64,
-            overall: self.overall_security,
-            collision: (4 * self.digest_bytes()) as f64,
-        }
+        self.field().whir().separators(self, 1).hashes()
     }
 }

@@ -1,7 +1,5 @@
 //! The constants with which Plonky3 binds a schedule into the transcript.
 
-use std::marker::PhantomData;
-
 use p3_challenger::{CanObserve, CanSample, CanSampleBits, FieldChallenger, GrindingChallenger};
 use p3_field::{ExtensionField, PrimeField32};
 use p3_multilinear_util::point::Point;
@@ -11,9 +9,11 @@ use p3_sumcheck::{OpeningBatch, SumcheckData, TableShape};
 use p3_whir::WhirShape;
 
 use super::Schedule;
-use crate::challenger::separator;
+use super::format::Markers;
+use crate::ProofVersion;
+use crate::challenger::{Cue, Separator};
 
-/// Each separator as the 32 bytes that the transcript observes, in transcript order.
+/// Each separator as the 32 bytes that format 1 observes, in transcript order.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Separators {
@@ -31,26 +31,70 @@ pub struct Separators {
     pub sumchecks: Vec<[u8; 32]>,
 }
 
+/// The separators themselves, for some number of claims. The names are those of [`Separators`].
+pub(crate) struct Recording {
+    commitment: Separator,
+    ood: Vec<Separator>,
+    values: Vec<Separator>,
+    protocol: Separator,
+    batching: Separator,
+    sumchecks: Vec<Separator>,
+}
+
+impl Recording {
+    pub(super) fn hashes(&self) -> Separators {
+        Separators {
+            commitment: self.commitment.hash(),
+            ood: self.ood.last().map_or([0; 32], Separator::hash),
+            value: self.values[0].hash(),
+            protocol: self.protocol.hash(),
+            batching: self.batching.hash(),
+            sumchecks: self.sumchecks.iter().map(Separator::hash).collect(),
+        }
+    }
+
+    /// Puts the format's markers in their places.
+    ///
+    /// Plonky3 draws the commitment's samples inside the opening, and leaves its caller no turn
+    /// after them. So the first value's separator is the cue to seal the commitment, and to
+    /// observe `late`.
+    pub(super) fn cues(self, schedule: &Schedule, late: &[u8]) -> Vec<Cue> {
+        let Markers { commitment, ood, value, protocol, batching, sumchecks } = schedule.markers();
+        let mut cues = vec![self.commitment.replaced_by(&commitment)];
+        cues.extend(self.ood.into_iter().map(|separator| separator.replaced_by(&ood)));
+        let first_value = cues.len();
+        cues.extend(self.values.into_iter().map(|separator| separator.replaced_by(&value)));
+        cues[first_value].flush = schedule.proof_version() != ProofVersion::V1;
+        cues[first_value].bytes.splice(..0, late.iter().copied());
+        cues.extend([self.protocol.replaced_by(&protocol), self.batching.replaced_by(&batching)]);
+        let sumchecks = self.sumchecks.into_iter().zip(sumchecks);
+        cues.extend(sumchecks.map(|(separator, marker)| separator.replaced_by(&marker)));
+        cues
+    }
+}
+
 /// Some separators are private to Plonky3, so each step of its verifier is run and overheard.
 pub(super) fn record<F: PrimeField32, EF: ExtensionField<F>>(
     schedule: &Schedule,
     shape: &WhirShape,
-) -> Separators {
+    claims: usize,
+) -> Recording {
     let (variables, oracles) = (schedule.variables(), schedule.oracles());
     let table = TableShape::new(variables, 1);
     let mut layout = Verifier::<F, EF>::new(&[table], PrefixProver::<F, EF>::strategy());
 
     let commitment = overhear::<F>(|ear| observe_commitment::<F, _, _>(ear, F::ZERO));
-    let mut ood = [0; 32];
-    for _ in 0..oracles[0].ood_samples {
-        ood = overhear::<F>(|ear| layout.add_virtual_eval(EF::ZERO, ear));
-    }
-    let value = overhear::<F>(|ear| {
-        let request = OpeningBatch::new(vec![0], vec![]);
-        let values = OpeningBatch::new(vec![EF::ZERO], vec![]);
-        let point = Point::new(vec![EF::ZERO; variables]);
-        layout.add_claim_at(0, &request, &point, &values, ear).expect("the shapes agree");
-    });
+    let sample = |_| overhear::<F>(|ear| layout.add_virtual_eval(EF::ZERO, ear));
+    let ood = (0..oracles[0].ood_samples).map(sample).collect();
+    let value = |_| {
+        overhear::<F>(|ear| {
+            let request = OpeningBatch::new(vec![0], vec![]);
+            let values = OpeningBatch::new(vec![EF::ZERO], vec![]);
+            let point = Point::new(vec![EF::ZERO; variables]);
+            layout.add_claim_at(0, &request, &point, &values, ear).expect("the shapes agree");
+        })
+    };
+    let values = (0..claims).map(value).collect();
     let protocol = overhear::<F>(|ear| shape.domain_separator::<F, EF>().seed(ear));
     let batching = overhear::<F>(|ear| _ = layout.batching_challenge(ear));
 
@@ -71,24 +115,24 @@ pub(super) fn record<F: PrimeField32, EF: ExtensionField<F>>(
         .filter(|&(rounds, _)| rounds > 0)
         .map(sumcheck)
         .collect();
-    Separators { commitment, ood, value, protocol, batching, sumchecks }
+    Recording { commitment, ood, values, protocol, batching, sumchecks }
 }
 
-fn overhear<F>(step: impl FnOnce(&mut Recorder<F>)) -> [u8; 32] {
-    let mut recorder = Recorder(Vec::new(), PhantomData);
+/// A step opens with its separator.
+fn overhear<F: PrimeField32>(step: impl FnOnce(&mut Recorder<F>)) -> Separator {
+    let mut recorder = Recorder(None);
     step(&mut recorder);
-    let [separator] = recorder.0[..] else { panic!("each step has exactly one separator") };
-    separator
+    Separator::new(&recorder.0.expect("each step has a separator"))
 }
 
-/// A challenger that keeps the separators and answers zero to everything.
-struct Recorder<F>(Vec<[u8; 32]>, PhantomData<F>);
+/// A challenger that keeps the first slice that it observes, and answers zero to everything.
+struct Recorder<F>(Option<Vec<F>>);
 
 impl<F: PrimeField32> CanObserve<F> for Recorder<F> {
     fn observe(&mut self, _: F) {}
 
     fn observe_slice(&mut self, values: &[F]) {
-        self.0.extend(separator(values));
+        self.0.get_or_insert_with(|| values.to_vec());
     }
 }
 

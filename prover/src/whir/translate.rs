@@ -6,17 +6,18 @@ use p3_multilinear_util::poly::Poly;
 use p3_sumcheck::{OpeningBatch, SumcheckData};
 use p3_whir::{PcsProof, QueryOpenings, SharedProofOpening, WhirProof, WhirRoundProof};
 
-use super::Schedule;
 use super::messages::{Messages, OracleMessages, SumcheckMessage};
+use super::trees::Trees;
+use super::{Schedule, format};
 use crate::field::{Element, lift, lower};
-use crate::hash::{Digest, Mmcs};
+use crate::hash::Digest;
 use crate::opening::Opening;
 
 /// Plonky3's round `t` commits to oracle `t + 1` and opens oracle `t`.
 pub(super) fn to_plonky3<F: PrimeField32, EF: ExtensionField<F>>(
     schedule: &Schedule,
     messages: &Messages,
-) -> PcsProof<F, EF, Mmcs<F>> {
+) -> PcsProof<F, EF, Trees<F>> {
     let elements = |elements: &[Element]| elements.iter().map(|e| lift::<F, EF>(e)).collect();
     let sumcheck = |messages: &[SumcheckMessage]| SumcheckData {
         polynomial_evaluations: messages.iter().map(|m| m.values.map(|v| lift(&v))).collect(),
@@ -35,7 +36,13 @@ pub(super) fn to_plonky3<F: PrimeField32, EF: ExtensionField<F>>(
                 proof,
             })
         } else {
-            let row = |row: &[u32]| row.chunks(EF::DIMENSION).map(lift).collect();
+            let row = |row: &[u32]| {
+                let mut row = row.to_vec();
+                if schedule.has_differences(t) {
+                    format::entries(schedule.field(), &mut row);
+                }
+                row.chunks(EF::DIMENSION).map(lift).collect()
+            };
             QueryOpenings::Extension(SharedProofOpening {
                 rows: opening.drawn_rows().map(row).collect(),
                 proof,
@@ -59,14 +66,15 @@ pub(super) fn to_plonky3<F: PrimeField32, EF: ExtensionField<F>>(
         final_sumcheck: (schedule.final_variables() > 0)
             .then(|| sumcheck(&messages.final_sumcheck)),
     };
-    PcsProof { whir, evals: vec![OpeningBatch::new(vec![lift(&messages.value)], vec![])] }
+    let evals = messages.values.iter().map(|value| OpeningBatch::new(vec![lift(value)], vec![]));
+    PcsProof { whir, evals: evals.collect() }
 }
 
-/// Everything but the point and the attempt. `draws` are the indices of all rounds, in order.
+/// Everything but the commitment, the points and the attempt. `draws` are the indices of all rounds, in order.
 pub(super) fn to_messages<F: PrimeField32, EF: ExtensionField<F>>(
     schedule: &Schedule,
     root: Digest,
-    PcsProof { whir, evals }: PcsProof<F, EF, Mmcs<F>>,
+    PcsProof { whir, evals }: PcsProof<F, EF, Trees<F>>,
     mut draws: &[usize],
 ) -> Messages {
     let elements = |elements: &[EF]| elements.iter().copied().map(lower::<F, EF>).collect();
@@ -92,7 +100,7 @@ pub(super) fn to_messages<F: PrimeField32, EF: ExtensionField<F>>(
             Some(round) => (round.pow_witness, &round.openings),
             None => (whir.final_pow_witness, &whir.final_openings),
         };
-        let (rows, paths): (Vec<_>, _) = match openings {
+        let (mut rows, paths): (Vec<_>, _) = match openings {
             QueryOpenings::Base(base) => {
                 (base.rows.iter().map(|row| canonical(row)).collect(), &base.proof)
             }
@@ -101,6 +109,9 @@ pub(super) fn to_messages<F: PrimeField32, EF: ExtensionField<F>>(
                 (extension.rows.iter().map(flat).collect(), &extension.proof)
             }
         };
+        if schedule.has_differences(t) {
+            rows.iter_mut().for_each(|row| format::differences(schedule.field(), row));
+        }
         let drawn = draws.split_off(..oracle.queries).expect("the prover draws every query");
         oracles.push(OracleMessages {
             root,
@@ -111,7 +122,7 @@ pub(super) fn to_messages<F: PrimeField32, EF: ExtensionField<F>>(
         });
     }
     Messages {
-        value: lower::<F, EF>(evals[0].current()[0]),
+        values: evals.iter().map(|batch| lower::<F, EF>(batch.current()[0])).collect(),
         oracles,
         final_polynomial: elements(whir.final_poly.as_ref().map_or(&[], |poly| poly.as_slice())),
         final_sumcheck: whir.final_sumcheck.as_ref().map(sumcheck).unwrap_or_default(),

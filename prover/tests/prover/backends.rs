@@ -6,7 +6,7 @@ use extfield_prover::engine::{Cpu, Isa};
 use extfield_prover::whir::{Soundness, Witness};
 use extfield_prover::{Backend, Calibration, Field, ProveError, Prover, Workload, prove, verify};
 
-use crate::{small, tight, workload};
+use crate::{format_1, small, tight, workload};
 
 /// Every instruction set and thread count must give the bytes of Plonky3's prover.
 fn assert_identical(workload: &Workload) {
@@ -56,6 +56,10 @@ fn unusual_schedules() {
     for workload in [
         tight.clone(),
         small(),
+        format_1(&tight),
+        format_1(&small()),
+        // Two oracles of one shape, of which only the last is committed as differences.
+        workload("koalabear-ext5", 12, &[2, 2, 2], &[2, 3, 5], |_| {}),
         // No proof of work at all.
         workload("koalabear-ext5", 10, &[4], &[4], |p| p.pow_bits = 0),
         // No last sumcheck, and columns of one coefficient.
@@ -85,8 +89,20 @@ fn the_published_schedule_is_derived() {
     let derived: Vec<_> = oracles.iter().map(|o| (o.depth, o.queries, o.query_pow_bits)).collect();
     assert_eq!(derived, [(22, 38, 27), (19, 31, 25), (18, 19, 26), (17, 14, 24)]);
     let security = workload.security();
-    assert_eq!((security.per_term, security.collision), (100.0, 80.0));
+    assert_eq!((security.collision, security.binding), (80.0, 80.0));
+    // The first oracle has 27 bits of work and 38 queries at the rate 1/16.
+    let queries = |agreement: f64| 27.0 - 38.0 * agreement.log2();
+    assert!((100.0..=queries(1.05 / 4.0)).contains(&security.per_term), "{security}");
     assert_eq!(format!("{:.1}", security.overall), "98.3");
+    let bare_root = format_1(&workload).security().binding;
+    assert!((bare_root - queries(17.0 / 32.0)).abs() < 1e-6, "{bare_root}");
+}
+
+#[test]
+fn the_weakest_term_is_derived_and_not_the_level_that_was_asked_for() {
+    let (folds, rates) = ([6, 4, 3, 3], [8, 12, 15, 17]);
+    let security = workload("koalabear-ext5", 22, &folds, &rates, |p| p.pow_bits = 29).security();
+    assert!((98.0..99.0).contains(&security.per_term), "{security}");
 }
 
 #[test]

@@ -5,12 +5,15 @@ use extfield_prover::{Rejection, verify};
 
 #[test]
 fn each_cheat_fails_its_own_check() {
-    for workload in [crate::small(), crate::tight()] {
+    for workload in [crate::small(), crate::tight(), crate::format_1(&crate::tight())] {
         for cheat in Cheat::all(workload.whir().unwrap()) {
             let rejection = verify(&workload, &prove(&workload, 5, cheat).unwrap()).unwrap_err();
             let says = |word| matches!(&rejection, Rejection::Check(why) if why.to_lowercase().contains(word));
             let as_expected = match cheat {
                 Cheat::WrongValue | Cheat::WrongFold(_) => says("sumcheck"),
+                Cheat::WrongFinalPolynomial if workload.whir().unwrap().derives_first_entry() => {
+                    says("merkle")
+                }
                 Cheat::WrongFinalPolynomial => says("final polynomial"),
                 Cheat::WrongRoot(_) => says("merkle"),
                 Cheat::MissedWork(_) => matches!(rejection, Rejection::ProofOfWork(_)),

@@ -114,19 +114,40 @@ fn the_first_fold_gets_no_credit_for_grinding() {
     (parameters.digest_bytes, parameters.batch_pow_bits, parameters.commit_pow_bits) = (32, 20, 10);
     let stark = Stark::new(parameters).unwrap();
     let security = stark.security();
-    assert!(stark.conjectured_bits() > 104);
-    assert!((security.per_term - 100.0).abs() < 0.01, "{security:?}");
-    assert!(security.overall < security.per_term && stark.proven_bits() < stark.conjectured_bits());
+    // The first fold has 2^24 bad challenges among 2^124, whatever is ground before later folds.
+    assert!((security.conjectured.unwrap() - 100.0).abs() < 0.01, "{security}");
+    assert!(stark.conjectured_bits() <= 100 && stark.proven_bits() < stark.conjectured_bits());
 }
 
 #[test]
-fn the_built_in_workload_has_100_conjectured_bits_and_no_query_to_spare() {
-    let workload =
-        Workload::from_toml(include_str!("../../../experiments/workloads/circle-stark.toml"))
-            .unwrap();
-    let stark = workload.circle().unwrap();
-    assert!(stark.conjectured_bits() >= 100 && stark.security().per_term >= 100.0);
+fn work_before_the_folds_raises_the_sum_and_never_the_weakest_proven_term() {
+    let [idle, ground] = [0, 20].map(|bits| {
+        let mut parameters = Parameters::new(12, 8, 3, 200);
+        (parameters.digest_bytes, parameters.commit_pow_bits) = (32, bits);
+        (parameters.ood_pow_bits, parameters.batch_pow_bits) = (20, 20);
+        Stark::new(parameters).unwrap().security()
+    });
+    assert!((idle.per_term - 109.0).abs() < 0.01 && ground.per_term == idle.per_term, "{ground}");
+    assert!(idle.overall < 106.0 && ground.overall > 108.0, "{idle}\n{ground}");
+}
+
+/// The built-in STARK, and the same with one query less.
+fn with_and_without_a_query(file: &str) -> [Stark; 2] {
+    let stark = Workload::from_toml(file).unwrap().circle().unwrap().clone();
     let mut fewer = stark.parameters().clone();
     fewer.queries -= 1;
-    assert!(Stark::new(fewer).unwrap().conjectured_bits() < 100);
+    [stark, Stark::new(fewer).unwrap()]
+}
+
+#[test]
+fn the_built_in_workloads_reach_100_bits_with_no_query_to_spare() {
+    let file = include_str!("../../../experiments/workloads/circle-stark.toml");
+    let [stark, fewer] = with_and_without_a_query(file);
+    assert!(stark.conjectured_bits() >= 100 && fewer.conjectured_bits() < 100);
+    assert_eq!((stark.proven_bits(), stark.security().overall as usize), (65, 65));
+
+    let file = include_str!("../../../experiments/workloads/circle-stark-100.toml");
+    let [stark, fewer] = with_and_without_a_query(file);
+    assert!(stark.proven_bits() >= 100 && stark.security().binding >= 100.0);
+    assert!(fewer.proven_bits() < 100);
 }

@@ -70,7 +70,10 @@ fn a_proof_file_is_read_as_it_is_written() {
     let saved = format!("\u{feff}{file}").replace('\n', "\r\n");
     assert_eq!(Proof::decode(saved.as_bytes()).unwrap(), proof);
     for (good, bad, named) in [
-        ("\"version\": 1", "\"version\": 2", "version 2"),
+        ("\"version\": 2", "\"version\": 3", "version 3"),
+        ("\"version\": 2", "\"version\": 1", "its proof is of format 2"),
+        ("\"value\"", "\"values\": [], \"other\"", "either `value` or"),
+        ("\"value\"", "\"values\": [\"\"], \"value\"", "not both"),
         ("\"point\": \"0x", "\"point\": \"0xzz", "`point` is not hex"),
         ("\"value\": \"0x", "\"value\": \"0x00", "`value` must be 32 bytes"),
         ("\"proof\"", "\"bytes\"", "missing field `proof`"),

@@ -3,13 +3,15 @@
 mod backends;
 mod cheats;
 mod circle;
+mod commitment;
 mod files;
 mod kernels;
+mod security;
 mod tampering;
 mod transcript;
 
 use extfield_prover::whir::{Parameters, Schedule};
-use extfield_prover::{Field, Workload};
+use extfield_prover::{Field, ProofVersion, Workload};
 
 fn workload(
     field: &str,
@@ -22,6 +24,10 @@ fn workload(
     parameters.pow_bits = 8;
     adjust(&mut parameters);
     Workload::from_schedule("test", Schedule::new(parameters).unwrap()).unwrap()
+}
+
+fn format_1(workload: &Workload) -> Workload {
+    workload.with_proof_version(ProofVersion::V1).unwrap()
 }
 
 /// Three oracles with proofs of work, small enough that queries repeat.

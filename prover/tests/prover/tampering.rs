@@ -4,7 +4,7 @@ use extfield_prover::{Proof, Rejection, prove, regions, verify};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::{small, tight, workload};
+use crate::{format_1, small, tight, workload};
 
 fn with_bytes(proof: &Proof, bytes: Vec<u8>) -> Proof {
     Proof::from_parts(proof.commitment(), proof.point().to_vec(), proof.value(), bytes)
@@ -12,7 +12,7 @@ fn with_bytes(proof: &Proof, bytes: Vec<u8>) -> Proof {
 
 #[test]
 fn both_ends_of_every_region_matter() {
-    for workload in [small(), tight()] {
+    for workload in [small(), tight(), format_1(&small())] {
         let proof = prove(&workload, 0).unwrap();
         let mut end = 0;
         for (name, range) in regions(&workload, &proof).unwrap() {

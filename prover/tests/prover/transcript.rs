@@ -5,11 +5,12 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use extfield_prover::ProofVersion::V1;
 use extfield_prover::engine::{Cpu, Engine, Isa, Tick, Transcript, keccak};
 use extfield_prover::whir::Witness;
 use extfield_prover::{Backend, Proof, ProveError, Prover, Workload, prove, regions, verify};
 
-use crate::{small, workload};
+use crate::{format_1, small, workload};
 
 const BABY_BEAR: u32 = 0x7800_0001;
 
@@ -40,7 +41,7 @@ fn region<'a>(workload: &Workload, proof: &'a Proof, name: &str) -> &'a [u8] {
 fn the_state_is_a_full_digest_that_starts_from_the_version_and_the_digest_length() {
     assert_eq!(keccak(b"")[..4], [0xc5, 0xd2, 0x46, 0x01]);
     for bytes in [16, 20, 32] {
-        assert_eq!(Transcript::new(BABY_BEAR, bytes.into()).flush(), then(start(bytes), b""));
+        assert_eq!(Transcript::new(V1, BABY_BEAR, bytes.into()).flush(), then(start(bytes), b""));
     }
 }
 
@@ -50,7 +51,7 @@ fn coefficients_are_drawn_by_rejection() {
         stream(keccak(&start(20))).take(200).map(|lane| lane & 0x7fff_ffff).collect();
     let accepted: Vec<_> = candidates.iter().copied().filter(|&c| c < BABY_BEAR).collect();
     assert!(accepted.len() < candidates.len());
-    let mut transcript = Transcript::new(BABY_BEAR, 20);
+    let mut transcript = Transcript::new(V1, BABY_BEAR, 20);
     for element in accepted.as_chunks::<5>().0 {
         assert_eq!(transcript.element(5)[..5], *element);
     }
@@ -58,7 +59,7 @@ fn coefficients_are_drawn_by_rejection() {
 
 #[test]
 fn bits_are_raw_output_and_take_a_lane_each() {
-    let mut transcript = Transcript::new(BABY_BEAR, 20);
+    let mut transcript = Transcript::new(V1, BABY_BEAR, 20);
     for (i, lane) in stream(keccak(&start(20))).take(200).enumerate() {
         let bits = i % 31;
         assert_eq!(transcript.bits(bits), lane as usize % (1 << bits));
@@ -67,7 +68,7 @@ fn bits_are_raw_output_and_take_a_lane_each() {
 
 #[test]
 fn observing_discards_unread_output() {
-    let mut transcript = Transcript::new(BABY_BEAR, 20);
+    let mut transcript = Transcript::new(V1, BABY_BEAR, 20);
     transcript.bits(8);
     transcript.observe(b"ab");
     transcript.observe(b"c");
@@ -76,7 +77,7 @@ fn observing_discards_unread_output() {
 
 #[test]
 fn every_engine_finds_the_least_nonce_and_its_lane_is_not_used_again() {
-    let mut transcript = Transcript::new(BABY_BEAR, 20);
+    let mut transcript = Transcript::new(V1, BABY_BEAR, 20);
     let state = transcript.flush();
     let output = |nonce: u32| lanes(then(state, &nonce.to_be_bytes()));
     let mut valid = (0..).filter(|&nonce| output(nonce)[0] % (1 << 15) == 0);
@@ -133,8 +134,8 @@ fn a_missing_nonce_starts_the_next_attempt() {
 
 /// The polynomial equal to its last variable answers an out-of-domain sample with the sample.
 #[test]
-fn the_first_challenge_binds_the_separators_the_root_the_point_and_the_attempt() {
-    let workload = small();
+fn format_1_draws_its_first_sample_after_the_root_the_point_and_the_attempt() {
+    let workload = format_1(&small());
     let schedule = workload.whir().unwrap();
     let evaluations = (0..1 << 12).map(|i| i & 1).collect();
     let witness = Witness::new(schedule, evaluations, &Witness::random_point(schedule, 0)).unwrap();
@@ -155,6 +156,44 @@ fn the_first_challenge_binds_the_separators_the_root_the_point_and_the_attempt()
         .flat_map(u32::to_be_bytes)
         .collect();
     assert_eq!(region(&workload, &proof, "oracle 0 ood answer 0"), z);
+}
+
+/// The same polynomial shows that in format 2 the sample comes before any point.
+#[test]
+fn the_commitment_of_format_2_hashes_the_parameters_the_root_and_the_answers() {
+    let workload = small();
+    let schedule = workload.whir().unwrap();
+    let evaluations = (0..1 << 12).map(|i| i & 1).collect();
+    let witness = Witness::new(schedule, evaluations, &Witness::random_point(schedule, 0)).unwrap();
+    let proof = Prover::new().backend(Backend::Reference).open(schedule, &witness).unwrap();
+
+    let mut numbers = vec![0x0005, 12, 3, 0, 100, 8, 0];
+    for o in schedule.oracles() {
+        numbers.extend([o.fold, o.log_inv_rate, o.ood_samples, 0, o.query_pow_bits, o.queries]);
+    }
+    let numbers: Vec<_> = numbers.into_iter().flat_map(|n| (n as u32).to_be_bytes()).collect();
+    let parameters = keccak(&[b"extfield/whir", &numbers[..]].concat());
+    let root = region(&workload, &proof, "oracle 0 root");
+    let mut state = then(keccak(&[0, 0, 0, 2, 0, 0, 0, 20]), &[&parameters, root].concat());
+    let below_prime = |lane: &u32| *lane < schedule.field().prime();
+    let drawn = lanes(state).map(|lane| lane & 0x7fff_ffff).into_iter().filter(below_prime);
+    let z: Vec<_> = drawn.take(5).flat_map(u32::to_be_bytes).collect();
+    assert_eq!(region(&workload, &proof, "oracle 0 ood answer 0"), z);
+    state = then(state, &z);
+    assert_eq!(proof.commitment(), state);
+}
+
+#[test]
+fn format_2_leaves_one_entry_out_of_each_last_row() {
+    for (workload, entries) in [(format_1(&small()), 4), (small(), 3)] {
+        let proof = prove(&workload, 0).unwrap();
+        let (rows, queries) = (
+            region(&workload, &proof, "oracle 2 rows").len(),
+            workload.whir().unwrap().oracles()[2].queries,
+        );
+        assert!(rows.is_multiple_of(20 * entries) && rows > 20 * entries * queries * 7 / 8);
+        assert!(rows <= 20 * entries * queries);
+    }
 }
 
 #[test]
@@ -202,12 +241,17 @@ fn rows_come_once_in_ascending_order_and_siblings_depth_first() {
         keccak(&children.concat())[..21].to_vec()
     }
     let mut siblings = Vec::new();
-    assert_eq!(climb(&rows, 0..128, &opened, &mut siblings), proof.commitment()[..21]);
+    assert_eq!(
+        climb(&rows, 0..128, &opened, &mut siblings),
+        region(&workload, &proof, "oracle 0 root")
+    );
     assert_eq!(region(&workload, &proof, "oracle 0 siblings"), siblings);
 }
 
 #[test]
-fn version_1_of_the_format_stays_as_it_is() {
-    let digest = keccak(&prove(&small(), 0).unwrap().encode());
-    assert_eq!(const_hex::encode(&digest[..8]), "2024f4e3c1dc14a0");
+fn each_format_stays_as_it_is() {
+    for (workload, expected) in [(format_1(&small()), "2024f4e3c1dc14a0"), (small(), "PIN")] {
+        let digest = keccak(&prove(&workload, 0).unwrap().encode());
+        assert_eq!(const_hex::encode(&digest[..8]), expected);
+    }
 }

@@ -3,9 +3,14 @@
 //! Each proof is valid but for one check: the prover tells one lie and carries the transcript on
 //! from it. A verifier that lacks that check accepts. Use small workloads.
 
-use crate::engine::{Cpu, Digest, Element, Hasher, OpenedRow, Polynomial, Tree};
+mod forgery;
+
+pub use forgery::{Forgery, equivocate};
+
+use crate::engine::{Cpu, Digest, Element, Hasher, OpenedRow, Polynomial, Transcript, Tree};
 use crate::progress::Meter;
-use crate::whir::rounds::{Commit, Conduct, Job, Search, Sent};
+use crate::whir::conduct::{Commit, Conduct, Search, Sent};
+use crate::whir::rounds::Job;
 use crate::whir::{Schedule, Witness};
 use crate::{Proof, ProveError, Workload};
 
@@ -13,13 +18,14 @@ use crate::{Proof, ProveError, Workload};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cheat {
-    /// The value is off by one. Only the last check of the claim fails.
+    /// The last value is off by one. Only the last check of the claim fails.
     WrongValue,
     /// This oracle, not the first, is not the fold of the one before. Only the last check of the
     /// claim fails.
     WrongFold(usize),
     /// The last oracle encodes another polynomial. The claim holds, and only the comparison of
-    /// its folded rows with the final polynomial fails.
+    /// its folded rows with the final polynomial fails. Where the verifier derives an entry of
+    /// each row from that comparison, the rows miss their root.
     WrongFinalPolynomial,
     /// This nonce does not solve its proof of work.
     MissedWork(usize),
@@ -73,14 +79,18 @@ impl Cheat {
 pub fn prove(workload: &Workload, seed: u64, cheat: Cheat) -> Result<Proof, ProveError> {
     let schedule = (workload.whir().filter(|schedule| Cheat::all(schedule).contains(&cheat)))
         .ok_or_else(|| ProveError::Input(format!("{cheat:?} does not apply to this workload")))?;
+    open(schedule, &Witness::random(schedule, seed), cheat)
+}
+
+/// The proof that [`Prover::open`](crate::Prover::open) gives, but for one of [`Cheat::all`].
+pub fn open(schedule: &Schedule, witness: &Witness, cheat: Cheat) -> Result<Proof, ProveError> {
     let job = Job {
         schedule,
-        witness: &Witness::random(schedule, seed),
         engine: &Cpu::default(),
         meter: &Meter::new(None, 0),
         conduct: &Liar { schedule, cheat },
     };
-    Ok(job.prove()?.encode(schedule))
+    Ok(job.prove(witness)?.encode(schedule))
 }
 
 struct Liar<'a> {
@@ -92,16 +102,16 @@ impl Conduct for Liar<'_> {
     fn send(&self, kind: Sent, elements: &mut [Element]) {
         let field = self.schedule.field();
         let place = match kind {
-            Sent::Point => Place::Point,
-            Sent::Value => Place::Value,
-            Sent::OodAnswer(t) => Place::OodAnswer(t),
+            Sent::Points => Place::Point,
+            Sent::Values => Place::Value,
+            Sent::OodAnswer(t, _) => Place::OodAnswer(t),
             Sent::Sumcheck(t) => Place::Sumcheck(t),
             Sent::FinalPolynomial => Place::FinalPolynomial,
         };
         let last = &mut elements[elements.len() - 1][field.degree() - 1];
         if self.cheat == Cheat::NonCanonical(place) {
             *last += field.prime();
-        } else if self.cheat == Cheat::WrongValue && kind == Sent::Value {
+        } else if self.cheat == Cheat::WrongValue && kind == Sent::Values {
             *last = (*last + 1) % field.prime();
         }
     }
@@ -140,7 +150,13 @@ impl Conduct for Liar<'_> {
         Ok(Box::new(StoredTree { rows, levels: hasher.levels(leaves) }))
     }
 
-    fn grind(&self, index: usize, prime: u32, search: Search) -> Result<Option<u32>, ProveError> {
+    fn grind(
+        &self,
+        index: usize,
+        transcript: &Transcript,
+        search: Search,
+    ) -> Result<Option<u32>, ProveError> {
+        let prime = transcript.prime();
         if self.cheat == Cheat::NonCanonical(Place::Nonce(index)) {
             return search(prime..2 * prime);
         }
