@@ -5,15 +5,18 @@ use extfield_prover::Proof;
 
 sol! {
     function verify(bytes32 commitment, bytes point, bytes32 value, bytes proof) returns (bool);
+    function verifyMany(bytes32 commitment, bytes points, bytes32[] values, bytes proof) returns (bool);
 }
 
-/// The calldata of `verify` for a proof and its statement.
+/// The calldata for a proof and its statement: of `verify`, or of `verifyMany` for several values.
 pub fn calldata(proof: &Proof) -> Vec<u8> {
-    verifyCall {
-        commitment: proof.commitment().into(),
-        point: proof.point().to_vec().into(),
-        value: proof.value().into(),
-        proof: proof.bytes().to_vec().into(),
+    let (commitment, point) = (proof.commitment().into(), proof.point().to_vec().into());
+    let (values, proof) = (proof.values(), proof.bytes().to_vec().into());
+    match values {
+        [value] => verifyCall { commitment, point, value: value.into(), proof }.abi_encode(),
+        _ => {
+            let values = values.iter().map(Into::into).collect();
+            verifyManyCall { commitment, points: point, values, proof }.abi_encode()
+        }
     }
-    .abi_encode()
 }

@@ -2,10 +2,12 @@
 pragma solidity ^0.8.28;
 
 import {Ext} from "./field/Ext.sol";
+import {ExtArray} from "./field/ExtArray.sol";
 import {Constraint} from "./whir/Constraint.sol";
+import {Equality} from "./whir/Equality.sol";
 import {FinalPolynomial} from "./whir/FinalPolynomial.sol";
 import {Rows} from "./whir/Rows.sol";
-import {FINAL_VARIABLES, ORACLES, Oracle, Schedule} from "./whir/Schedule.sol";
+import {FINAL_VARIABLES, ORACLES, Oracle, Schedule, VARIABLES} from "./whir/Schedule.sol";
 import {Selectors} from "./whir/Selectors.sol";
 import {Workspace} from "./whir/Workspace.sol";
 
@@ -27,11 +29,12 @@ contract Kernels {
         Constraint[ORACLES] memory constraints;
         for (uint256 i = 0; i < ORACLES; ++i) {
             Oracle memory oracle = Schedule.oracle(i);
-            results = bytes.concat(results, abi.encode(Rows.fold(from, 2, oracle.entryDegree, r[:oracle.fold])));
+            results = bytes.concat(results, abi.encode(Rows.fold(from, 2, oracle.entryDegree, r[:oracle.fold], false)));
             constraints[i] = Constraint(oracle.variables, r[0], new Ext[](0), points);
         }
         results = bytes.concat(results, abi.encode(FinalPolynomial.evaluate(from, points)));
         results = bytes.concat(results, abi.encode(FinalPolynomial.extend(from, r[:FINAL_VARIABLES])));
         results = bytes.concat(results, abi.encode(Selectors.sums(constraints, r)));
+        results = bytes.concat(results, abi.encode(Equality.weights(ExtArray.unpack(from, 2 * VARIABLES), r)));
     }
 }

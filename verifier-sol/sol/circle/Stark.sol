@@ -147,8 +147,8 @@ library Stark {
 
     /// @notice Opens the trace and the quotient, and returns what the first layer must be at each query.
     function openColumns(Run memory run) internal view returns (Ext[] memory) {
-        uint256 trace = Merkle.open(run.transcript, run.traceRoot, run.leaves, DEPTH, 4 * COLUMNS);
-        uint256 quotient = Merkle.open(run.transcript, run.quotientRoot, run.leaves, DEPTH, 4 * QUOTIENT_COLUMNS);
+        uint256 trace = Merkle.open(run.transcript, run.traceRoot, run.leaves, DEPTH, 4 * COLUMNS, 0);
+        uint256 quotient = Merkle.open(run.transcript, run.quotientRoot, run.leaves, DEPTH, 4 * QUOTIENT_COLUMNS, 0);
         Deep memory deep = DeepLib.prepare(run.alpha, run.zeta, run.frame);
         return deep.values(trace, quotient, run.points, run.lambda);
     }

@@ -18,6 +18,30 @@ library Arguments {
         if (!ok) revert MalformedCalldata();
     }
 
+    /// @notice The same for an array of words.
+    function checkWords(uint256 from, bytes32[] calldata words) internal pure returns (uint256 next) {
+        bool ok;
+        assembly ("memory-safe") {
+            ok := eq(words.offset, add(from, 0x20))
+            next := add(words.offset, shl(5, words.length))
+        }
+        if (!ok) revert MalformedCalldata();
+    }
+
+    /// @notice Item `i` of an array, which the caller keeps in bounds.
+    function word(bytes32[] calldata words, uint256 i) internal pure returns (bytes32 item) {
+        assembly ("memory-safe") {
+            item := calldataload(add(words.offset, shl(5, i)))
+        }
+    }
+
+    /// @notice The calldata address of the first byte.
+    function start(bytes calldata data) internal pure returns (uint256 from) {
+        assembly ("memory-safe") {
+            from := data.offset
+        }
+    }
+
     /// @notice Checks that the calldata ends at the address `end`.
     function checkEnd(uint256 end) internal pure {
         if (msg.data.length != end) revert MalformedCalldata();

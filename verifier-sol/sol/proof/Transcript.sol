@@ -56,6 +56,11 @@ library TranscriptLib {
         if (t.cursor != end) revert WrongProofLength();
     }
 
+    /// @notice A hash of all that has been observed.
+    function seal(Transcript memory t) internal pure returns (bytes32) {
+        return bytes32(_hash(t));
+    }
+
     /// @notice Observes the first `size` bytes of `word`.
     function observe(Transcript memory t, bytes32 word, uint256 size) internal pure {
         assembly ("memory-safe") {

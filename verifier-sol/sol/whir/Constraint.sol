@@ -4,7 +4,7 @@ pragma solidity ^0.8.28;
 import {Ext} from "../field/Ext.sol";
 
 /// @notice What a round added to the claim: evaluations of one oracle's polynomial, batched by a challenge.
-/// @dev The earlier claim has weight 1, the samples challenge^1 onward, and the queries the powers after those.
+/// @dev The powers of the challenge go to the claims that it starts from, then the samples, then the queries.
 struct Constraint {
     uint256 variables;
     Ext challenge;

@@ -4,8 +4,8 @@ pragma solidity ^0.8.28;
 import {Ext, ONE} from "../field/Ext.sol";
 import {ExtArray} from "../field/ExtArray.sol";
 import {ExtPoly} from "../field/ExtPoly.sol";
-import {ELEMENT_BYTES, ELEMENT_MASK} from "../field/Field.sol";
 import {Constraint} from "./Constraint.sol";
+import {Equality} from "./Equality.sol";
 import {ORACLES, VARIABLES} from "./Schedule.sol";
 import {Selectors} from "./Selectors.sol";
 
@@ -14,29 +14,32 @@ library Weights {
     using ExtArray for Ext[];
 
     /// @notice Its value at the sumchecks' challenges `r`. A constraint on n variables takes the last n of them.
-    /// @param point The statement's point, already checked to be canonical.
+    /// @param coordinates Those of each opened point in turn, already checked to be canonical.
     /// @custom:phase constraint weights of the rest
-    function evaluate(Constraint[ORACLES] memory constraints, bytes calldata point, Ext[] memory r)
+    function evaluate(Constraint[ORACLES] memory constraints, Ext[] memory coordinates, Ext[] memory r)
         internal
         view
-        returns (Ext total)
+        returns (Ext)
     {
         Ext[] memory pairs = _eqPairs(r);
-        total = _eq(pairs, point);
+        // The weights of the claims that a round starts from: the points', and later the one standing claim's.
+        Ext[] memory standing = Equality.weights(pairs, coordinates);
         Ext[ORACLES] memory queries = Selectors.sums(constraints, r);
         unchecked {
             for (uint256 i = 0; i < ORACLES; ++i) {
                 Constraint memory constraint = constraints[i];
-                uint256 samples = constraint.samples.length;
-                Ext[] memory terms = ExtArray.allocate(samples + 2);
-                terms.set(0, total);
-                for (uint256 s = 0; s < samples; ++s) {
-                    terms.set(1 + s, ExtPoly.tensorProduct(pairs, constraint.variables, constraint.samples.get(s)));
+                uint256 term = standing.length;
+                Ext[] memory terms = ExtArray.allocate(term + constraint.samples.length + 1);
+                terms.paste(0, standing);
+                for (uint256 s = 0; s < constraint.samples.length; ++s) {
+                    terms.set(term++, Equality.weight(pairs, constraint.variables, constraint.samples.get(s)));
                 }
-                terms.set(1 + samples, queries[i]);
-                total = ExtPoly.evaluate(terms, constraint.challenge);
+                terms.set(term, queries[i]);
+                standing = ExtArray.allocate(1);
+                standing.set(0, ExtPoly.evaluate(terms, constraint.challenge));
             }
         }
+        return standing.get(0);
     }
 
     /// @dev eq(r, x) = (1 - r) + (2r - 1) x. The pairs run from the last challenge back.
@@ -50,20 +53,5 @@ library Weights {
                 pairs.set(2 * j + 1, challenge.sub(complement));
             }
         }
-    }
-
-    function _eq(Ext[] memory pairs, bytes calldata point) private view returns (Ext) {
-        Ext[] memory terms = ExtArray.allocate(3 * VARIABLES);
-        assembly ("memory-safe") {
-            let term := add(terms, 0x20)
-            pairs := add(pairs, 0x20)
-            for { let from := add(point.offset, point.length) } gt(from, point.offset) { term := add(term, 0x60) } {
-                from := sub(from, ELEMENT_BYTES)
-                mcopy(term, pairs, 0x40)
-                mstore(add(term, 0x40), and(calldataload(from), ELEMENT_MASK))
-                pairs := add(pairs, 0x40)
-            }
-        }
-        return ExtPoly.linearProduct(terms);
     }
 }

@@ -2,10 +2,11 @@
 
 use alloy_primitives::{U256, hex};
 use extfield_precompiles::{Field, Operation, PrecompileSet};
+use extfield_prover::ProofVersion;
 use extfield_prover::circle::Stark;
 use minijinja::context;
 
-use super::{SourceError, digest, render, yul};
+use super::{SourceError, digest, format, render, yul};
 use crate::Sources;
 
 /// The index bits that one table of points covers.
@@ -41,7 +42,7 @@ pub fn sources(name: &str, stark: &Stark, set: &PrecompileSet) -> Result<Sources
         window_count => windows.len(),
         windows => windows.concat().chunks(6).map(line).collect::<Vec<_>>(),
     };
-    let constants = context! { digest => digest(parameters.digest_bytes, stark.depth()), circle };
+    let constants = context! { digest => digest(parameters.digest_bytes, stark.depth()), format => format(ProofVersion::V1, false), circle };
     let parts = ["proof", "circle", "ICircleVerifier.sol", "CircleVerifier.sol"];
     let sources = render(&parts, Field::Qm31, set, constants)?;
     Ok(sources.with_contract("CircleVerifier.sol", "CircleVerifier"))

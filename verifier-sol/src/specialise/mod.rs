@@ -10,7 +10,7 @@ mod yul;
 
 use alloy_primitives::U256;
 use extfield_precompiles::{Field, PrecompileSet};
-use extfield_prover::Workload;
+use extfield_prover::{ProofVersion, Workload};
 use include_dir::{Dir, include_dir};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
@@ -42,19 +42,21 @@ impl Sources {
 
     /// The verifier of a workload, calling what `set` serves and doing the rest in software.
     pub fn verifier(workload: &Workload, set: &PrecompileSet) -> Result<Self, SourceError> {
-        if let Some(stark) = workload.circle() {
-            return circle::sources(workload.name(), stark, set);
+        macro_rules! systems {
+            ($($protocol:literal => $folder:ident::$system:ident,)*) => {$(
+                if let Some(system) = workload.system::<extfield_prover::$folder::$system>() {
+                    return $folder::sources(workload.name(), system, set);
+                }
+            )*};
         }
-        let unknown = |what: &str| SourceError::Unsupported(format!("its {what} has no verifier"));
-        let schedule = workload.whir().ok_or_else(|| unknown("protocol"))?;
-        let field = Field::from_id(schedule.field().id()).ok_or_else(|| unknown("field"))?;
-        let constants = context! {
-            digest => digest(schedule.digest_bytes(), whir::deepest(schedule)),
-            whir => whir::context(workload.name(), schedule)?,
-        };
-        let parts = ["proof", "whir", "IWhirVerifier.sol", "WhirVerifier.sol"];
-        Ok(render(&parts, field, set, constants)?.with_contract("WhirVerifier.sol", "WhirVerifier"))
+        extfield_prover::proof_systems!(systems);
+        unreachable!("every workload is of a system in the table")
     }
+}
+
+/// What the templates know of the proof format.
+fn format(version: ProofVersion, derives_first_entry: bool) -> Value {
+    context! { version => version.number(), derives_first_entry }
 }
 
 /// What the templates know of the trees.

@@ -3,10 +3,13 @@
 use std::collections::BTreeSet;
 
 use alloy_primitives::hex;
+use extfield_precompiles::{Field, PrecompileSet};
+use extfield_prover::ProofVersion;
 use extfield_prover::whir::Schedule;
 use minijinja::{Value, context};
 
-use super::SourceError;
+use super::{SourceError, digest, format, render};
+use crate::Sources;
 
 /// A tile of the software row kernel has at most 2^4 columns.
 const TILE_VARIABLES: usize = 4;
@@ -16,10 +19,34 @@ const WINDOW_BITS: usize = 6;
 const MAX_QUERIES: usize = 1000;
 const MAX_ENTRIES: usize = 1 << 16;
 
+/// The verifier's sources, for the schedule's proof format.
+pub fn sources(
+    name: &str,
+    schedule: &Schedule,
+    set: &PrecompileSet,
+) -> Result<Sources, SourceError> {
+    const FILE: &str = "WhirVerifier.sol";
+    let unknown = || SourceError::Unsupported("its field has no verifier".to_owned());
+    let field = Field::from_id(schedule.field().id()).ok_or_else(unknown)?;
+    let constants = context! {
+        digest => digest(schedule.digest_bytes(), deepest(schedule)),
+        format => format(schedule.proof_version(), schedule.derives_first_entry()),
+        whir => context(name, schedule)?,
+    };
+    let shared = ["proof", "whir", "IWhirVerifier.sol"];
+    let sources = if schedule.proof_version() == ProofVersion::V1 {
+        let top = include_str!("../../sol/format1/WhirVerifier.sol");
+        render(&shared, field, set, constants)?.with_file(FILE, top)
+    } else {
+        render(&[&shared[..], &["IWhirManyVerifier.sol", FILE]].concat(), field, set, constants)?
+    };
+    Ok(sources.with_contract(FILE, "WhirVerifier"))
+}
+
 /// What the templates know of a schedule.
-pub fn context(name: &str, schedule: &Schedule) -> Result<Value, SourceError> {
+fn context(name: &str, schedule: &Schedule) -> Result<Value, SourceError> {
     check_limits(schedule)?;
-    let (oracles, separators) = (schedule.oracles(), schedule.separators());
+    let oracles = schedule.oracles();
     let degree = schedule.field().degree();
     let final_variables = schedule.final_variables();
 
@@ -37,20 +64,23 @@ pub fn context(name: &str, schedule: &Schedule) -> Result<Value, SourceError> {
     let workspace = (vectors.div_ceil(8) * 64 * degree)
         .max(96 * (selector_variables + 1))
         .max(8 + (64 << TILE_VARIABLES));
-    // The longest message is the point or the final polynomial; a few digests or elements stand beside it.
-    let transcript_capacity = 4 * degree * schedule.variables().max(1 << final_variables) + 8 * 32;
+    // The longest message is the final polynomial; a few digests or elements stand beside it.
+    let transcript_capacity = ((4 * degree) << final_variables) + 8 * 32;
 
-    let last_separator = separators.sumchecks.get(oracles.len()).unwrap_or(&[0; 32]);
-    let named = [
-        ("COMMITMENT", &separators.commitment),
-        ("OOD", &separators.ood),
-        ("VALUE", &separators.value),
-        ("PROTOCOL", &separators.protocol),
-        ("BATCHING", &separators.batching),
-        ("FINAL", last_separator),
-    ];
+    let separators = (schedule.proof_version() == ProofVersion::V1).then(|| schedule.separators());
+    let sumcheck = |t: usize| separators.as_ref().and_then(|all| all.sumchecks.get(t).copied());
+    let named = separators.iter().flat_map(|all| {
+        [
+            ("COMMITMENT", all.commitment),
+            ("OOD", all.ood),
+            ("VALUE", all.value),
+            ("PROTOCOL", all.protocol),
+            ("BATCHING", all.batching),
+        ]
+    });
+    let named = named.chain([("FINAL", sumcheck(oracles.len()).unwrap_or_default())]);
     let windows = windows(schedule);
-    let oracles = oracles.iter().zip(&separators.sumchecks).map(|(oracle, separator)| {
+    let oracles = oracles.iter().enumerate().map(|(t, oracle)| {
         context! {
             variables => oracle.variables,
             fold => oracle.fold,
@@ -60,7 +90,7 @@ pub fn context(name: &str, schedule: &Schedule) -> Result<Value, SourceError> {
             queries => oracle.queries,
             query_work => oracle.query_pow_bits,
             sumcheck_work => oracle.sumcheck_pow_bits,
-            separator => hex::encode_prefixed(separator),
+            separator => sumcheck(t).map(hex::encode_prefixed),
         }
     });
     Ok(context! {
@@ -70,6 +100,8 @@ pub fn context(name: &str, schedule: &Schedule) -> Result<Value, SourceError> {
         final_sumcheck_work => schedule.final_sumcheck_pow_bits(),
         oracles => oracles.collect::<Value>(),
         separators => Value::from_iter(named.map(|(name, hash)| (name, hex::encode_prefixed(hash))).map(Value::from)),
+        max_claims => schedule.max_claims(),
+        parameter_digest => hex::encode_prefixed(schedule.parameter_digest()),
         transcript_capacity,
         workspace => workspace.next_multiple_of(32),
         tile_variables => TILE_VARIABLES,
@@ -82,7 +114,7 @@ pub fn context(name: &str, schedule: &Schedule) -> Result<Value, SourceError> {
 }
 
 /// The depth of the deepest tree.
-pub fn deepest(schedule: &Schedule) -> usize {
+fn deepest(schedule: &Schedule) -> usize {
     schedule.oracles().iter().map(|oracle| oracle.depth).fold(1, usize::max)
 }
 

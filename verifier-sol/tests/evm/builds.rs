@@ -4,7 +4,7 @@ use std::env;
 use std::sync::LazyLock;
 
 use extfield_precompiles::{Field, Operation, PrecompileSet};
-use extfield_prover::Workload;
+use extfield_prover::{ProofVersion, Workload};
 use extfield_verifier_sol::Sources;
 use extfield_verifier_sol::build::{Artifact, Solc, Store};
 
@@ -31,12 +31,15 @@ static STORE: LazyLock<Store> = LazyLock::new(|| {
 });
 
 fn wanted() -> Vec<(String, Sources)> {
-    let mut wanted = vec![("application".to_owned(), application_sources())];
+    let mut wanted = Vec::new();
     for (name, set) in sets() {
-        for workload in workloads().into_iter().chain(crate::circle::workloads()) {
+        let [old, _] = small_in_both_formats();
+        let whir = workloads().into_iter().chain([old]).chain(crate::commitment::forgeable());
+        for workload in whir.chain(crate::circle::workloads()) {
             let sources =
                 Sources::verifier(&workload, &set).unwrap_or_else(|error| panic!("{error}"));
-            wanted.push((format!("{}.{name}", workload.name()), sources));
+            let format = if workload.caution().is_some() { ".format-1" } else { "" };
+            wanted.push((format!("{}{format}.{name}", workload.name()), sources));
         }
         for field in Field::ALL.iter().copied() {
             wanted.push((format!("libraries-{field}.{name}"), library_sources(field, &set)));
@@ -49,6 +52,11 @@ fn wanted() -> Vec<(String, Sources)> {
 
 pub fn workloads() -> Vec<Workload> {
     WORKLOADS.map(|text| Workload::from_toml(text).unwrap()).into()
+}
+
+pub fn small_in_both_formats() -> [Workload; 2] {
+    let small = workloads().swap_remove(0);
+    [small.with_proof_version(ProofVersion::V1).unwrap(), small]
 }
 
 /// Between them, these take every kernel of every function.
@@ -66,14 +74,6 @@ pub fn library_sources(field: Field, set: &PrecompileSet) -> Sources {
     libraries
         .with_file("Libraries.sol", include_str!("../Libraries.sol"))
         .with_contract("Libraries.sol", "Libraries")
-}
-
-/// The example in the manual, beside the verifier that it imports from.
-pub fn application_sources() -> Sources {
-    let page = include_str!("../../../docs/verifier.md");
-    let example = page.split("```solidity\n").nth(1).and_then(|rest| rest.split("```").next());
-    let sources = Sources::verifier(&workloads()[0], &PrecompileSet::none()).unwrap();
-    sources.with_file("Dataset.sol", example.unwrap()).with_contract("Dataset.sol", "Dataset")
 }
 
 pub fn artifact(sources: &Sources) -> Artifact {

@@ -13,7 +13,6 @@ pub struct Contract {
     state: InMemoryDB,
     factory: ExtfieldEvmFactory,
     address: Address,
-    nonce: u64,
     errors: Vec<String>,
 }
 
@@ -28,32 +27,21 @@ fn transaction(nonce: u64, kind: TxKind, data: &[u8]) -> TxEnv {
 
 impl Contract {
     pub fn deploy(artifact: &Artifact, set: &PrecompileSet) -> Self {
-        let (state, factory) = (InMemoryDB::default(), ExtfieldEvmFactory::new(set.clone()));
-        let empty = Self { state, factory, address: Address::ZERO, nonce: 0, errors: Vec::new() };
-        empty.deploy_beside(artifact, &[])
-    }
-
-    /// Deploys another contract on the same chain. Calls then go to that one.
-    pub fn deploy_beside(mut self, artifact: &Artifact, arguments: &[u8]) -> Self {
-        let mut evm = self.factory.create_evm(self.state, environment());
-        let initcode = [&artifact.initcode()[..], arguments].concat();
+        let factory = ExtfieldEvmFactory::new(set.clone());
+        let mut evm = factory.create_evm(InMemoryDB::default(), environment());
         let created =
-            evm.transact_commit(transaction(self.nonce, TxKind::Create, &initcode)).unwrap();
+            evm.transact_commit(transaction(0, TxKind::Create, artifact.initcode())).unwrap();
         let address = created.created_address().unwrap_or_else(|| panic!("{created:?}"));
         let errors =
             artifact.abi().as_array().unwrap().iter().filter(|item| item["type"] == "error");
-        self.errors.extend(errors.map(|item| item["name"].as_str().unwrap().to_owned()));
-        Self { state: evm.into_db(), address, nonce: self.nonce + 1, ..self }
-    }
-
-    pub fn address(&self) -> Address {
-        self.address
+        let errors = errors.map(|item| item["name"].as_str().unwrap().to_owned()).collect();
+        Self { state: evm.into_db(), factory, address, errors }
     }
 
     /// The output of a call, or the name of its error.
     pub fn call(&self, calldata: &[u8]) -> Result<Bytes, String> {
         let mut evm = self.factory.create_evm(self.state.clone(), environment());
-        match evm.transact(transaction(self.nonce, self.address.into(), calldata)).unwrap().result {
+        match evm.transact(transaction(1, self.address.into(), calldata)).unwrap().result {
             ExecutionResult::Success { output, .. } => Ok(output.into_data()),
             ExecutionResult::Revert { output, .. } => {
                 let named = self

@@ -3,6 +3,7 @@
 mod builds;
 mod chain;
 mod circle;
+mod commitment;
 mod kernels;
 mod libraries;
 mod proofs;

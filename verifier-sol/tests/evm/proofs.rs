@@ -12,6 +12,10 @@ pub fn accepted() -> Result<Bytes, String> {
     Ok(U256::ONE.to_be_bytes_vec().into())
 }
 
+pub fn refused(error: &str) -> Result<Bytes, String> {
+    Err(error.to_owned())
+}
+
 pub fn with_bytes(proof: &Proof, bytes: Vec<u8>) -> Proof {
     Proof::from_parts(proof.commitment(), proof.point().to_vec(), proof.value(), bytes)
 }

@@ -1,7 +1,6 @@
 //! The WHIR verifier against Plonky3's, on fresh proofs of small schedules.
 
-use alloy_primitives::{B256, Bytes, U256};
-use alloy_sol_types::{SolCall, SolValue, sol};
+use alloy_primitives::U256;
 use extfield_precompiles::{Operation, PrecompileSet};
 use extfield_prover::cheats::{self, Cheat, Place};
 use extfield_prover::whir::{Parameters, Schedule};
@@ -10,19 +9,17 @@ use extfield_verifier_sol::{Sources, calldata};
 
 use crate::builds;
 use crate::chain::Contract;
-use crate::proofs::{accepted, assert_both_refuse, ends, flipped, with_bytes};
+use crate::proofs::{accepted, assert_both_refuse, ends, flipped, refused, with_bytes};
 
-sol! {
-    function squareAt(bytes point, bytes32 value, bytes proof);
-}
-
-fn refused(error: &str) -> Result<Bytes, String> {
-    Err(error.to_owned())
+/// Every shape in format 2, and one in format 1.
+fn in_both_formats() -> impl Iterator<Item = Workload> {
+    let [old, _] = builds::small_in_both_formats();
+    builds::workloads().into_iter().chain([old])
 }
 
 #[test]
 fn accepts_what_plonky3_accepts() {
-    for workload in builds::workloads() {
+    for workload in in_both_formats() {
         let verifiers = builds::verifiers(&workload);
         for seed in 0..6 {
             let proof = prove(&workload, seed).unwrap();
@@ -45,18 +42,21 @@ fn the_schedules_cover_the_rare_shapes() {
     assert!(oracles().any(|oracle| oracle.query_pow_bits == 0));
     assert!(oracles().any(|oracle| oracle.ood_samples > 1));
     assert!(schedules().any(|schedule| schedule.final_variables() == 0));
+    assert!(schedules().any(Schedule::derives_first_entry));
+    assert!(schedules().any(|s| s.oracles().len() > 1 && !s.derives_first_entry()));
 
     let small = &workloads[0];
     let regions = regions(small, &prove(small, 0).unwrap()).unwrap();
     let rows = regions.iter().filter(|(name, _)| name.contains("rows"));
     let repeats = (rows.zip(small.whir().unwrap().oracles()))
+        .take(2)
         .filter(|((_, range), oracle)| range.len() < 4 * oracle.row_width() * oracle.queries);
     assert!(repeats.count() >= 2, "too few oracles have a repeated query");
 }
 
 #[test]
 fn both_refuse_a_change_in_each_region() {
-    for workload in builds::workloads() {
+    for workload in in_both_formats() {
         let proof = prove(&workload, 1).unwrap();
         let (commitment, point, value) = (proof.commitment(), proof.point(), proof.value());
         let parts = |commitment, point, value| {
@@ -85,7 +85,7 @@ fn both_refuse_a_change_in_each_region() {
 /// A cheating proof passes every check but one, so it is accepted if that check is removed.
 #[test]
 fn each_cheat_meets_its_own_check() {
-    for workload in builds::workloads() {
+    for workload in in_both_formats() {
         let verifiers = builds::verifiers(&workload);
         let field =
             extfield_precompiles::Field::from_id(workload.whir().unwrap().field().id()).unwrap();
@@ -95,6 +95,11 @@ fn each_cheat_meets_its_own_check() {
             for ((build, verifier), (_, set)) in verifiers.iter().zip(builds::sets()) {
                 let error = match cheat {
                     Cheat::WrongValue | Cheat::WrongFold(_) => "WrongClaim",
+                    Cheat::WrongFinalPolynomial
+                        if workload.whir().unwrap().derives_first_entry() =>
+                    {
+                        "WrongRoot"
+                    }
                     Cheat::WrongFinalPolynomial => "WrongFinalFold",
                     Cheat::MissedWork(_) => "InsufficientWork",
                     Cheat::WrongRoot(_) => "WrongRoot",
@@ -123,11 +128,11 @@ fn lengths_versions_and_padding_are_strict() {
     let cases = [
         (with_bytes(&proof, [bytes, &[0]].concat()), "WrongProofLength"),
         (with_bytes(&proof, bytes[..bytes.len() - 1].to_vec()), "WrongProofLength"),
-        (with_bytes(&proof, [&[2], &bytes[1..]].concat()), "UnknownVersion"),
+        (with_bytes(&proof, [&[3], &bytes[1..]].concat()), "UnknownVersion"),
         (with_bytes(&proof, Vec::new()), "UnknownVersion"),
         (parts(commitment, &[point, &[0; 20]].concat(), value), "WrongPointLength"),
         (parts(commitment, &point[20..], value), "WrongPointLength"),
-        (parts(flipped(commitment, 31), point, value), "NonCanonical"),
+        (parts(flipped(commitment, 31), point, value), "WrongCommitment"),
         (parts(commitment, point, flipped(value, 31)), "NonCanonical"),
     ];
     for (build, verifier) in builds::verifiers(workload) {
@@ -196,25 +201,4 @@ fn a_schedule_beyond_one_call_is_refused_with_the_reason() {
     let workload = Workload::from_schedule("huge", Schedule::new(parameters).unwrap()).unwrap();
     let error = Sources::verifier(&workload, &PrecompileSet::none()).unwrap_err().to_string();
     assert!(error.contains("oracle 0 opens") && error.contains("65536"), "{error}");
-}
-
-#[test]
-fn the_manuals_application_uses_the_verifier() {
-    let workload = &builds::workloads()[0];
-    let proof = prove(workload, 0).unwrap();
-    let (_, verifier) = builds::verifiers(workload).swap_remove(0);
-    let arguments = (verifier.address(), B256::from(proof.commitment())).abi_encode();
-    let dataset =
-        verifier.deploy_beside(&builds::artifact(&builds::application_sources()), &arguments);
-    let ask = |value: [u8; 32]| {
-        let (point, proof) = (proof.point().to_vec().into(), proof.bytes().to_vec().into());
-        dataset.call(&squareAtCall { point, value: value.into(), proof }.abi_encode())
-    };
-
-    let value: Vec<u32> =
-        proof.value().as_chunks().0[..5].iter().map(|bytes| u32::from_be_bytes(*bytes)).collect();
-    let square = extfield_precompiles::Field::KoalaBearExt5.mul(&value, &value);
-    let square: Vec<u8> = square.into_iter().flat_map(u32::to_be_bytes).chain([0; 12]).collect();
-    assert_eq!(ask(proof.value()), Ok(square.into()));
-    assert!(ask(flipped(proof.value(), 3)).is_err());
 }
