@@ -3,14 +3,14 @@
 use std::fs;
 use std::path::Path;
 
-use extfield_prover::{Field, Proof};
+use extfield_prover::{Field, Proof, ProofVersion, Workload};
 use extfield_verifier_sol::Sources;
 use extfield_verifier_sol::build::{Solc, Store, costs_sources};
 
 use crate::report::ablation::{STEPS, Variants};
 use crate::report::builds::{Builds, verifier};
 use crate::report::rows::arms;
-use crate::report::{Case, costs};
+use crate::report::{Case, costs, openings};
 use crate::workloads::{BUILT_IN, BuiltIn};
 use crate::{Error, Progress, Report, ReportOptions};
 
@@ -33,8 +33,17 @@ pub fn refresh(
     store.retain(&wanted)?;
 
     let case = |entry: &BuiltIn| {
-        let proofs = (0..entry.proofs).map(|seed| proof(root, entry, seed, progress));
-        Ok(Case::new(&entry.workload(), &proofs.collect::<Result<Vec<_>, _>>()?))
+        let (workload, folder) = (&entry.workload(), root.join("experiments/proofs"));
+        let proofs = (0..entry.proofs).map(|seed| {
+            proof(&folder.join(entry.proof_file(seed)), workload, || progress.prove(workload, seed))
+        });
+        let many = entry.many_points.then(|| {
+            proof(&folder.join(entry.many_points_file()), workload, || {
+                log(format!("proving {} at many points", entry.name));
+                openings::prove(workload)
+            })
+        });
+        Ok(Case::new(workload, &proofs.collect::<Result<Vec<_>, _>>()?, many.transpose()?))
     };
     let cases = BUILT_IN.iter().map(case).collect::<Result<Vec<_>, Error>>()?;
     let builds = Builds::new(solc, Some(store));
@@ -69,25 +78,33 @@ pub fn refit(root: &Path, fields: &[Field], progress: &dyn Progress) -> Result<(
 }
 
 /// The committed proof, made anew if it is missing or no longer verifies.
-fn proof(root: &Path, entry: &BuiltIn, seed: u64, progress: &dyn Progress) -> Result<Proof, Error> {
-    let (workload, path) =
-        (entry.workload(), root.join("experiments/proofs").join(entry.proof_file(seed)));
-    let committed = fs::read(&path).ok().and_then(|file| Proof::decode(&file).ok());
-    if let Some(proof) = committed.filter(|p| extfield_prover::verify(&workload, p).is_ok()) {
+fn proof(
+    path: &Path,
+    workload: &Workload,
+    make: impl Fn() -> Result<Proof, Error>,
+) -> Result<Proof, Error> {
+    let committed = fs::read(path).ok().and_then(|file| Proof::decode(&file).ok());
+    if let Some(proof) = committed.filter(|p| extfield_prover::verify_exact(workload, p).is_ok()) {
         return Ok(proof);
     }
-    let proof = progress.prove(&workload, seed)?;
+    let proof = make()?;
     fs::write(path, proof.encode())?;
     Ok(proof)
 }
 
-/// Everything that the default report compiles, with a label for its file.
+/// Everything that the default report compiles, and its verifiers in format 1, with a label for its file.
 fn wanted_sources() -> Result<Vec<(String, Sources)>, Error> {
     let mut wanted = vec![("costs".to_owned(), costs_sources(costs::FIELD).map_err(Error::input)?)];
     for (index, entry) in BUILT_IN.iter().enumerate() {
         let (name, workload) = (entry.name, entry.workload());
         for arm in arms(&workload)? {
             wanted.push((format!("{name}.{}", arm.name()), verifier(&workload, arm.set())?));
+            // The first release gave these without a compiler.
+            let old = workload.with_proof_version(ProofVersion::V1).ok();
+            if let Some(old) = old.filter(|old| *old != workload) {
+                wanted
+                    .push((format!("{name}.format-1.{}", arm.name()), verifier(&old, arm.set())?));
+            }
         }
         for (step, (_, operations)) in STEPS.iter().enumerate().filter(|_| entry.ablation) {
             let operation = operations[0].name().to_lowercase().replace('_', "-");
@@ -104,7 +121,7 @@ mod tests {
     use extfield_verifier_sol::build::Artifact;
 
     use super::*;
-    use crate::workloads::committed_proofs;
+    use crate::workloads::{committed_many_points, committed_proofs};
 
     const REMEDY: &str = "run `cargo run --release -p extfield-experiments --example refresh`";
 
@@ -123,8 +140,10 @@ mod tests {
             assert_eq!(workload.name(), entry.name);
             let proofs = committed_proofs(&workload);
             assert_eq!(proofs.len() as u64, entry.proofs, "{} lacks a proof: {REMEDY}", entry.name);
-            for proof in proofs {
-                extfield_prover::verify(&workload, &proof).unwrap();
+            let many = committed_many_points(&workload);
+            assert_eq!(many.is_some(), entry.many_points, "{}: {REMEDY}", entry.name);
+            for proof in proofs.into_iter().chain(many) {
+                extfield_prover::verify_exact(&workload, &proof).unwrap();
             }
         }
     }

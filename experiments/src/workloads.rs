@@ -20,32 +20,43 @@ pub(crate) struct BuiltIn {
     pub proofs: u64,
     /// Whether the report measures what each operation saves in it.
     pub ablation: bool,
+    /// Whether a proof of many points is committed too.
+    pub many_points: bool,
 }
 
 /// In the order of the report, which takes the first for its detailed tables.
 pub(crate) const BUILT_IN: &[BuiltIn] = &[
-    BuiltIn { name: "whir-ext5", proofs: 3, ablation: true },
-    BuiltIn { name: "whir-ext5-small", proofs: 1, ablation: false },
-    BuiltIn { name: "whir-ext5-full-digest", proofs: 1, ablation: false },
-    BuiltIn { name: "whir-100-strict", proofs: 1, ablation: false },
-    BuiltIn { name: "whir-128-strict", proofs: 1, ablation: false },
-    BuiltIn { name: "whir-ext8", proofs: 1, ablation: false },
-    BuiltIn { name: "whir-ext4", proofs: 1, ablation: false },
-    BuiltIn { name: "whir-babybear-ext5", proofs: 1, ablation: true },
-    BuiltIn { name: "circle-stark", proofs: 1, ablation: true },
+    BuiltIn { proofs: 3, ablation: true, many_points: true, ..BuiltIn::plain("whir-ext5") },
+    BuiltIn { many_points: true, ..BuiltIn::plain("whir-ext5-small") },
+    BuiltIn::plain("whir-ext5-full-digest"),
+    BuiltIn::plain("whir-100-strict"),
+    BuiltIn::plain("whir-128-strict"),
+    BuiltIn::plain("whir-ext8"),
+    BuiltIn::plain("whir-ext4"),
+    BuiltIn { ablation: true, ..BuiltIn::plain("whir-babybear-ext5") },
+    BuiltIn { ablation: true, ..BuiltIn::plain("circle-stark") },
+    BuiltIn::plain("circle-stark-100"),
 ];
 
 impl BuiltIn {
+    const fn plain(name: &'static str) -> Self {
+        Self { name, proofs: 1, ablation: false, many_points: false }
+    }
+
     /// The entry of this very workload. A user's file may reuse a name for other parameters.
     pub fn of(workload: &Workload) -> Option<&'static Self> {
         let entry = BUILT_IN.iter().find(|entry| entry.name == workload.name())?;
-        (entry.workload().to_toml() == workload.to_toml()).then_some(entry)
+        (entry.workload() == *workload).then_some(entry)
     }
 
     pub fn workload(&self) -> Workload {
         let file = FILES.get_file(format!("{}.toml", self.name));
         let text = file.and_then(|file| file.contents_utf8()).expect("a row has its file");
         Workload::from_toml(text).expect("a built-in workload is valid")
+    }
+
+    pub fn many_points_file(&self) -> String {
+        format!("{}.many.json", self.name)
     }
 
     pub fn proof_file(&self, seed: u64) -> String {
@@ -84,8 +95,14 @@ pub fn load(name_or_path: &str) -> Result<Workload, Error> {
 /// The committed proofs of a built-in workload, from seed zero on. Other workloads have none.
 pub fn committed_proofs(workload: &Workload) -> Vec<Proof> {
     let Some(entry) = BuiltIn::of(workload) else { return Vec::new() };
-    (0..entry.proofs)
-        .map_while(|seed| PROOFS.get_file(entry.proof_file(seed)))
-        .map(|file| Proof::decode(file.contents()).expect("a committed proof is valid"))
-        .collect()
+    (0..entry.proofs).map_while(|seed| committed(&entry.proof_file(seed))).collect()
+}
+
+/// The committed proof of many points, if the workload has one.
+pub(crate) fn committed_many_points(workload: &Workload) -> Option<Proof> {
+    committed(&BuiltIn::of(workload)?.many_points_file())
+}
+
+fn committed(file: &str) -> Option<Proof> {
+    Some(Proof::decode(PROOFS.get_file(file)?.contents()).expect("a committed proof is valid"))
 }

@@ -2,7 +2,6 @@
 
 use extfield_node::Hardfork;
 use extfield_prover::Workload;
-use extfield_prover::whir::Soundness;
 use serde::Serialize;
 
 use super::rows::Row;
@@ -25,24 +24,10 @@ pub(crate) struct Choice {
     pub at_floor: bool,
 }
 
-/// Whether `other` proves the same statement as `first`, at least as securely.
-fn can_replace(first: &Workload, other: &Workload) -> bool {
-    let (needed, given) = (first.security(), other.security());
-    let same_statement = first.whir().zip(other.whir()).is_some_and(|(first, other)| {
-        let sound = [first.parameters().soundness, Soundness::Johnson];
-        (first.variables(), first.field().prime()) == (other.variables(), other.field().prime())
-            && sound.contains(&other.parameters().soundness)
-    });
-    first == other
-        || same_statement
-            && given.per_term >= needed.per_term
-            && given.collision >= needed.collision
-}
-
 /// Chooses among the workloads that could replace the first.
 pub(super) fn find(workloads: &[&Workload], rows: &[Row]) -> Vec<Cheapest> {
     let fits = |row: &&Row| {
-        workloads.iter().any(|one| one.name() == row.workload && can_replace(workloads[0], one))
+        workloads.iter().any(|one| one.name() == row.workload && one.can_replace(workloads[0]))
     };
     let choose = |fork, arm: &str| {
         let rows = rows.iter().filter(fits).filter(|row| row.arithmetic == arm);
@@ -76,8 +61,8 @@ pub(super) fn table(first: &str, cheapest: &[Cheapest]) -> Table {
     let verdicts: Vec<_> = cheapest.iter().map(verdict).collect();
     table.note(verdicts.join(" ")).note(format!(
         "The choice is among the measured workloads that prove the statement of {first} with at \
-         least its level for each error term and its digest length. Their overall security \
-         differs, as the table of security shows."
+         least its `security_level`, its digest length and its binding. The figures that Plonky3 \
+         derives for them differ, as the table of security shows."
     ))
 }
 

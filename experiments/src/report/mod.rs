@@ -5,9 +5,11 @@ pub(crate) mod builds;
 pub(crate) mod charts;
 mod cheapest;
 pub(crate) mod costs;
+pub(crate) mod openings;
 mod published;
 mod render;
 pub(crate) mod rows;
+mod security;
 mod tables;
 
 use std::path::PathBuf;
@@ -27,7 +29,7 @@ use self::cheapest::Cheapest;
 use self::costs::OperationCost;
 use self::published::{QUOTED, Quoted};
 use self::rows::{Row, arms};
-use crate::workloads::{BUILT_IN, BuiltIn, committed_proofs};
+use crate::workloads::{BUILT_IN, BuiltIn, committed_many_points, committed_proofs};
 use crate::{Arithmetic, Error, Progress};
 
 /// The version of `report.json`.
@@ -68,11 +70,17 @@ impl Default for ReportOptions {
 pub(crate) struct Case {
     pub workload: Workload,
     pub calls: Vec<Vec<u8>>,
+    /// The first of those proofs, and one that opens many points.
+    pub many_points: Option<[Proof; 2]>,
 }
 
 impl Case {
-    pub fn new(workload: &Workload, proofs: &[Proof]) -> Self {
-        Self { workload: workload.clone(), calls: proofs.iter().map(calldata).collect() }
+    pub fn new(workload: &Workload, proofs: &[Proof], many_points: Option<Proof>) -> Self {
+        Self {
+            workload: workload.clone(),
+            calls: proofs.iter().map(calldata).collect(),
+            many_points: many_points.map(|many| [proofs[0].clone(), many]),
+        }
     }
 }
 
@@ -80,11 +88,13 @@ impl Case {
 struct Subject {
     name: String,
     description: String,
-    /// Present if the workload's three security numbers are conjectured.
+    /// Present if the workload has a conjectured figure too.
     #[serde(skip_serializing_if = "Option::is_none")]
     proven_bits: Option<usize>,
     /// The workload file.
     toml: String,
+    #[serde(skip)]
+    workload: Workload,
 }
 
 /// The measured figures. It serialises as `report.json`.
@@ -118,8 +128,8 @@ impl Report {
             builds.check(&verifier(workload, Arithmetic::precompiles().set())?)?;
         }
         let case = |workload| match &committed_proofs(workload)[..] {
-            [] => Ok(Case::new(workload, &[progress.prove(workload, 0)?])),
-            proofs => Ok(Case::new(workload, proofs)),
+            [] => Ok(Case::new(workload, &[progress.prove(workload, 0)?], None)),
+            proofs => Ok(Case::new(workload, proofs, committed_many_points(workload))),
         };
         let cases = options.workloads.iter().map(case).collect::<Result<Vec<_>, Error>>()?;
         Self::measure(&builds, &cases, options, progress)
@@ -168,8 +178,9 @@ impl Report {
         let subject = |workload: &&Workload| Subject {
             name: workload.name().to_owned(),
             description: workload.description().to_owned(),
-            proven_bits: workload.circle().map(|stark| stark.proven_bits()),
+            proven_bits: workload.security().proven,
             toml: workload.to_toml(),
+            workload: (*workload).clone(),
         };
         Ok(Self {
             version: FORMAT_VERSION,

@@ -3,7 +3,7 @@
 use minijinja::{Environment, Value, context};
 
 use super::rows::Row;
-use super::{Report, ablation, cheapest, costs, published};
+use super::{Report, ablation, cheapest, costs, openings, published, security};
 use crate::table::escape;
 use crate::{Error, Table};
 
@@ -18,7 +18,7 @@ struct Section {
 impl Report {
     /// The main tables, for a terminal.
     pub fn summary(&self) -> Vec<Table> {
-        let shown = ["gas", "saving", "workloads", "published", "cheapest", "external"];
+        let shown = ["gas", "saving", "workloads", "security", "published", "cheapest", "external"];
         let sections = self.sections().into_iter();
         sections.filter(|section| shown.contains(&&*section.id)).map(|s| s.table).collect()
     }
@@ -61,14 +61,18 @@ impl Report {
 
     fn sections(&self) -> Vec<Section> {
         let first = &self.workloads[0].name;
+        let workloads = self.workloads.iter().map(|subject| &subject.workload);
         let fixed = [
             ("gas", Some(self.gas_table())),
             ("external", self.external_table()),
             ("saving", Some(self.saving_table())),
             ("cheapest", Some(cheapest::table(first, &self.cheapest))),
             ("workloads", Some(self.workload_table())),
+            ("security", Some(security::table(workloads.clone()))),
+            ("older-bounds", security::fallbacks(workloads)),
             ("published", published::table(&self.quoted, &self.rows)),
             ("range", self.range_table()),
+            ("many-points", openings::table(&self.rows)),
             ("ablation", ablation::table(&self.ablation)),
             ("operations", ablation::matrix(&self.ablation)),
             ("costs", Some(costs::table(&self.operation_costs))),

@@ -3,9 +3,11 @@
 use alloy_primitives::{U256, hex};
 use extfield_node::{Client, Hardfork};
 use extfield_prover::{Security, Workload};
+use extfield_verifier_sol::calldata;
 use serde::Serialize;
 
 use super::builds::{Builds, execution_gas, verifier};
+use super::openings::ManyPoints;
 use super::{Case, ReportOptions};
 use crate::measure::MAX_TX_GAS;
 use crate::{Arithmetic, ByFork, Contract, Error, Measurement};
@@ -24,6 +26,8 @@ pub(crate) struct Row {
     pub execution_gas_by_seed: Vec<u64>,
     /// For each of [`PRICE_FACTORS`], in the `precompiles` rows.
     pub dearer: Vec<Dearer>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub many_points: Option<ManyPoints>,
     pub cost_usd: ByFork<f64>,
     pub security: Security,
     /// The folder with the initcode, the calldata and the flame graph.
@@ -66,7 +70,7 @@ impl Row {
         arm: &Arithmetic,
         options: &ReportOptions,
     ) -> Result<Self, Error> {
-        let Case { workload, calls } = case;
+        let Case { workload, calls, many_points } = case;
         let (name, first) = (workload.name(), calls[0].as_slice());
         let contract = builds.contract(&verifier(workload, arm.set())?)?;
         let measured = verify(&contract, first, arm)
@@ -82,12 +86,21 @@ impl Row {
             let gas = builds.execution_gas(workload, &arm.set().scaled(factor), &[first])?;
             Ok(Dearer { factor, execution_gas: gas[0] })
         });
+        let many_points = many_points.as_ref().map(|[one, many]| {
+            Ok::<_, Error>(ManyPoints {
+                points: many.values().len(),
+                execution_gas: builds.execution_gas(workload, arm.set(), &[&calldata(many)])?[0],
+                proof_bytes: many.bytes().len(),
+                single_proof_bytes: one.bytes().len(),
+            })
+        });
         let usd = |gas: u64| gas as f64 * options.gas_price_gwei * 1e-9 * options.eth_price_usd;
         Ok(Self {
             workload: name.to_owned(),
             arithmetic: arm.name().to_owned(),
             execution_gas_by_seed: by_seed,
             dearer: dearer.collect::<Result<_, Error>>()?,
+            many_points: many_points.transpose()?,
             cost_usd: ByFork::new(measured.tx_gas.all().map(usd)),
             security: workload.security(),
             replay: format!("replay/{name}/{}", arm.name()),

@@ -68,40 +68,18 @@ impl Report {
     }
 
     pub(super) fn workload_table(&self) -> Table {
-        let figures = [
-            "Calldata bytes",
-            "Calldata gas",
-            "Osaka floor",
-            "Amsterdam floor",
-            "Per term",
-            "Overall",
-            "Collision",
-        ];
-        let mut table = Table::new("Calldata and bits of security", &["Workload"], &figures);
+        let figures = ["Calldata bytes", "Calldata gas", "Osaka floor", "Amsterdam floor"];
+        let mut table = Table::new("Calldata", &["Workload"], &figures);
         for row in self.precompile_rows() {
-            let (measured, bits) = (&row.measured, row.security);
-            let floor = measured.floor_gas;
+            let (measured, floor) = (&row.measured, &row.measured.floor_gas);
             let bytes = measured.calldata_bytes as u64;
             let gas = [bytes, measured.calldata_gas, floor.osaka, floor.amsterdam].map(grouped);
-            // Rounded down, so that no level is overstated.
-            let bits = [bits.per_term, bits.overall, bits.collision]
-                .map(|bits| format!("{:.1}", (bits * 10.0).floor() / 10.0));
-            table.row([row.workload.clone()].into_iter().chain(gas).chain(bits));
+            table.row([row.workload.clone()].into_iter().chain(gas));
         }
-        let table = table.note(
-            "Security is given for each error term, for the whole protocol, and against collisions \
-             of Merkle digests.",
-        );
-        let remarks = self.workloads.iter().filter_map(
-            |Subject { name, description, proven_bits, .. }| {
-                let proven = proven_bits.map(|bits| {
-                    format!(" {bits} bits are proven; the table has the conjectured ones.")
-                });
-                let remark = description.clone() + &proven.unwrap_or_default();
-                (!remark.is_empty()).then(|| format!("{name}: {}", remark.trim()))
-            },
-        );
-        remarks.fold(table, Table::note)
+        let described = self.workloads.iter().filter(|subject| !subject.description.is_empty());
+        let remark =
+            |Subject { name, description, .. }: &_| format!("{name}: {}", description.trim());
+        described.map(remark).fold(table, Table::note)
     }
 
     pub(super) fn range_table(&self) -> Option<Table> {

@@ -31,6 +31,8 @@ const FORMAT_VERSION: u32 = 1;
 const MAX_FINAL_VARIABLES: usize = 6;
 /// How far the level of each error term may be raised, so that their sum meets the goal.
 const MAX_LEVEL_MARGIN: usize = 5;
+/// How far a term can fall short of the level that Plonky3 aims it at.
+const MAX_TERM_SHORTFALL: usize = 2;
 /// Less grinding than this takes no time worth saving.
 const LEAST_POW_BITS: usize = 10;
 /// From the cheapest point back, the next that is listed proves at least this many times as fast.
@@ -44,7 +46,8 @@ pub struct Goal {
     pub variables: usize,
     /// Bits of security for each error term.
     pub level: usize,
-    /// Whether the sum of all error terms must reach `level` too.
+    /// Whether the sum of all error terms must reach `level` too, and with it the binding, as far
+    /// as the digests allow.
     pub overall: bool,
     /// Bits of security against Merkle collisions. The digests are the shortest that give them.
     pub collision_bits: usize,
@@ -176,8 +179,9 @@ impl Sweep {
             ),
             &["Point", "Field", "Folds", "Rates", "Figures"],
             &[
-                "Level",
+                "Per term",
                 "Overall",
+                "Binding",
                 "PoW",
                 "Seconds",
                 "Calldata",
@@ -193,8 +197,9 @@ impl Sweep {
             [format!("{:.2}", figures.seconds)].into_iter().chain(gas)
         };
         for Point { name, parameters: p, security, predicted, measured, .. } in &self.points {
-            let (level, pow) = (p.security_level.to_string(), p.pow_bits.to_string());
-            let overall = format!("{:.1}", (security.overall * 10.0).floor() / 10.0);
+            let pow = p.pow_bits.to_string();
+            let [level, overall, binding] =
+                [security.per_term, security.overall, security.binding].map(Security::rounded);
             let words = [
                 name,
                 p.field.name(),
@@ -203,12 +208,13 @@ impl Sweep {
                 "predicted",
                 &level,
                 &overall,
+                &binding,
                 &pow,
             ];
             table.row(words.map(str::to_owned).into_iter().chain(cells(*predicted)));
             if let Some(measured) = *measured {
                 let error = 100.0 * (predicted.tx_gas as f64 / measured.tx_gas as f64 - 1.0);
-                let words = [name, "", "", "", "measured", "", "", ""].map(str::to_owned);
+                let words = [name, "", "", "", "measured", "", "", "", ""].map(str::to_owned);
                 table
                     .row(words.into_iter().chain(cells(measured)).chain([format!("{error:+.1}%")]));
             }
@@ -240,7 +246,7 @@ fn bases(goal: &Goal) -> Vec<Parameters> {
     let levels = if goal.overall {
         goal.level + 1..=goal.level + MAX_LEVEL_MARGIN
     } else {
-        goal.level..=goal.level
+        goal.level..=goal.level + MAX_TERM_SHORTFALL
     };
     let most = goal.max_pow_bits.min(goal.level.saturating_sub(1));
     for (&field, level) in goal.fields.iter().flat_map(|f| levels.clone().map(move |l| (f, l))) {
@@ -272,7 +278,7 @@ fn candidates(
             let floor = tariff.floor.per_byte * bytes;
             (ordinary + floor_share * (floor - ordinary), round.seconds(clock))
         };
-        Search { base, max_seconds: goal.max_seconds, cost: &cost }.front()
+        Search { base, level: goal.level, max_seconds: goal.max_seconds, cost: &cost }.front()
     });
     let point = |parameters: Parameters| {
         let schedule = Schedule::new(parameters.clone()).ok()?;
@@ -285,8 +291,10 @@ fn candidates(
             calldata_bytes: model::calldata_bytes(&rounds) as u64,
             runtime_bytes: None,
         };
+        let (level, bound) = (goal.level as f64, goal.level.min(goal.collision_bits) as f64);
         let meets = predicted.seconds <= goal.max_seconds
-            && (!goal.overall || security.overall >= goal.level as f64);
+            && security.per_term >= level
+            && (!goal.overall || security.overall >= level && security.binding >= bound);
         let (name, arithmetic) = (String::new(), arm.name().to_owned());
         meets.then_some(Point { name, arithmetic, parameters, security, predicted, measured: None })
     };

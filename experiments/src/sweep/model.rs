@@ -13,7 +13,7 @@ use crate::{Arithmetic, Error};
 pub(super) const MODEL_VERSION: u32 = 1;
 
 /// The calldata that holds no proof: selector, offsets, lengths and padding, on average.
-const FRAMING_ZEROS: f64 = 176.0;
+const FRAMING_ZEROS: f64 = 164.0;
 const FRAMING_OTHERS: f64 = 13.0;
 /// The share of zeros among the bytes of digests and of 31-bit values.
 const RANDOM_ZEROS: f64 = 1.15 / 256.0;

@@ -134,8 +134,11 @@ impl Round {
         let elements =
             when(self.first, self.variables + 1) + (self.ood_samples + 2 * self.fold) as f64;
         let nonces = when(self.query_pow_bits > 0, 1) + when(self.sumcheck_pow_bits > 0, self.fold);
-        let values = (elements + last) * self.degree as f64 + self.rows() * self.row_width() as f64;
-        4.0 * (values + nonces) + (1.0 + self.siblings()) * self.digest_bytes as f64
+        let derived = self.last && !self.first && self.fold <= TILE_VARIABLES;
+        let sent = self.row_width() as f64 - when(derived, self.degree);
+        let values = (elements + last) * self.degree as f64 + self.rows() * sent;
+        let commitment = when(self.first, 32);
+        4.0 * (values + nonces) + (1.0 + self.siblings()) * self.digest_bytes as f64 + commitment
     }
 }
 

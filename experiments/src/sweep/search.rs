@@ -30,6 +30,8 @@ struct Tail {
 /// Searches folds and rates for the field, size, level, budget and digests of `base`.
 pub(super) struct Search<'a> {
     pub base: &'a Parameters,
+    /// The bits that each error term must have, which Plonky3's aim can miss by two.
+    pub level: usize,
     pub max_seconds: f64,
     /// The gas and the seconds of one oracle.
     pub cost: &'a dyn Fn(&Round) -> (f64, f64),
@@ -94,7 +96,11 @@ impl Search<'_> {
             degree: field.degree(),
             digest_bytes,
         };
+        // Plonky3 sets the work by the field's size rounded up. It states the security by that size
+        // rounded down, and keeps a bit in reserve.
+        let stated = JohnsonBound.prox_gaps_error(variables, rate, field_bits - 1, 2) - 1.0;
         let valid = round.sumcheck_pow_bits <= pow_bits
+            && stated + round.sumcheck_pow_bits as f64 >= self.level as f64
             && round.depth() <= field.two_adicity()
             && queries < 1 << round.depth()
             && queries <= MAX_QUERIES
@@ -145,7 +151,7 @@ mod tests {
     #[test]
     fn sketched_rounds_are_plonky3s() {
         let base = base(22);
-        let search = Search { base: &base, max_seconds: f64::MAX, cost: &cost };
+        let search = Search { base: &base, level: 100, max_seconds: f64::MAX, cost: &cost };
         for round in Round::all(&Schedule::new(base.clone()).unwrap()) {
             assert_eq!(search.round(round.variables, round.fold, round.log_inv_rate), Some(round));
         }
@@ -158,7 +164,7 @@ mod tests {
             let costs = Round::all(&Schedule::new(parameters).ok()?).into_iter().map(|r| cost(&r));
             costs.reduce(|a, b| (a.0 + b.0, a.1 + b.1))
         };
-        let front = Search { base: &base, max_seconds: f64::MAX, cost: &cost }.front();
+        let front = Search { base: &base, level: 100, max_seconds: f64::MAX, cost: &cost }.front();
         let front: Vec<_> = front.into_iter().filter_map(total).collect();
         let mut compared = 0;
         for code in 0..5 * 5 * 8 * 8 {

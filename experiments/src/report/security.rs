@@ -1,0 +1,49 @@
+//! The tables of security figures.
+
+use extfield_prover::whir::ProximityGap;
+use extfield_prover::{Basis, ProofVersion, Security, Workload};
+
+use crate::Table;
+
+pub(super) fn table<'a>(workloads: impl Iterator<Item = &'a Workload> + Clone) -> Table {
+    let figures = ["Per term", "Overall", "Collision", "Binding"];
+    let mut table = Table::new("Bits of security", &["Workload", "Rests on"], &figures);
+    for workload in workloads.clone() {
+        let Security { per_term, overall, collision, binding, basis, .. } = workload.security();
+        let basis = match basis {
+            Basis::UniqueDecoding => "unique decoding",
+            Basis::Johnson => "Johnson bound",
+            _ => "a refuted conjecture",
+        };
+        let bits = [per_term, overall, collision, binding].map(Security::rounded);
+        table.row([workload.name(), basis].map(str::to_owned).into_iter().chain(bits));
+    }
+    let table = table.note(
+        "The weakest error term, the sum of all terms, collisions of Merkle digests, and the cost \
+         of making one commitment pass for two contradictory statements. All are rounded down.",
+    );
+    let conjectured = workloads.filter_map(|workload| {
+        let (name, bits) = (workload.name(), Security::rounded(workload.security().conjectured?));
+        Some(format!("{name} would have {bits} per term under the refuted capacity conjecture."))
+    });
+    conjectured.fold(table, Table::note)
+}
+
+/// What the openings under the Johnson bound keep with weaker premises.
+pub(super) fn fallbacks<'a>(workloads: impl Iterator<Item = &'a Workload>) -> Option<Table> {
+    let figures = ["Overall, 2026 bound", "2025 bound", "2020 bound", "Binding in format 1"];
+    let mut table = Table::new("Bits under older bounds and formats", &["Workload"], &figures);
+    for workload in workloads.filter(|workload| workload.security().basis == Basis::Johnson) {
+        let Some(schedule) = workload.closing_schedule() else { continue };
+        let gaps = [ProximityGap::Of2026, ProximityGap::Of2025, ProximityGap::Of2020];
+        let bits = gaps.map(|gap| Security::rounded(schedule.overall_under(gap)));
+        let old = workload.with_proof_version(ProofVersion::V1);
+        let old = old.map(|old| Security::rounded(old.security().binding)).unwrap_or_default();
+        table.row([workload.name().to_owned()].into_iter().chain(bits).chain([old]));
+    }
+    let table = table.note(
+        "The same schedules, with the bound on a fold's bad challenges taken from ePrint \
+         2026/2056, 2025/2055 and 2020/654. An older bound proves less, and is no attack.",
+    );
+    (!table.rows.is_empty()).then_some(table)
+}
