@@ -3,7 +3,9 @@
 mod commands;
 mod failure;
 mod files;
+mod numbers;
 mod progress;
+mod workload;
 
 use std::process::ExitCode;
 

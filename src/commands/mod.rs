@@ -1,6 +1,8 @@
 //! One module per command, each with its arguments and its `run`.
 
 mod call;
+mod commit;
+mod libraries;
 mod measure;
 mod node;
 mod plan;
@@ -24,12 +26,16 @@ pub enum Command {
     Node(node::Args),
     /// Call a precompile on a node with readable operands
     Call(call::Args),
+    /// Commit to data, to open it later
+    Commit(commit::Args),
     /// Make a proof
     Prove(prove::Args),
     /// Check a proof natively
     Verify(verify::Args),
     /// Write a workload's Solidity verifier, ABI and bytecode
     Verifier(verifier::Args),
+    /// Write the Solidity field libraries, for your own contract
+    Libraries(libraries::Args),
     /// Measure and profile your own contract
     Measure(measure::Args),
     /// Search WHIR schedules for the cheapest transaction
@@ -48,9 +54,11 @@ impl Command {
             Self::Report(args) => report::run(args),
             Self::Node(args) => node::run(args),
             Self::Call(args) => call::run(args),
+            Self::Commit(args) => commit::run(args),
             Self::Prove(args) => prove::run(args),
             Self::Verify(args) => verify::run(args),
             Self::Verifier(args) => verifier::run(args),
+            Self::Libraries(args) => libraries::run(args),
             Self::Measure(args) => measure::run(args),
             Self::Sweep(args) => sweep::run(args),
             Self::Price(args) => price::run(args),

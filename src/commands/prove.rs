@@ -4,24 +4,22 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use alloy_primitives::hex;
 use anyhow::{Context, anyhow};
-use extfield_experiments::workloads;
 use extfield_gpu::Accelerator;
 use extfield_prover::engine::Isa;
 use extfield_prover::whir::{Schedule, Witness};
 use extfield_prover::{Estimate, Prover, Workload};
 use serde_json::json;
 
-use super::verify::{security_json, security_line};
+use super::verify::{describe, statement};
 use crate::failure::{Failure, Outcome};
-use crate::{files, progress};
+use crate::workload::{self, WorkloadArgs};
+use crate::{files, numbers, progress};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A built-in workload or a workload file
-    #[arg(long, value_name = "NAME|FILE")]
-    workload: String,
+    #[command(flatten)]
+    workload: WorkloadArgs,
     /// Where to write the proof, as JSON
     #[arg(long, value_name = "FILE", required_unless_present = "dry_run")]
     out: Option<PathBuf>,
@@ -31,9 +29,15 @@ pub struct Args {
     /// Your own polynomial: a text file of its 2^variables evaluations
     #[arg(long, value_name = "FILE")]
     evaluations: Option<PathBuf>,
-    /// Your own point: a text file of each coordinate's coefficients, lowest first
-    #[arg(long, value_name = "FILE")]
-    point: Option<PathBuf>,
+    /// Add zeros to evaluations that are fewer than that
+    #[arg(long, requires = "evaluations")]
+    pad: bool,
+    /// Your own points: text files of each coordinate's coefficients, lowest first
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    point: Vec<PathBuf>,
+    /// Open the evaluations at these places, counted from 0, after any points
+    #[arg(long, value_name = "N", num_args = 1.., value_delimiter = ',')]
+    index: Vec<usize>,
     /// Which prover runs; all give the same proof
     #[arg(long, value_enum, default_value_t = Backend::Cpu, ignore_case = true)]
     backend: Backend,
@@ -62,7 +66,7 @@ enum Backend {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let workload = workloads::load(&args.workload).map_err(Failure::input)?;
+    let workload = args.workload.load()?;
     if args.db.is_some() && args.backend != Backend::Auto {
         return Err(Failure::input(anyhow!("--db needs --backend auto")));
     }
@@ -88,6 +92,7 @@ pub fn run(args: Args) -> Outcome {
     check_writable(path)
         .with_context(|| format!("cannot write {}", path.display()))
         .map_err(Failure::input)?;
+    workload::warn(&workload);
     eprintln!("{expectation}");
 
     let start = Instant::now();
@@ -113,33 +118,27 @@ pub fn run(args: Args) -> Outcome {
     // This clears the progress bar.
     drop(prover);
     let seconds = start.elapsed().as_secs_f64();
-    extfield_prover::verify(&workload, &proof)
+    extfield_prover::verify_exact(&workload, &proof)
         .context("the new proof does not verify, so it was not written")?;
     files::write(path, proof.encode())?;
 
-    let [commitment, value] = [proof.commitment(), proof.value()].map(hex::encode_prefixed);
-    let bytes = proof.bytes().len();
     if args.json {
         result["seconds"] = json!(seconds);
-        result["proof_bytes"] = json!(bytes);
-        result["commitment"] = json!(commitment);
-        result["value"] = json!(value);
-        result["security"] = security_json(&workload);
+        describe(&workload, &proof, &mut result);
         return Ok(writeln!(out, "{result:#}")?);
     }
+    let bytes = proof.bytes().len();
     writeln!(out, "proved {name} in {seconds:.2} s: {bytes} proof bytes, in {}", path.display())?;
-    writeln!(out, "commitment {commitment}\nvalue      {value}")?;
-    Ok(writeln!(out, "security   {}", security_line(&workload))?)
+    Ok(writeln!(out, "{}", statement(&workload, &proof))?)
 }
 
 fn expectation(workload: &Workload, backend: Backend, estimate: Estimate) -> String {
     let place =
         if matches!(backend, Backend::Gpu | Backend::Auto) { "on the CPU alone, " } else { "" };
-    let by_plonky3 = backend == Backend::Reference || workload.whir().is_none();
     format!(
         "{}: {place}expect {} {:.1} s and about {} MiB, with {} kernels",
         workload.name(),
-        if by_plonky3 { "more than" } else { "about" },
+        if estimate.at_least { "more than" } else { "about" },
         estimate.seconds,
         estimate.memory_bytes.div_ceil(1 << 20),
         Isa::best().name(),
@@ -155,57 +154,29 @@ fn check_writable(path: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The user's evaluations and point. The seed supplies whichever of them is not given.
+/// The user's evaluations and points. The seed supplies whichever of them is not given.
 fn own_witness<'a>(
     args: &Args,
     workload: &'a Workload,
 ) -> Outcome<Option<(&'a Schedule, Witness)>> {
-    if args.evaluations.is_none() && args.point.is_none() {
+    if args.evaluations.is_none() && args.point.is_empty() && args.index.is_empty() {
         return Ok(None);
     }
-    let only_whir = || Failure::input(anyhow!("--evaluations and --point need a WHIR workload"));
-    let schedule = workload.whir().ok_or_else(only_whir)?;
-    let (field, variables) = (schedule.field(), schedule.variables());
-    let point = match &args.point {
-        Some(path) => read_numbers(path, variables * field.degree(), field.prime())?,
-        None => Witness::random_point(schedule, args.seed),
-    };
+    let schedule = workload::schedule(workload, "each of --evaluations, --point and --index")?;
+    let mut points = Vec::new();
+    for path in &args.point {
+        points.extend(numbers::points(path, schedule)?);
+    }
+    for &index in &args.index {
+        points.extend(Witness::index_point(schedule, index).map_err(Failure::input)?);
+    }
+    if points.is_empty() {
+        points = Witness::random_point(schedule, args.seed);
+    }
     let evaluations = match &args.evaluations {
-        Some(path) => read_numbers(path, 1 << variables, field.prime())?,
+        Some(path) => numbers::evaluations(path, schedule, args.pad)?,
         None => Witness::random_evaluations(schedule, args.seed),
     };
-    Ok(Some((schedule, Witness::new(schedule, evaluations, &point).map_err(Failure::input)?)))
-}
-
-/// Reads `count` numbers from a plain list, a CSV file without a header, or a JSON array.
-fn read_numbers(path: &Path, count: usize, prime: u32) -> Outcome<Vec<u32>> {
-    const BYTES_PER_NUMBER: u64 = 32;
-    let text = files::read_text(path, (1 << 16) + BYTES_PER_NUMBER * count as u64)?;
-    let path = path.display();
-    let mut numbers = Vec::with_capacity(count);
-    for (line, text) in (1..).zip(text.lines()).filter(|(_, text)| !text.trim().starts_with('#')) {
-        let words = text.split(|c: char| c.is_whitespace() || ",;|[]\"".contains(c));
-        for word in words.filter(|word| !word.is_empty()) {
-            let number = match word.strip_prefix("0x").or(word.strip_prefix("0X")) {
-                Some(digits) => u32::from_str_radix(digits, 16),
-                // Exponents stay refused: a spreadsheet that writes them has rounded the value.
-                None => word.strip_suffix(".0").unwrap_or(word).parse(),
-            };
-            numbers.push(number.ok().filter(|&number| number < prime).ok_or_else(|| {
-                Failure::input(anyhow!(
-                    "{path}, line {line}: `{word:.40}` is not a whole number from 0 to {}; \
-                     write every digit, in decimal or 0x hex, and start a title or a header with #",
-                    prime - 1
-                ))
-            })?);
-        }
-    }
-    if numbers.len() != count {
-        return Err(Failure::input(anyhow!(
-            "{path} has {} numbers and the workload needs {count}; \
-             every comma and space separates two numbers",
-            numbers.len()
-        )));
-    }
-    Ok(numbers)
+    let witness = Witness::with_points(schedule, evaluations, &points).map_err(Failure::input)?;
+    Ok(Some((schedule, witness)))
 }

@@ -24,7 +24,7 @@ pub struct Args {
     /// Bits of security against Merkle collisions, which set the digest length
     #[arg(long, value_name = "BITS", default_value_t = 80, value_parser = value_parser!(u8).range(64..=128))]
     collision_bits: u8,
-    /// Reach the level on all three security numbers
+    /// Reach the level on every security figure: per term, overall, collisions and binding
     #[arg(long, conflicts_with = "collision_bits")]
     strict: bool,
     /// Whose transaction gas counts: cancun, prague, osaka or amsterdam

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use alloy_primitives::hex;
 use extfield_experiments::{Arithmetic, workloads};
+use extfield_prover::ProofVersion;
 use extfield_verifier_sol::build::{Artifact, SOLC_VERSION, Solc, standard_json};
 use extfield_verifier_sol::{Sources, calldata};
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
-use crate::files;
+use crate::{files, workload};
 
 /// EIP-170's limit on deployed code.
 const MAX_RUNTIME_BYTES: usize = 24_576;
@@ -23,6 +24,9 @@ pub struct Args {
     /// software, published-set, precompiles, or a set of precompiles that the verifier may call
     #[arg(long, value_name = "NAME|FILE", default_value = "precompiles")]
     arithmetic: String,
+    /// The proof format; 1 is for proofs that are made already [default: the latest]
+    #[arg(long, value_name = "N")]
+    proof_version: Option<ProofVersion>,
     /// The folder to write to
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -41,7 +45,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let workload = workloads::load(&args.workload).map_err(Failure::input)?;
+    let workload = workload::load(&args.workload, args.proof_version)?;
+    workload::warn(&workload);
     let arithmetic = Arithmetic::load(&args.arithmetic).map_err(Failure::input)?;
     let sources = Sources::verifier(&workload, arithmetic.set()).map_err(Failure::input)?;
     let artifact = if args.sources_only { None } else { Some(build(&args, &sources)?) };
@@ -73,6 +78,8 @@ pub fn run(args: Args) -> Outcome {
         let summary = json!({
             "workload": workload.name(),
             "arithmetic": arithmetic.name(),
+            "proof_version": workload.proof_version().number(),
+            "security": workload.security(),
             "contract": format!("src/{file}:{contract}"),
             "runtime_bytes": runtime_bytes,
             "files": written.iter().map(|(name, _)| name).collect::<Vec<_>>(),

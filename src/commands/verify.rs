@@ -5,13 +5,12 @@ use std::path::PathBuf;
 
 use alloy_primitives::hex;
 use anyhow::Context;
-use extfield_experiments::workloads;
-use extfield_prover::whir::Soundness;
-use extfield_prover::{Proof, Security, Workload};
+use extfield_prover::whir::Schedule;
+use extfield_prover::{Proof, ProofVersion, Workload};
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, Outcome};
-use crate::files;
+use crate::{files, workload};
 
 /// Far above any proof that fits in a block.
 const MAX_PROOF_FILE_BYTES: u64 = 128 << 20;
@@ -24,39 +23,37 @@ pub struct Args {
     /// The proof file, as `extfield prove` writes it
     #[arg(value_name = "FILE")]
     proof: PathBuf,
+    /// Refuse every other proof format [default: take any, and warn of format 1]
+    #[arg(long, value_name = "N")]
+    proof_version: Option<ProofVersion>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: Args) -> Outcome {
-    let workload = workloads::load(&args.workload).map_err(Failure::input)?;
+    let workload = workload::load(&args.workload, args.proof_version)?;
     let proof = Proof::decode(&files::read(&args.proof, MAX_PROOF_FILE_BYTES)?)
         .with_context(|| args.proof.display().to_string())
         .map_err(Failure::input)?;
-    let verdict = extfield_prover::verify(&workload, &proof);
+    let workload = workload.in_version_of(&proof);
+    let verdict = extfield_prover::verify_exact(&workload, &proof);
+    if verdict.is_ok() {
+        workload::warn(&workload);
+    }
 
     let name = workload.name();
-    let [commitment, value] = [proof.commitment(), proof.value()].map(hex::encode_prefixed);
     let mut out = io::stdout().lock();
     let printed = if args.json {
-        let result = json!({
+        let mut result = json!({
             "workload": name,
             "valid": verdict.is_ok(),
             "reason": verdict.as_ref().err().map(ToString::to_string),
-            "proof_bytes": proof.bytes().len(),
-            "commitment": commitment,
-            "point": hex::encode_prefixed(proof.point()),
-            "value": value,
-            "security": security_json(&workload),
         });
+        describe(&workload, &proof, &mut result);
         writeln!(out, "{result:#}")
     } else if verdict.is_ok() {
-        let security = security_line(&workload);
-        writeln!(
-            out,
-            "valid for {name}\ncommitment {commitment}\nvalue      {value}\nsecurity   {security}"
-        )
+        writeln!(out, "valid for {name}\n{}", statement(&workload, &proof))
     } else {
         Ok(())
     };
@@ -65,29 +62,42 @@ pub fn run(args: Args) -> Outcome {
     Ok(printed?)
 }
 
-/// The three security numbers, which are always given together.
-pub(super) fn security_line(workload: &Workload) -> String {
-    let Security { per_term, overall, collision, .. } = workload.security();
-    let refuted = workload.whir().is_some_and(|s| s.parameters().soundness == Soundness::Capacity);
-    let caveat = match workload.circle() {
-        Some(stark) => format!(" (both conjectured; {} bits are proven)", stark.proven_bits()),
-        None if refuted => " (both under the refuted capacity conjecture)".into(),
-        None => String::new(),
-    };
-    // Rounded down, as in the report.
-    let (per_term, overall) = (per_term.floor(), (overall * 10.0).floor() / 10.0);
+/// What a valid proof says, and how far that can be trusted.
+pub(super) fn statement(workload: &Workload, proof: &Proof) -> String {
+    let points = proof.point().chunks(proof.point().len() / proof.values().len());
+    let values = points.zip(proof.values()).map(|(point, value)| {
+        let place = match workload.whir().and_then(|schedule| index(schedule, point)) {
+            Some(index) => format!("index      {index}"),
+            None => format!("point      0x{}", hex::encode(point)),
+        };
+        format!("{place}\nvalue      0x{}\n", hex::encode(value))
+    });
     format!(
-        "{per_term} bits per error term, {overall:.1} overall{caveat}, {collision} against collisions"
+        "commitment 0x{}\n{}security   {}",
+        hex::encode(proof.commitment()),
+        values.collect::<String>(),
+        workload.security()
     )
 }
 
-/// The same for JSON, where `basis` says what the first two numbers rest on.
-pub(super) fn security_json(workload: &Workload) -> Value {
-    let mut security = json!(workload.security());
-    security["basis"] =
-        workload.whir().map_or(json!("conjectured"), |s| json!(s.parameters().soundness));
-    if let Some(stark) = workload.circle() {
-        security["proven"] = json!(stark.proven_bits());
-    }
-    security
+/// The same, as further keys of a JSON object.
+pub(super) fn describe(workload: &Workload, proof: &Proof, result: &mut Value) {
+    result["proof_version"] = json!(proof.bytes().first());
+    result["proof_bytes"] = json!(proof.bytes().len());
+    result["commitment"] = json!(hex::encode_prefixed(proof.commitment()));
+    result["point"] = json!(hex::encode_prefixed(proof.point()));
+    result["value"] = json!(hex::encode_prefixed(proof.value()));
+    result["values"] = proof.values().iter().map(hex::encode_prefixed).collect();
+    result["security"] = json!(workload.security());
+    result["warning"] = json!(workload.caution());
+}
+
+/// The entry of the data that a point opens, if all its coordinates are 0 or 1.
+fn index(schedule: &Schedule, point: &[u8]) -> Option<u64> {
+    point.chunks(4 * schedule.field().degree()).try_fold(0, |index, coordinate| match coordinate {
+        [0, 0, 0, bit @ (0 | 1), rest @ ..] if rest.iter().all(|&byte| byte == 0) => {
+            Some(2 * index + u64::from(*bit))
+        }
+        _ => None,
+    })
 }

@@ -132,3 +132,54 @@ fn a_dry_run_only_estimates_and_a_huge_workload_is_refused() {
         "this machine has",
     );
 }
+
+#[test]
+fn short_data_is_committed_once_and_opened_at_many_places() {
+    let folder = Folder::new();
+    folder.write("f.txt", "10,11,12,13,14");
+    let data = "--workload tiny.toml --evaluations f.txt";
+    folder.fails(&format!("commit {data}"), 2, "--pad adds zeros");
+    let printed = String::from_utf8(folder.run(&format!("commit {data} --pad")).stdout).unwrap();
+    folder.write("f8.txt", "10 11 12 13 14 0 0 0");
+    let whole = folder.json("commit --workload tiny.toml --evaluations f8.txt");
+    assert_eq!(whole["commitment"], printed.trim());
+
+    // Two points in one file and one in another: the corners 1, 2 and 4.
+    folder.write("a.txt", "0 0 0 0  0 0 0 0  1 0 0 0\n0 0 0 0  1 0 0 0  0 0 0 0\n");
+    folder.write("b.txt", "1 0 0 0  0 0 0 0  0 0 0 0");
+    let places = "--point a.txt --point b.txt --index 3,7 --index 0";
+    let proved = folder.json(&format!("prove {data} --pad {places} --out proof.json"));
+    let verified = folder.json("verify --workload tiny.toml proof.json");
+    let values = [11, 12, 14, 13, 0, 10].map(|value| format!("0x{value:08x}{:056}", 0));
+    for result in [proved, verified] {
+        assert_eq!(result["commitment"], printed.trim());
+        assert_eq!(result["values"], serde_json::json!(values));
+        assert!(result["security"]["binding"].as_f64() > Some(35.0) && result["warning"].is_null());
+    }
+
+    let text =
+        String::from_utf8(folder.run("verify --workload tiny.toml proof.json").stdout).unwrap();
+    assert!(text.contains(&format!("index      4\nvalue      {}\n", values[2])), "{text}");
+
+    let prove = format!("prove {data} --pad --out never.json");
+    folder.fails(&format!("{prove} --index 8"), 2, "the last is 7");
+    folder.fails(&format!("{prove} --point f.txt"), 2, "needs 12 for each point");
+    folder.fails(&format!("{prove} --index 1,2 --proof-version 1"), 2, "opens at most 1");
+    folder.fails("commit --workload circle-stark --evaluations f.txt", 2, "needs a WHIR workload");
+    folder.write("f.txt", "# nothing");
+    folder.fails(&format!("commit {data} --pad"), 2, "has no numbers");
+}
+
+#[test]
+fn format_1_is_made_on_request_and_checked_with_a_warning() {
+    let folder = Folder::new();
+    folder.json("prove --workload tiny.toml --proof-version 1 --out old.json");
+    assert!(folder.read("old.json").contains("\"version\": 1"));
+    folder.fails("verify --workload tiny.toml old.json", 0, "warning: in proof format 1");
+    let old = folder.json("verify --workload tiny.toml old.json")["security"].clone();
+    assert!(old["binding"].as_f64().unwrap() < old["overall"].as_f64().unwrap() - 10.0);
+    folder.fails("verify --workload tiny.toml old.json --proof-version 2", 1, "of version 1");
+    folder.fails("prove --workload tiny.toml --proof-version 3 --out never.json", 2, "1 and 2");
+    let circle = "prove --workload circle-stark --proof-version 2 --out never.json";
+    folder.fails(circle, 2, "no proof version 2");
+}

@@ -93,6 +93,27 @@ fn our_software_verifiers_beat_every_quoted_execution_gas() {
 }
 
 #[test]
+fn sixteen_points_cost_little_more_than_one() {
+    for workload in ["whir-ext5", "whir-ext5-small"] {
+        let row = row(&FULL, workload, "software");
+        let many = |key: &str| number(&row["many_points"][key]);
+        assert_eq!(many("points"), 16);
+        assert!(10 * many("execution_gas") <= 14 * number(&row["execution_gas"]), "{workload}");
+        assert!(100 * many("proof_bytes") <= 101 * many("single_proof_bytes"), "{workload}");
+    }
+}
+
+#[test]
+fn the_strict_workloads_meet_their_level_on_every_figure() {
+    for (workload, level) in [("whir-100-strict", 100.0), ("whir-128-strict", 128.0)] {
+        for figure in ["per_term", "overall", "collision", "binding"] {
+            let bits = row(&FULL, workload, "software")["security"][figure].as_f64().unwrap();
+            assert!(bits >= level, "{workload}, {figure}: {bits}");
+        }
+    }
+}
+
+#[test]
 fn dearer_precompiles_add_just_what_they_charge() {
     let row = row(&FULL, "whir-ext5", "precompiles");
     let used = row["profile"]["precompiles"].as_array().unwrap();

@@ -96,6 +96,18 @@ fn proofs_verify_and_altered_ones_do_not() {
 }
 
 #[test]
+fn proofs_of_format_1_are_still_made_byte_for_byte() {
+    let folder = TempDir::new().unwrap();
+    for name in ["whir", "circle"] {
+        let (workload, out) = (stored(&format!("{name}.toml")), folder.path().join(name));
+        let mut command = extfield();
+        command.args(["prove", "--json", "--proof-version", "1", "--workload"]).arg(workload);
+        printed(command.arg("--out").arg(&out).output().unwrap());
+        assert_eq!(fs::read_to_string(out).unwrap(), text(&format!("{name}.proof.json")));
+    }
+}
+
+#[test]
 fn a_deployed_verifier_takes_the_calldata_of_its_proof() {
     let rules = Rules::new(Hardfork::Osaka, PrecompileSet::none());
     let node = Node::start(Config::new(rules)).unwrap();

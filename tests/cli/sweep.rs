@@ -30,7 +30,10 @@ fn each_front_trades_time_for_gas_and_meets_a_strict_goal() {
         for point in front {
             let file = read(&format!("{}.toml", point["name"].as_str().unwrap()));
             let bits = Workload::from_toml(&file).unwrap().security();
-            assert!(bits.per_term.min(bits.overall).min(bits.collision) >= 90.0, "{file}");
+            assert!(
+                bits.per_term.min(bits.overall).min(bits.collision).min(bits.binding) >= 90.0,
+                "{file}"
+            );
             assert!(point["measured"].is_null());
         }
     }

@@ -1,0 +1,32 @@
+//! `extfield libraries`: the Solidity field libraries, without a verifier.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use extfield_experiments::Arithmetic;
+use extfield_precompiles::Field;
+use extfield_verifier_sol::Sources;
+
+use crate::failure::{Failure, Outcome};
+use crate::files;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The field, such as koalabear-ext8 or qm31
+    #[arg(long, default_value = "koalabear-ext5")]
+    field: Field,
+    /// software, published-set, precompiles, or a set of precompiles that the libraries may call
+    #[arg(long, value_name = "NAME|FILE", default_value = "precompiles")]
+    arithmetic: String,
+    /// The folder to write to
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let arithmetic = Arithmetic::load(&args.arithmetic).map_err(Failure::input)?;
+    for (name, text) in Sources::libraries(args.field, arithmetic.set())?.files() {
+        files::write(&args.out.join(name), text)?;
+    }
+    Ok(writeln!(io::stdout(), "the libraries of {} are in {}", args.field, args.out.display())?)
+}
