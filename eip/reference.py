@@ -6,14 +6,11 @@ from math import ceil
 
 Element = list[int]  # Coefficients in ascending degree.
 
-KOALABEAR, BABYBEAR, MERSENNE31 = 2**31 - 2**24 + 1, 2**31 - 2**27 + 1, 2**31 - 1
-PRIMES = [KOALABEAR, BABYBEAR, MERSENNE31]
 QM31 = 0x0204
-# For each field id, X^k in terms of lower powers. QM31 is built over CM31 instead.
-MODULI: dict[int, list[int]] = {
-    **{0x0001: [], 0x0004: [3], 0x0005: [1, 0, -1], 0x0008: [3]},
-    **{0x0101: [], 0x0104: [11], 0x0105: [2], 0x0108: [11]},
-    **{0x0201: [], 0x0202: [-1], QM31: []},
+# For each field id, p and X^k in terms of lower powers. QM31 is built over CM31 instead.
+FIELDS: dict[int, tuple[int, list[int]]] = {
+    # generated: python-fields
+    # end generated
 }
 # For each operation, flags and degree: base, item, row and cell. Eighths are exact in a float.
 PRICES: dict[tuple[str, tuple[int, ...]], dict[int, tuple[float, float, float, float]]] = {
@@ -120,8 +117,9 @@ def require(condition: bool, reason: str) -> None:
 
 class Field:
     def __init__(self, field_id: int) -> None:
-        require(field_id in MODULI, "unsupported field")
-        self.id, self.p, self.k = field_id, PRIMES[field_id >> 8], field_id & 0xFF
+        require(field_id in FIELDS, "unsupported field")
+        self.id, self.k = field_id, field_id & 0xFF
+        self.p, self.top_power = FIELDS[field_id]
         self.zero, self.one = [0] * self.k, [1] + [0] * (self.k - 1)
 
     def decode(self, data: bytes) -> Element:
@@ -143,7 +141,7 @@ class Field:
             for j, y in enumerate(b):
                 c[i + j] += x * y
         for i in reversed(range(self.k, len(c))):
-            for j, w in enumerate(MODULI[self.id]):
+            for j, w in enumerate(self.top_power):
                 c[i - self.k + j] += c[i] * w
         return [x % self.p for x in c[: self.k]]
 
@@ -160,6 +158,9 @@ class Field:
 
 def mul_each(f: Field, flags: int, head: list[Element], tail: list[Element]) -> list[Element]:
     return list(map(f.mul, head[::2], head[1::2]))
+
+
+mul = mul_batch = mul_each
 
 
 def mac(f: Field, flags: int, head: list[Element], tail: list[Element]) -> list[Element]:
@@ -197,16 +198,10 @@ def inv_batch(f: Field, flags: int, head: list[Element], tail: list[Element]) ->
     return list(map(f.inverse, head))
 
 
-# The name, the greatest valid flags and the function at each address.
+# The name, the valid flags and the function at each address.
 PRECOMPILES = {
-    **{k << 8 | 0x01: ("MUL", 0, mul_each) for k in (4, 5, 8)},
-    **{k << 8 | 0x11: ("MUL_BATCH", 0, mul_each) for k in (4, 5, 8)},
-    0x0F01: ("MAC", 1, mac),
-    0x0F03: ("MAT_VEC", 3, mat_vec),
-    0x0F04: ("POLY_EVAL", 3, poly_eval),
-    0x0F05: ("TENSOR_PROD", 1, tensor_prod),
-    0x0F06: ("MUL_EACH", 0, mul_each),
-    0x0F07: ("INV_BATCH", 0, inv_batch),
+    # generated: python-addresses
+    # end generated
 }
 
 
@@ -227,12 +222,12 @@ def layout(name: str, k: int, n: int, flags: int) -> tuple[int, list[int], list[
 
 def call(address: int, data: bytes, gas_limit: int) -> tuple[bytes, int]:
     """Returns the output and the gas used, or raises Halt."""
-    name, most_flags, compute = PRECOMPILES[address]
+    name, valid_flags, compute = PRECOMPILES[address]
     if address >> 8 == 0x0F:
         require(len(data) >= 8, "invalid input length")
         f = Field(int.from_bytes(data[:2], "big"))
         n, flags = int.from_bytes(data[2:4], "big"), int.from_bytes(data[4:8], "big")
-        require(flags <= most_flags, "unsupported flags")
+        require(flags in valid_flags, "unsupported flags")
         require(n <= 1024, "size out of range")
         data = data[8:]
     else:

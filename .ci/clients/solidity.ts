@@ -8,7 +8,6 @@ import type { Abi, Hex } from "viem";
 export interface Contract {
   abi: Abi;
   initcode: Hex;
-  runtime: Hex;
 }
 
 export function compile(path: string, name: string): Contract {
@@ -20,12 +19,12 @@ export function compile(path: string, name: string): Contract {
       evmVersion: "cancun",
       optimizer: { enabled: true, runs: 100_000 },
       metadata: { appendCBOR: false },
-      outputSelection: { "*": { "*": ["abi", "evm.bytecode.object", "evm.deployedBytecode.object"] } },
+      outputSelection: { "*": { "*": ["abi", "evm.bytecode.object"] } },
     },
   };
   const output = JSON.parse(solc.compile(JSON.stringify(input)));
   const messages: { formattedMessage: string }[] = output.errors ?? [];
   if (messages.length > 0) throw new Error(messages.map((m) => m.formattedMessage).join("\n"));
   const { abi, evm } = output.contracts[file][name];
-  return { abi, initcode: `0x${evm.bytecode.object}`, runtime: `0x${evm.deployedBytecode.object}` };
+  return { abi, initcode: `0x${evm.bytecode.object}` };
 }

@@ -17,21 +17,6 @@ const (
 	baseBeta  = 1 << 1 // only with unitAlpha
 )
 
-// allContracts returns the draft's precompiles and the candidates, by address.
-func allContracts() map[uint16]*Contract {
-	contracts := Contracts()
-	contracts[0x0f02] = withHeader(&opLinProd)
-	for low, op := range map[uint16]*operation{
-		0x02: &opSquare, 0x03: &opAdd, 0x04: &opSub, 0x05: &opMulBase,
-		0x12: &opSquareBatch, 0x13: &opMulBaseBatch,
-	} {
-		for _, k := range headerlessDegrees {
-			contracts[k<<8|low] = headerless(op, k)
-		}
-	}
-	return contracts
-}
-
 func squareEach(c call) ([]byte, error) {
 	out := make([]byte, len(c.head))
 	var a element

@@ -22,32 +22,38 @@ type priceRow struct {
 	price     price
 }
 
+type addressRow struct {
+	address uint16
+	op      *operation
+	inDraft bool
+}
+
+// withHeader is the high byte of an address whose input names the field. Any other high byte is a
+// degree, which is also the id of its KoalaBear field.
+const withHeader = 0x0f
+
 // Contracts returns the draft's precompiles by address.
 func Contracts() map[uint16]*Contract {
-	contracts := map[uint16]*Contract{
-		0x0f01: withHeader(&opMAC),
-		0x0f03: withHeader(&opMatVec),
-		0x0f04: withHeader(&opPolyEval),
-		0x0f05: withHeader(&opTensorProd),
-		0x0f06: withHeader(&opMulEach),
-		0x0f07: withHeader(&opInvBatch),
-	}
-	for _, k := range headerlessDegrees {
-		contracts[k<<8|0x01] = headerless(&opMul, k)
-		contracts[k<<8|0x11] = headerless(&opMulBatch, k)
+	contracts := allContracts()
+	for _, row := range addressRows {
+		if !row.inDraft {
+			delete(contracts, row.address)
+		}
 	}
 	return contracts
 }
 
-// headerlessDegrees are also the ids of their KoalaBear fields.
-var headerlessDegrees = []uint16{4, 5, 8}
-
-func headerless(op *operation, k uint16) *Contract {
-	return newContract(fmt.Sprintf("EXT%d_%s", k, op.name), op, fieldByID(k))
-}
-
-func withHeader(op *operation) *Contract {
-	return newContract("EXTFIELD_"+op.name, op, nil)
+// allContracts returns the draft's precompiles and the candidates, by address.
+func allContracts() map[uint16]*Contract {
+	contracts := map[uint16]*Contract{}
+	for _, row := range addressRows {
+		if k := row.address >> 8; k == withHeader {
+			contracts[row.address] = newContract("EXTFIELD_"+row.op.name, row.op, nil)
+		} else {
+			contracts[row.address] = newContract(fmt.Sprintf("EXT%d_%s", k, row.op.name), row.op, fieldByID(k))
+		}
+	}
+	return contracts
 }
 
 func newContract(name string, op *operation, f *field) *Contract {

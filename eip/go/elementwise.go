@@ -5,7 +5,7 @@ var (
 	opMul      = operation{name: "MUL", single: true, layout: pairsLayout, run: mulEach}
 	opMulBatch = operation{name: "MUL_BATCH", stride: pairSize, layout: pairsLayout, run: mulEach}
 	opMulEach  = operation{name: "MUL_EACH", layout: pairsLayout, run: mulEach}
-	opMAC      = operation{name: "MAC", flags: hasAddend, layout: macLayout, run: mac}
+	opMac      = operation{name: "MAC", flags: hasAddend, layout: macLayout, run: mac}
 	opInvBatch = operation{name: "INV_BATCH", layout: wordsLayout, run: invBatch}
 )
 

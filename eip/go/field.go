@@ -7,19 +7,6 @@ type element [maxDegree]uint32
 
 var zero, one = element{}, element{1}
 
-// modulus selects the product of a field.
-type modulus uint8
-
-const (
-	linear     modulus = iota // the prime field itself
-	binomial4                 // X^4 - w
-	binomial5                 // X^5 - w
-	binomial8                 // X^8 - w
-	trinomial5                // X^5 + X^2 - 1
-	cm31                      // i^2 + 1
-	qm31                      // u^2 - 2 - i
-)
-
 type field struct {
 	prime
 	k         int
@@ -29,32 +16,24 @@ type field struct {
 	frobenius []element // the p-th powers of the basis
 }
 
-var (
-	koalaBear  = newPrime(0x7f000001)
-	babyBear   = newPrime(0x78000001)
-	mersenne31 = newPrime(0x7fffffff)
-)
+type fieldRow struct {
+	id      uint16
+	p       uint64
+	modulus modulus
+	w       uint64
+}
 
 // fields is indexed by the two bytes of an id.
-var fields = [...][maxDegree + 1]*field{
-	{
-		1: newField(koalaBear, 1, linear, 0),
-		4: newField(koalaBear, 4, binomial4, 3),
-		5: newField(koalaBear, 5, trinomial5, 0),
-		8: newField(koalaBear, 8, binomial8, 3),
-	},
-	{
-		1: newField(babyBear, 1, linear, 0),
-		4: newField(babyBear, 4, binomial4, 11),
-		5: newField(babyBear, 5, binomial5, 2),
-		8: newField(babyBear, 8, binomial8, 11),
-	},
-	{
-		1: newField(mersenne31, 1, linear, 0),
-		2: newField(mersenne31, 2, cm31, 0),
-		4: newField(mersenne31, 4, qm31, 0),
-	},
-}
+var fields = func() (table [][maxDegree + 1]*field) {
+	for _, row := range fieldRows {
+		family, k := int(row.id>>8), int(row.id&0xff)
+		for len(table) <= family {
+			table = append(table, [maxDegree + 1]*field{})
+		}
+		table[family][k] = newField(newPrime(row.p), k, row.modulus, row.w)
+	}
+	return table
+}()
 
 func newField(q prime, k int, m modulus, w uint64) *field {
 	f := &field{prime: q, k: k, modulus: m, w: w, wordBias: wordBias(q.p, k)}

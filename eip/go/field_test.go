@@ -12,17 +12,8 @@ type namedField struct {
 }
 
 var namedFields = []namedField{
-	{"koalabear", 0x0001, []int64{}},
-	{"koalabear-ext4", 0x0004, []int64{3}},
-	{"koalabear-ext5", 0x0005, []int64{1, 0, -1}},
-	{"koalabear-ext8", 0x0008, []int64{3}},
-	{"babybear", 0x0101, []int64{}},
-	{"babybear-ext4", 0x0104, []int64{11}},
-	{"babybear-ext5", 0x0105, []int64{2}},
-	{"babybear-ext8", 0x0108, []int64{11}},
-	{"m31", 0x0201, []int64{}},
-	{"cm31", 0x0202, []int64{-1}},
-	{"qm31", 0x0204, nil},
+	// generated: go-named-fields
+	// end generated
 }
 
 // schoolbook returns a * b + c, and reduces at every step.
@@ -91,7 +82,8 @@ func TestExtremeCoefficients(t *testing.T) {
 
 // The greatest fold must leave room for four of the greatest products.
 func TestFoldLeavesRoomForFourProducts(t *testing.T) {
-	for _, q := range []prime{koalaBear, babyBear, mersenne31} {
+	for _, row := range fieldRows {
+		q := newPrime(row.p)
 		if folded, room := q.fold(^uint64(0)), ^(4 * (q.p - 1) * (q.p - 1)); folded > room {
 			t.Errorf("p = %#x: a fold reaches %#x, and the room is %#x", q.p, folded, room)
 		}

@@ -1,5 +1,18 @@
 package extfield
 
+// modulus selects the product of a field.
+type modulus uint8
+
+const (
+	linear     modulus = iota // the prime field itself
+	binomial4                 // X^4 - w
+	binomial5                 // X^5 - w
+	binomial8                 // X^8 - w
+	trinomial5                // X^5 + X^2 - 1
+	cm31                      // i^2 + 1
+	qm31                      // u^2 - 2 - i
+)
+
 func (f *field) mul(z, a, b *element) {
 	f.mulAdd(z, a, b, &zero)
 }

@@ -89,6 +89,10 @@ impl Contract {
         &self.initcode
     }
 
+    pub(crate) fn has_function(&self, name: &str) -> bool {
+        self.abi.function(name).is_some()
+    }
+
     pub(crate) fn symbols(&self) -> &Symbols {
         &self.symbols
     }

@@ -1,8 +1,10 @@
 //! Gas measurements, profiles and the report.
 
 mod arithmetic;
+mod by_fork;
 mod contract;
 mod error;
+mod least_squares;
 mod measure;
 pub mod price;
 mod profile;
@@ -14,9 +16,10 @@ mod table;
 pub mod workloads;
 
 pub use arithmetic::Arithmetic;
+pub use by_fork::ByFork;
 pub use contract::{Contract, parse_calldata, parse_hex};
 pub use error::Error;
-pub use measure::{ByFork, Measurement};
+pub use measure::Measurement;
 pub use profile::{FunctionGas, OpcodeGas, PhaseGas, PrecompileGas, Profile};
 pub use progress::Progress;
 #[doc(hidden)]

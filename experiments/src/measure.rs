@@ -4,9 +4,10 @@ use extfield_node::{Config, Hardfork, Node, Rules};
 use extfield_precompiles::PrecompileSet;
 use serde::Serialize;
 
+use crate::by_fork::{FORKS, fork_title};
 use crate::contract::MAX_CODE_BYTES;
 use crate::table::grouped;
-use crate::{Contract, Error, Profile, Table};
+use crate::{ByFork, Contract, Error, Profile, Table};
 
 /// EIP-170's limit on deployed code, which holds before Amsterdam.
 pub(crate) const EIP170_BYTES: usize = 24_576;
@@ -14,48 +15,8 @@ pub(crate) const EIP170_BYTES: usize = 24_576;
 /// Osaka's cap on a transaction's gas (EIP-7825).
 pub(crate) const MAX_TX_GAS: u64 = 1 << 24;
 
-/// The forks that are reported. Prague prices a call as Osaka does.
-pub(crate) const FORKS: [Hardfork; 3] = [Hardfork::Cancun, Hardfork::Osaka, Hardfork::Amsterdam];
-
-/// A figure for each reported fork.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct ByFork<T> {
-    /// No calldata floor.
-    pub cancun: T,
-    /// The floor of EIP-7623.
-    pub osaka: T,
-    /// The floor of EIP-7976.
-    pub amsterdam: T,
-}
-
-impl<T: Copy> ByFork<T> {
-    pub(crate) fn new([cancun, osaka, amsterdam]: [T; 3]) -> Self {
-        Self { cancun, osaka, amsterdam }
-    }
-
-    /// In the order of [`FORKS`].
-    pub(crate) fn all(&self) -> [T; 3] {
-        [self.cancun, self.osaka, self.amsterdam]
-    }
-
-    pub(crate) fn on(&self, fork: Hardfork) -> T {
-        match fork {
-            Hardfork::Cancun => self.cancun,
-            Hardfork::Amsterdam => self.amsterdam,
-            _ => self.osaka,
-        }
-    }
-}
-
-/// A fork's name in prose.
-pub(crate) fn fork_title(fork: Hardfork) -> String {
-    let (initial, rest) = fork.name().split_at(1);
-    initial.to_uppercase() + rest
-}
-
 /// What a node's receipt says of one call.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Paid {
     pub gas: u64,
     pub success: bool,
@@ -117,8 +78,10 @@ impl Measurement {
         fork: Hardfork,
     ) -> Result<Self, Error> {
         let profile = Profile::run(contract, calldata, set, fork)?;
-        let [cancun, osaka, amsterdam] = FORKS.map(|f| transact(f, set, contract, &[calldata]));
-        let paid = [cancun?[0], osaka?[0], amsterdam?[0]];
+        let mut paid = [Paid::default(); FORKS.len()];
+        for (paid, fork) in paid.iter_mut().zip(FORKS) {
+            *paid = transact(fork, set, contract, &[calldata])?[0];
+        }
         let floor = |fork| Rules::new(fork, PrecompileSet::none()).intrinsic_gas(calldata).floor;
         Ok(Self {
             execution_gas: profile.execution_gas,

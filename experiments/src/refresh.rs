@@ -123,7 +123,7 @@ mod tests {
     use super::*;
     use crate::workloads::{committed_many_points, committed_proofs};
 
-    const REMEDY: &str = "run `cargo run --release -p extfield-experiments --example refresh`";
+    const REMEDY: &str = "run `cargo xtask`";
 
     #[test]
     fn no_artifact_is_stale() {

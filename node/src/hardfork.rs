@@ -1,51 +1,92 @@
-//! The forks that the node can run.
+//! The table of forks that the node can run.
 
 use std::fmt;
 use std::str::FromStr;
 
+use alloy_hardforks::EthereumHardfork;
 use revm::primitives::hardfork::SpecId;
 use serde::{Deserialize, Serialize};
 
-/// A set of Ethereum's execution rules, active from genesis.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Hardfork {
-    /// The last fork without a calldata floor.
-    Cancun,
-    /// Adds the calldata floor and EIP-7702.
-    Prague,
-    /// Caps a transaction at 2^24 gas.
-    #[default]
-    Osaka,
-    /// Raises the floor and the code limit, and charges state gas.
-    Amsterdam,
+/// Declares the forks, oldest first. A row gives the name, revm's spec, the block executor's fork,
+/// the block gas limit, and the fork under whose name its bills are reported.
+macro_rules! forks {
+    ($($(#[$meta:meta])* $variant:ident = $name:literal, $spec:ident, $executor:ident, $gas_limit:literal, $reported_as:ident;)*) => {
+        /// A set of Ethereum's execution rules, active from genesis.
+        #[derive(
+            Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+        )]
+        #[non_exhaustive]
+        pub enum Hardfork {
+            $($(#[$meta])* #[serde(rename = $name)] $variant,)*
+        }
+
+        impl Hardfork {
+            /// Every fork, oldest first.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The name in lower case.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            /// revm's name for the fork.
+            #[doc(hidden)]
+            pub const fn spec_id(self) -> SpecId {
+                match self {
+                    $(Self::$variant => SpecId::$spec,)*
+                }
+            }
+
+            pub(crate) const fn executor_fork(self) -> EthereumHardfork {
+                match self {
+                    $(Self::$variant => EthereumHardfork::$executor,)*
+                }
+            }
+
+            pub(crate) const fn block_gas_limit(self) -> u64 {
+                match self {
+                    $(Self::$variant => $gas_limit,)*
+                }
+            }
+
+            /// This fork, or another that bills a verifier's call alike and stands for both.
+            #[doc(hidden)]
+            pub const fn reported_as(self) -> Self {
+                match self {
+                    $(Self::$variant => Self::$reported_as,)*
+                }
+            }
+        }
+    };
 }
 
-impl Hardfork {
-    /// Every fork, oldest first.
-    pub const ALL: &[Self] = &[Self::Cancun, Self::Prague, Self::Osaka, Self::Amsterdam];
+forks! {
+    /// The last fork without a calldata floor.
+    Cancun = "cancun", CANCUN, Cancun, 60_000_000, Cancun;
+    /// Adds the calldata floor and EIP-7702.
+    Prague = "prague", PRAGUE, Prague, 60_000_000, Osaka;
+    /// Caps a transaction at 2^24 gas.
+    #[default]
+    Osaka = "osaka", OSAKA, Osaka, 60_000_000, Osaka;
+    /// Raises the floor and the code limit, and charges state gas.
+    Amsterdam = "amsterdam", AMSTERDAM, Amsterdam, 200_000_000, Amsterdam;
+}
 
-    /// The name in lower case.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Cancun => "cancun",
-            Self::Prague => "prague",
-            Self::Osaka => "osaka",
-            Self::Amsterdam => "amsterdam",
-        }
+#[doc(hidden)]
+impl Hardfork {
+    /// Whether new state is paid for apart from execution (EIP-8037).
+    pub const fn has_state_gas(self) -> bool {
+        self.spec_id().is_enabled_in(SpecId::AMSTERDAM)
     }
 
-    /// revm's name for the fork.
-    #[doc(hidden)]
-    pub const fn spec_id(self) -> SpecId {
-        match self {
-            Self::Cancun => SpecId::CANCUN,
-            Self::Prague => SpecId::PRAGUE,
-            Self::Osaka => SpecId::OSAKA,
-            Self::Amsterdam => SpecId::AMSTERDAM,
+    /// The names of the forks that are `wanted`, as in "cancun, prague or osaka".
+    pub fn choices(wanted: impl Fn(Self) -> bool) -> String {
+        let names: Vec<_> = Self::ALL.iter().filter(|&&f| wanted(f)).map(|f| f.name()).collect();
+        match names.split_last() {
+            Some((last, rest @ [_, ..])) => format!("{} or {last}", rest.join(", ")),
+            _ => names.concat(),
         }
     }
 }
@@ -58,7 +99,7 @@ impl fmt::Display for Hardfork {
 
 /// A name that is no [`Hardfork`].
 #[derive(Debug, thiserror::Error)]
-#[error("unknown hardfork `{0}`; choose cancun, prague, osaka or amsterdam")]
+#[error("unknown hardfork `{}`; choose {}", .0, Hardfork::choices(|_| true))]
 pub struct UnknownHardfork(String);
 
 impl FromStr for Hardfork {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use jsonrpsee::server::ServerHandle;
 use tokio::runtime::Runtime;
 
-use crate::chain::{Chain, Mining, Observer, StoreError, Summary};
+use crate::chain::{Chain, Database, Mining, Observer, StoreError, Summary};
 use crate::rpc::{self, Guard};
 use crate::{Client, Rules};
 
@@ -18,7 +18,7 @@ pub struct Config {
     rules: Rules,
     address: SocketAddr,
     mining: Mining,
-    database: Option<PathBuf>,
+    database: Option<Database>,
     guard: Guard,
     stand_ins: bool,
     observer: Option<Observer>,
@@ -48,9 +48,15 @@ impl Config {
         Self { mining, ..self }
     }
 
-    /// Keeps the chain in a file, and resumes the one that is there.
+    /// Keeps the chain in a file, and resumes the one that is there if it has the same rules.
     pub fn with_database(self, path: impl Into<PathBuf>) -> Self {
-        Self { database: Some(path.into()), ..self }
+        Self { database: Some(Database { path: path.into(), sets_precompiles: false }), ..self }
+    }
+
+    /// Like [`Self::with_database`], but a chain that is there keeps the precompiles and the prices
+    /// that it was made with. Those of the rules serve only a new one.
+    pub fn with_database_and_its_precompiles(self, path: impl Into<PathBuf>) -> Self {
+        Self { database: Some(Database { path: path.into(), sets_precompiles: true }), ..self }
     }
 
     /// Also answers under this host name, or under any for `*`.
@@ -107,9 +113,9 @@ impl Node {
         };
         let listener = TcpListener::bind(address).map_err(unheard)?;
         let address = listener.local_addr().map_err(unheard)?;
-        let chain = Chain::open(rules, database.as_deref(), mining, observer)
-            .map(Arc::new)
-            .map_err(|cause| StartError::Database { path: database.unwrap_or_default(), cause })?;
+        let opened = Chain::open(rules, database.as_ref(), mining, observer);
+        let path = database.map(|database| database.path).unwrap_or_default();
+        let chain = Arc::new(opened.map_err(|cause| StartError::Database { path, cause })?);
 
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(2)
@@ -124,6 +130,11 @@ impl Node {
         };
         runtime.spawn(mine_on_time(chain.clone()));
         Ok(Self { address, chain, running: Some((runtime, server)) })
+    }
+
+    /// The rules that the chain runs under.
+    pub fn rules(&self) -> &Rules {
+        &self.chain.rules
     }
 
     /// Where the node listens.

@@ -52,7 +52,7 @@ impl Rules {
         let mut cfg = CfgEnv::new_with_spec(hardfork.spec_id()).with_chain_id(31_337);
         // A contract can be impersonated, and a dev account can be given code.
         cfg.disable_eip3607 = true;
-        let gas_limit = if hardfork >= Hardfork::Amsterdam { 200_000_000 } else { 60_000_000 };
+        let gas_limit = hardfork.block_gas_limit();
         Self { hardfork, factory: ExtfieldEvmFactory::new(precompiles), cfg, gas_limit }
     }
 
@@ -233,6 +233,13 @@ impl Rules {
         ]
     }
 
+    /// Takes the precompiles of stored settings. A damaged set is left for the check to refuse.
+    pub(crate) fn adopt_precompiles(&mut self, stored: &[String]) {
+        if let Some(Ok(set)) = stored.last().map(|set| PrecompileSet::from_toml(set)) {
+            self.factory = ExtfieldEvmFactory::new(set);
+        }
+    }
+
     pub(crate) fn check_settings(&self, stored: &[String]) -> Result<(), String> {
         let [plain @ .., _] = self.settings();
         let Some((set, stored)) = stored.split_last().filter(|(_, rest)| rest.len() == plain.len())
@@ -244,7 +251,11 @@ impl Rules {
         }
         // Sets are compared by meaning, so that a new layout of the TOML outdates no file.
         if PrecompileSet::from_toml(set).ok().as_ref() != Some(self.precompiles()) {
-            return Err("it was made with other --precompiles, or other prices".into());
+            return Err(
+                "it was made with other --precompiles, or other prices; without that flag, \
+                 a --db file brings its own"
+                    .into(),
+            );
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Solidity that does what the precompiles do, for tools that bring their own EVM.
 
-use alloy_primitives::{Bytes, hex};
-use extfield_precompiles::PrecompileSet;
+use alloy_primitives::{Bytes, U256, hex};
+use extfield_precompiles::{Field, PrecompileSet};
 
 /// One Solidity file with a stand-in for every precompile, and a library that puts them in place
 /// with forge's `vm.etch`.
@@ -9,16 +9,17 @@ pub const STAND_IN_SOURCE: &str = include_str!("../stand-in/StandIn.sol");
 
 const RUNTIME: &str = include_str!("../stand-in/StandIn.hex");
 
-/// The stand-in for `address`, which refuses the fields and flags that `set` leaves out.
+/// The stand-in for `address`, which refuses the fields and flags that `set` leaves out. Its layout
+/// is that of `StandIns.code`.
 pub fn code(set: &PrecompileSet, address: u16) -> Bytes {
-    let mut served = 0u128;
+    let mut served = [U256::ZERO; Field::ALL.len()];
     for (operation, flags, field, _) in set.entries() {
         if operation.address(field) == Some(address) {
-            let [prime, degree] = field.id().to_be_bytes().map(u32::from);
-            served |= 1 << (36 * prime + 4 * degree + flags);
+            served[field as usize].set_bit(flags as usize, true);
         }
     }
     let mut code = hex::decode(RUNTIME.trim_end()).expect("the compiler writes hex");
-    code.extend([u128::from(address), served].map(u128::to_be_bytes).as_flattened());
+    let words = [U256::from(address)].into_iter().chain(served);
+    code.extend(words.flat_map(|word| word.to_be_bytes::<32>()));
     code.into()
 }

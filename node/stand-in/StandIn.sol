@@ -7,7 +7,12 @@ pragma solidity ^0.8.28;
 // call `StandIns.etch()` in `setUp`. They give the precompiles' results, at far more gas.
 //
 // An element is a word that holds its coefficients as u32, the constant term at the top.
+// The project's `cargo xtask` writes the generated lists.
 
+// generated: stand-in-field-count
+// end generated
+
+error BadAddress();
 error BadLength();
 error BadField();
 error BadFlags();
@@ -16,6 +21,8 @@ error NotCanonical();
 error ZeroInverse();
 
 struct Field {
+    /// Its place in the list of fields.
+    uint256 index;
     uint256 prime;
     uint256 degree;
     /// The element X^degree. QM31, a tower over CM31, has none.
@@ -29,15 +36,8 @@ library Arithmetic {
     uint256 internal constant ONE = 1 << 224;
 
     function field(uint256 id) internal pure returns (Field memory f) {
-        if (id >> 8 > 2) revert BadField();
-        f.prime = [0x7f000001, 0x78000001, 0x7fffffff][id >> 8];
+        (f.index, f.prime, f.overflow) = _row(id);
         f.degree = id & 0xff;
-        if (id == 0x0004 || id == 0x0008) f.overflow = 3 * ONE;
-        else if (id == 0x0005) f.overflow = ONE | _place(f.prime - 1, 2);
-        else if (id == 0x0104 || id == 0x0108) f.overflow = 11 * ONE;
-        else if (id == 0x0105) f.overflow = 2 * ONE;
-        else if (id == 0x0202) f.overflow = (f.prime - 1) * ONE;
-        else if (id != 0x0204 && f.degree != 1) revert BadField();
     }
 
     function checked(Field memory f, uint256 a) internal pure returns (uint256) {
@@ -79,6 +79,13 @@ library Arithmetic {
             if (exponent & 1 == 1) c = mul(f, c, a);
             a = mul(f, a, a);
         }
+    }
+
+    /// @dev A field's index, prime and overflow.
+    function _row(uint256 id) private pure returns (uint256, uint256, uint256) {
+        // generated: stand-in-fields
+        // end generated
+        revert BadField();
     }
 
     /// @dev In the basis 1, i, u, iu, with i^2 = -1 and u^2 = 2 + i.
@@ -175,7 +182,7 @@ library Reader {
     }
 }
 
-/// @notice Any one precompile. A word after the code says which: see `StandIns.code`.
+/// @notice Any one precompile. Words after the code say which: see `StandIns.code`.
 contract StandIn {
     using Arithmetic for Field;
     using Reader for Input;
@@ -184,7 +191,7 @@ contract StandIn {
 
     // solhint-disable-next-line no-complex-fallback
     fallback(bytes calldata) external payable returns (bytes memory) {
-        (uint256 precompile, uint256 served) = _identity();
+        uint256 precompile = _trailer(0);
         (uint256 id, uint256 operation) = (precompile >> 8, precompile & 0xff);
         bool generic = id == 0x0f;
         Input memory input;
@@ -194,21 +201,20 @@ contract StandIn {
             if (input.n > 1024) revert BadSize();
         }
         input.field = Arithmetic.field(id);
-        uint256 bit = 36 * (id >> 8) + 4 * (id & 0xff) + input.flags;
-        if (input.flags > 3 || (served >> bit) & 1 == 0) revert BadFlags();
+        if ((_trailer(1 + input.field.index) >> input.flags) & 1 == 0) revert BadFlags();
 
-        uint256[] memory results = generic ? _generic(operation, input) : _fixed(operation, input);
+        uint256[] memory results = generic ? _generic(precompile, input) : _fixed(operation, input);
         if (input.offset != msg.data.length) revert BadLength();
         return abi.encodePacked(results);
     }
 
-    /// @dev Not `address(this)`, which DELEGATECALL changes.
-    function _identity() private pure returns (uint256 precompile, uint256 served) {
+    /// @dev Word `i` after the code. The first stands for `address(this)`, which DELEGATECALL changes.
+    function _trailer(uint256 i) private pure returns (uint256 word) {
+        uint256 fromEnd = 32 * (1 + FIELD_COUNT - i);
         assembly ("memory-safe") {
-            codecopy(0, sub(codesize(), 32), 32)
-            served := mload(0)
+            codecopy(0, sub(codesize(), fromEnd), 32)
+            word := mload(0)
         }
-        return (served >> 128, uint128(served));
     }
 
     /// @dev The low four bits name the operation, and the next its batch form.
@@ -217,14 +223,10 @@ contract StandIn {
         return _each(operation == 0x13 ? 5 : operation & 0x0f, input);
     }
 
-    function _generic(uint256 operation, Input memory input) private pure returns (uint256[] memory) {
-        if (operation == 1) return _mac(input);
-        if (operation == 2) return _linProd(input);
-        if (operation == 3) return _matVec(input);
-        if (operation == 4) return _polyEval(input);
-        if (operation == 5) return _tensorProd(input);
-        if (operation == 6) return _each(1, input);
-        return _invBatch(input);
+    function _generic(uint256 precompile, Input memory input) private pure returns (uint256[] memory) {
+        // generated: stand-in-calls
+        // end generated
+        revert BadAddress();
     }
 
     function _each(uint256 operation, Input memory input) private pure returns (uint256[] memory out) {
@@ -238,6 +240,10 @@ contract StandIn {
             else if (operation == 4) out[i] = f.sub(a, input.word());
             else out[i] = f.mul(a, input.scalar());
         }
+    }
+
+    function _mulEach(Input memory input) private pure returns (uint256[] memory) {
+        return _each(1, input);
     }
 
     function _mac(Input memory input) private pure returns (uint256[] memory out) {
@@ -345,24 +351,19 @@ library StandIns {
 
     /// @notice Puts a stand-in at the address of every precompile.
     function etch() internal {
-        for (uint160 operation = 1; operation < 0x14; ++operation) {
-            if (operation < 8) _etch(0x0f00 | operation);
-            if (operation > 5 && operation < 0x11) continue;
-            _etch(0x0400 | operation);
-            _etch(0x0500 | operation);
-            _etch(0x0800 | operation);
-        }
+        // generated: stand-in-addresses
+        // end generated
     }
 
-    /// @notice The code for one address: a `StandIn`, the address, and a mask of what it serves.
-    /// The mask has four bits for each field, one for each value of the flags.
+    /// @notice The code for one address: a `StandIn`, the address, and a word for each field, with a
+    /// bit for each value of the flags that it serves there.
     function code(uint160 precompile) internal pure returns (bytes memory) {
-        uint128 flags = 0x1;
-        if (precompile == 0x0f01 || precompile == 0x0f05) flags = 0x3;
-        if (precompile == 0x0f02) flags = 0xb;
-        if (precompile == 0x0f03 || precompile == 0x0f04) flags = 0xf;
-        uint128 served = flags * (type(uint128).max / 0xf);
-        return abi.encodePacked(type(StandIn).runtimeCode, uint128(precompile), served);
+        uint256 flags = 0x1;
+        // generated: stand-in-flags
+        // end generated
+        uint256[FIELD_COUNT] memory served;
+        for (uint256 i; i < FIELD_COUNT; ++i) served[i] = flags;
+        return abi.encodePacked(type(StandIn).runtimeCode, uint256(precompile), served);
     }
 
     function _etch(uint160 precompile) private {

@@ -8,6 +8,7 @@ use crate::{Error, portable};
 /// An implementation of the arithmetic. All give the same results.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Backend {
     /// Plonky3's types. Prices rest on this one.
     Portable,
@@ -18,11 +19,12 @@ pub enum Backend {
 }
 
 impl Backend {
-    /// The backends that this CPU and this build have, slowest first.
+    /// Every backend, slowest first.
+    pub const ALL: &[Self] = &[Self::Portable, Self::Avx2, Self::Avx512];
+
+    /// Those that this CPU and this build have.
     pub fn available() -> impl Iterator<Item = Self> {
-        [Self::Portable, Self::Avx2, Self::Avx512]
-            .into_iter()
-            .filter(|backend| backend.is_available())
+        Self::ALL.iter().copied().filter(|backend| backend.is_available())
     }
 
     #[inline]

@@ -15,8 +15,8 @@ use p3_mersenne_31::{Mersenne31 as M31, QM31};
 use crate::portable;
 
 /// How a product's high terms come down.
-#[cfg(all(feature = "std", target_arch = "x86_64"))]
-pub(crate) enum Modulus {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Modulus {
     /// X^k = w.
     Binomial(u32),
     /// X^5 = 1 - X^2.
@@ -26,7 +26,7 @@ pub(crate) enum Modulus {
 }
 
 /// Declares the fields. A row gives the id, the name, the modulus, and Plonky3's types for the prime
-/// field and the field itself.
+/// field and the field itself. `cargo xtask` carries the rows to the other languages and the docs.
 macro_rules! fields {
     ($($(#[$doc:meta])* $variant:ident = $id:literal, $name:literal, $modulus:expr, $base:ty, $element:ty;)*) => {
         /// A field that the precompiles compute in.
@@ -71,6 +71,15 @@ macro_rules! fields {
                 }
             }
 
+            /// How its products are reduced.
+            #[doc(hidden)]
+            pub const fn modulus(self) -> Modulus {
+                use Modulus::*;
+                match self {
+                    $(Self::$variant => $modulus,)*
+                }
+            }
+
             /// Runs generic code on Plonky3's types for this field.
             pub(crate) fn visit<V: portable::Visitor>(self, visitor: V) -> V::Output {
                 match self {
@@ -81,13 +90,6 @@ macro_rules! fields {
 
         #[cfg(all(feature = "std", target_arch = "x86_64"))]
         impl Field {
-            pub(crate) const fn modulus(self) -> Modulus {
-                use Modulus::*;
-                match self {
-                    $(Self::$variant => $modulus,)*
-                }
-            }
-
             /// Runs generic code on this field's degree and id.
             #[inline]
             pub(crate) fn visit_lanes<V: crate::tuned::Visitor>(self, visitor: V) -> V::Output {

@@ -29,6 +29,7 @@ mod error;
 #[cfg(feature = "evm")]
 mod evm;
 mod field;
+mod layout;
 mod operation;
 mod portable;
 mod price;
@@ -45,6 +46,8 @@ pub use backend::Backend;
 pub use error::Error;
 #[cfg(feature = "evm")]
 pub use evm::ExtfieldEvmFactory;
+#[doc(hidden)]
+pub use field::Modulus;
 pub use field::{Field, UnknownField};
 pub use operation::{Operation, UnknownOperation, flag};
 pub use price::Price;

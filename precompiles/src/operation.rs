@@ -1,11 +1,17 @@
-//! The operations, with their names, addresses and flags.
+//! The table of operations: their names, addresses, flags, layouts and kernels.
 
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 use core::str::FromStr;
 
-use crate::Field;
+use p3_field::{ExtensionField, PrimeField32};
+
+use crate::Encoding::{Base, Packed, Scalar, Word};
+use crate::call::Call;
+use crate::layout::Results::{Each, One, Points, Rows};
+use crate::layout::{Layout, MAX_N};
+use crate::{Error, Field, portable};
 
 /// The bits of a header's `flags`.
 pub mod flag {
@@ -25,84 +31,233 @@ pub mod flag {
     pub const PACKED_COEFFICIENTS: u32 = 2;
 }
 
-/// What a precompile computes.
-///
-/// The first eight have no header, and an address for each of KoalaBear's extensions. The others
-/// are *generic*: they have one address, and a header that names the field.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Operation {
+struct Row {
+    name: &'static str,
+    /// One with no high byte takes the field's degree there.
+    address: u16,
+    /// The valid values, ascending.
+    flags: &'static [u32],
+    /// Whether the EIP draft specifies it.
+    in_eip: bool,
+    /// The input, the output and the flags, in words.
+    manual: [&'static str; 3],
+}
+
+/// Declares the operations, by ascending address. An entry has the fields of a [`Row`], its function
+/// in [`portable`], and its [`Layout`] for a value of the flags. `cargo xtask` carries the entries to
+/// the other languages and the docs.
+macro_rules! operations {
+    ($($(#[$doc:meta])* $variant:ident {
+        name: $name:literal, address: $address:literal, flags: $valid:expr, in_eip: $in_eip:literal,
+        kernel: $module:ident::$kernel:ident,
+        layout: |$flags:ident| $layout:expr,
+        manual: $manual:expr,
+    })*) => {
+        /// What a precompile computes.
+        ///
+        /// The first eight have no header, and an address for each of KoalaBear's extensions. The
+        /// others are *generic*: they have one address, and a header that names the field.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Operation {
+            $($(#[$doc])* $variant,)*
+        }
+
+        const TABLE: &[Row] = &[$(
+            Row { name: $name, address: $address, flags: &$valid, in_eip: $in_eip, manual: $manual }
+        ),*];
+
+        impl Operation {
+            /// Every operation, by ascending address.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            const fn make_layout(self, flags: u32) -> Layout {
+                match self {
+                    $(Self::$variant => {
+                        let $flags = flags;
+                        $layout
+                    })*
+                }
+            }
+
+            /// Checks the operands and appends the results, in the field `E` over `F`.
+            pub(crate) fn compute<F: PrimeField32, E: ExtensionField<F>>(
+                call: Call<'_>,
+                output: &mut Vec<u8>,
+            ) -> Result<(), Error> {
+                match call.shape.operation() {
+                    $(Self::$variant => portable::$module::$kernel::<F, E>(call, output),)*
+                }
+            }
+        }
+    };
+}
+
+operations! {
     /// a·b.
-    Mul,
+    Mul {
+        name: "MUL", address: 0x01, flags: [0], in_eip: true, kernel: each::mul,
+        layout: |_flags| Layout::single(&[Word, Word]),
+        manual: ["a, b", "ab", ""],
+    }
     /// a².
-    Square,
+    Square {
+        name: "SQUARE", address: 0x02, flags: [0], in_eip: false, kernel: each::square,
+        layout: |_flags| Layout::single(&[Word]),
+        manual: ["a", "a²", ""],
+    }
     /// a + b.
-    Add,
+    Add {
+        name: "ADD", address: 0x03, flags: [0], in_eip: false, kernel: each::add,
+        layout: |_flags| Layout::single(&[Word, Word]),
+        manual: ["a, b", "a + b", ""],
+    }
     /// a - b.
-    Sub,
+    Sub {
+        name: "SUB", address: 0x04, flags: [0], in_eip: false, kernel: each::sub,
+        layout: |_flags| Layout::single(&[Word, Word]),
+        manual: ["a, b", "a - b", ""],
+    }
     /// a·s for a base-field scalar s.
-    MulBase,
+    MulBase {
+        name: "MUL_BASE", address: 0x05, flags: [0], in_eip: false, kernel: each::mul_base,
+        layout: |_flags| Layout::single(&[Word, Scalar]),
+        manual: ["a, scalar s", "as", ""],
+    }
     /// [`Mul`](Self::Mul) on each of n pairs.
-    MulBatch,
+    MulBatch {
+        name: "MUL_BATCH", address: 0x11, flags: [0], in_eip: true, kernel: each::mul,
+        layout: |_flags| Layout::batch(&[Word, Word]),
+        manual: ["any number of (a, b)", "ab for each", ""],
+    }
     /// [`Square`](Self::Square) on each of n elements.
-    SquareBatch,
+    SquareBatch {
+        name: "SQUARE_BATCH", address: 0x12, flags: [0], in_eip: false, kernel: each::square,
+        layout: |_flags| Layout::batch(&[Word]),
+        manual: ["any number of a", "a² for each", ""],
+    }
     /// [`MulBase`](Self::MulBase) on each of n pairs.
-    MulBaseBatch,
+    MulBaseBatch {
+        name: "MUL_BASE_BATCH", address: 0x13, flags: [0], in_eip: false, kernel: each::mul_base,
+        layout: |_flags| Layout::batch(&[Word, Scalar]),
+        manual: ["any number of (a, scalar s)", "as for each", ""],
+    }
     /// c + Σ aᵢ·bᵢ.
-    Mac,
+    Mac {
+        name: "MAC", address: 0x0f01, flags: [0, 1], in_eip: true, kernel: reduce::mac,
+        layout: |flags| Layout::new(&[Word, Word], One).addend(flags & flag::ADDEND != 0),
+        manual: ["n × (a, b)", "Σ ab", "1: an addend comes first"],
+    }
     /// Π (αᵢ + βᵢ·xᵢ).
-    LinProd,
+    LinProd {
+        name: "LIN_PROD", address: 0x0f02, flags: [0, 1, 3], in_eip: false, kernel: reduce::lin_prod,
+        layout: |flags| match flags {
+            0 => Layout::new(&[Word, Word, Word], One),
+            flag::UNIT_ALPHA => Layout::new(&[Word, Word], One),
+            _ => Layout::new(&[Base, Word], One),
+        },
+        manual: ["n × (α, β, x)", "Π (α + βx)", "1: α is one, and left out; 3: also, β is base"],
+    }
     /// The inner products of m rows with one vector.
-    MatVec,
+    MatVec {
+        name: "MAT_VEC", address: 0x0f03, flags: [0, 1, 2, 3], in_eip: true, kernel: rows::mat_vec,
+        layout: |flags| {
+            let entry = if flags & flag::BASE_ENTRIES != 0 { Base } else { Packed };
+            match flags & flag::MULTILINEAR {
+                0 => Layout::new(&[Word], Rows(entry)).sizes(1, MAX_N),
+                _ => Layout::new(&[Word], Rows(entry)).sizes(0, 10).exponential(),
+            }
+        },
+        manual: [
+            "a vector of n ≥ 1, then m rows of n packed entries",
+            "each row times the vector",
+            "1: entries are base; 2: the n ≤ 10 words are a point z, rows have 2ⁿ entries, and the \
+             vector is eq(z, ·), with z₀ on the top bit",
+        ],
+    }
     /// One polynomial at m points.
-    PolyEval,
+    PolyEval {
+        name: "POLY_EVAL", address: 0x0f04, flags: [0, 1, 2, 3], in_eip: true, kernel: rows::poly_eval,
+        layout: |flags| Layout::new(
+            if flags & flag::PACKED_COEFFICIENTS != 0 { &[Packed] } else { &[Word] },
+            Points(if flags & flag::BASE_POINTS != 0 { Base } else { Word }),
+        ),
+        manual: [
+            "n coefficients, ascending, then m points",
+            "the value at each",
+            "1: points are base; 2: coefficients are packed",
+        ],
+    }
     /// Π (aⱼ + bⱼ·x^(2^j)) at m points x.
-    TensorProd,
+    TensorProd {
+        name: "TENSOR_PROD", address: 0x0f05, flags: [0, 1], in_eip: true, kernel: rows::tensor_prod,
+        layout: |flags| {
+            let point = if flags & flag::BASE_POINTS != 0 { Base } else { Word };
+            Layout::new(&[Word, Word], Points(point)).sizes(0, 64)
+        },
+        manual: ["n ≤ 64 × (a, b), then m points", "Πⱼ (aⱼ + bⱼ·x^(2ʲ)) at each", "1: points are base"],
+    }
     /// aᵢ·bᵢ for each of n pairs, in any field.
-    MulEach,
+    MulEach {
+        name: "MUL_EACH", address: 0x0f06, flags: [0], in_eip: true, kernel: each::mul,
+        layout: |_flags| Layout::new(&[Word, Word], Each),
+        manual: ["n × (a, b)", "n products", ""],
+    }
     /// 1/aᵢ for each of n elements.
-    InvBatch,
+    InvBatch {
+        name: "INV_BATCH", address: 0x0f07, flags: [0], in_eip: true, kernel: each::invert,
+        layout: |_flags| Layout::new(&[Word], Each),
+        manual: ["n elements", "n inverses", ""],
+    }
 }
 
 /// The high byte of a generic operation's address.
 const GENERIC: u16 = 0x0f00;
 
-/// Name, address and valid flags, in the order of the variants. An address with no high byte takes
-/// the degree there.
-const TABLE: [(Operation, &str, u16, &[u32]); 15] = [
-    (Operation::Mul, "MUL", 0x01, &[0]),
-    (Operation::Square, "SQUARE", 0x02, &[0]),
-    (Operation::Add, "ADD", 0x03, &[0]),
-    (Operation::Sub, "SUB", 0x04, &[0]),
-    (Operation::MulBase, "MUL_BASE", 0x05, &[0]),
-    (Operation::MulBatch, "MUL_BATCH", 0x11, &[0]),
-    (Operation::SquareBatch, "SQUARE_BATCH", 0x12, &[0]),
-    (Operation::MulBaseBatch, "MUL_BASE_BATCH", 0x13, &[0]),
-    (Operation::Mac, "MAC", 0x0f01, &[0, 1]),
-    (Operation::LinProd, "LIN_PROD", 0x0f02, &[0, 1, 3]),
-    (Operation::MatVec, "MAT_VEC", 0x0f03, &[0, 1, 2, 3]),
-    (Operation::PolyEval, "POLY_EVAL", 0x0f04, &[0, 1, 2, 3]),
-    (Operation::TensorProd, "TENSOR_PROD", 0x0f05, &[0, 1]),
-    (Operation::MulEach, "MUL_EACH", 0x0f06, &[0]),
-    (Operation::InvBatch, "INV_BATCH", 0x0f07, &[0]),
-];
+/// Every operation's flags are below this.
+pub(crate) const FLAG_VALUES: usize = {
+    let (mut bound, mut i) = (0, 0);
+    while i < TABLE.len() {
+        let greatest = *TABLE[i].flags.last().expect("zero is always valid") as usize;
+        if greatest >= bound {
+            bound = greatest + 1;
+        }
+        i += 1;
+    }
+    bound
+};
+
+/// By operation and flags, so that a call finds its layout without a branch.
+static LAYOUTS: [[Layout; FLAG_VALUES]; TABLE.len()] = {
+    let (mut layouts, mut i) = ([[Layout::single(&[]); FLAG_VALUES]; TABLE.len()], 0);
+    while i < TABLE.len() * FLAG_VALUES {
+        let (row, flags) = (i / FLAG_VALUES, i % FLAG_VALUES);
+        layouts[row][flags] = Operation::ALL[row].make_layout(flags as u32);
+        i += 1;
+    }
+    layouts
+};
 
 impl Operation {
-    /// Every operation, by ascending address.
-    pub const ALL: &[Self] = &{
-        let mut all = [Self::Mul; TABLE.len()];
-        let mut i = 0;
-        while i < all.len() {
-            all[i] = TABLE[i].0;
-            assert!(all[i] as usize == i, "the table is in the order of the variants");
-            i += 1;
-        }
-        all
-    };
-
     /// The name in a set's file, such as `MUL_BATCH`.
     pub const fn name(self) -> &'static str {
-        TABLE[self as usize].1
+        TABLE[self as usize].name
+    }
+
+    /// The input, the output and the flags, in words.
+    #[doc(hidden)]
+    pub const fn manual(self) -> [&'static str; 3] {
+        TABLE[self as usize].manual
+    }
+
+    pub(crate) const fn in_eip(self) -> bool {
+        TABLE[self as usize].in_eip
+    }
+
+    /// `flags` must be valid.
+    #[inline]
+    pub(crate) const fn layout(self, flags: u32) -> &'static Layout {
+        &LAYOUTS[self as usize][flags as usize]
     }
 
     /// The name of the precompile that serves `field`, such as `EXT5_MUL` or `EXTFIELD_MAC`.
@@ -117,25 +272,25 @@ impl Operation {
     /// Whether the input starts with a header that names the field.
     #[inline]
     pub const fn is_generic(self) -> bool {
-        TABLE[self as usize].2 >= GENERIC
+        TABLE[self as usize].address >= GENERIC
     }
 
     /// Whether `m` rows or points follow the `n` items.
     #[inline]
     pub const fn has_rows(self) -> bool {
-        matches!(self, Self::MatVec | Self::PolyEval | Self::TensorProd)
+        matches!(self.layout(0).results, Points(_) | Rows(_))
     }
 
     /// The valid values of `flags`. An operation with no header counts as having flags 0.
     #[inline]
     pub const fn flags(self) -> &'static [u32] {
-        TABLE[self as usize].3
+        TABLE[self as usize].flags
     }
 
     /// The address that serves `field`, if there is one.
     #[inline]
     pub const fn address(self, field: Field) -> Option<u16> {
-        let address = TABLE[self as usize].2;
+        let address = TABLE[self as usize].address;
         match field {
             _ if self.is_generic() => Some(address),
             Field::KoalaBearExt4 | Field::KoalaBearExt5 | Field::KoalaBearExt8 => {
@@ -152,7 +307,8 @@ impl Operation {
         const BY_LOW_BYTE: [[Option<Operation>; 256]; 2] = {
             let (mut index, mut i) = ([[None; 256]; 2], 0);
             while i < TABLE.len() {
-                let (operation, _, address, _) = TABLE[i];
+                let (operation, address) = (Operation::ALL[i], TABLE[i].address);
+                assert!(i == 0 || TABLE[i - 1].address < address, "addresses must ascend");
                 index[operation.is_generic() as usize][address as usize & 0xff] = Some(operation);
                 i += 1;
             }
@@ -179,7 +335,7 @@ impl fmt::Display for Operation {
 #[error(
     "unknown operation {:?}; the operations are {}",
     .0,
-    TABLE.iter().map(|row| row.1).collect::<Vec<_>>().join(", ")
+    TABLE.iter().map(|row| row.name).collect::<Vec<_>>().join(", ")
 )]
 pub struct UnknownOperation(String);
 

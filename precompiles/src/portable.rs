@@ -1,16 +1,16 @@
 //! The operations over Plonky3's field types: one generic implementation for every field and CPU.
 
 mod codec;
-mod each;
-mod reduce;
-mod rows;
+pub(crate) mod each;
+pub(crate) mod reduce;
+pub(crate) mod rows;
 
 use alloc::vec::Vec;
 
 use p3_field::{ExtensionField, PrimeField32};
 
 use crate::call::Call;
-use crate::{Error, Operation, flag};
+use crate::{Error, Operation};
 
 /// Code that is generic over a field `E` and its prime field `F`.
 pub(crate) trait Visitor {
@@ -28,24 +28,8 @@ impl Visitor for Call<'_> {
     type Output = Result<Vec<u8>, Error>;
 
     fn visit<F: PrimeField32, E: ExtensionField<F>>(self) -> Self::Output {
-        use Operation::*;
-        let Call { shape, addend, items, .. } = self;
-        let mut output = Vec::with_capacity(shape.output_size());
-        let out = &mut output;
-        match shape.operation() {
-            Mul | MulBatch | MulEach => each::pairs::<F, E>(items, out, |a, b| a * b),
-            Add => each::pairs::<F, E>(items, out, |a, b| a + b),
-            Sub => each::pairs::<F, E>(items, out, |a, b| a - b),
-            Square | SquareBatch => each::square::<F, E>(items, out),
-            MulBase | MulBaseBatch => each::mul_base::<F, E>(items, out),
-            InvBatch => each::invert::<F, E>(items, out),
-            Mac => reduce::mac::<F, E>(addend, items, out),
-            LinProd => reduce::lin_prod::<F, E>(shape, items, out),
-            MatVec => rows::mat_vec::<F, E>(self, out),
-            PolyEval => rows::poly_eval::<F, E>(self, out),
-            TensorProd if shape.has(flag::BASE_POINTS) => rows::tensor_prod::<F, E, F>(self, out),
-            TensorProd => rows::tensor_prod::<F, E, E>(self, out),
-        }?;
+        let mut output = Vec::with_capacity(self.shape.output_size());
+        Operation::compute::<F, E>(self, &mut output)?;
         Ok(output)
     }
 }

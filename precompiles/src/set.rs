@@ -9,10 +9,8 @@ use core::fmt;
 pub use file::SetError;
 
 use crate::call::Call;
+use crate::operation::FLAG_VALUES;
 use crate::{Backend, Error, Field, Operation, Price, Shape};
-
-/// Flags are below this.
-const FLAG_VALUES: usize = 4;
 
 /// The result of a call.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,7 +47,8 @@ impl PrecompileSet {
     /// What the EIP draft specifies, at the measured prices.
     pub fn eip() -> Self {
         let all = Self::all();
-        EIP_OPERATIONS.iter().fold(Self::none(), |set, &operation| set.with(operation, &all))
+        let specified = Operation::ALL.iter().filter(|operation| operation.in_eip());
+        specified.fold(Self::none(), |set, &operation| set.with(operation, &all))
     }
 
     /// The operations and prices of "EVM Verification of WHIR over a 31-bit Field" (alxkzmn,
@@ -61,6 +60,20 @@ impl PrecompileSet {
     /// No operation: a stock chain.
     pub fn none() -> Self {
         Self { prices: vec![None; Operation::ALL.len() * Field::ALL.len() * FLAG_VALUES] }
+    }
+
+    /// Every operation in every field, for no gas. Unlike `all`, it has what is not priced yet.
+    #[doc(hidden)]
+    pub fn free() -> Self {
+        let mut set = Self::none();
+        for &operation in Operation::ALL {
+            for &field in Field::ALL.iter().filter(|&&field| operation.address(field).is_some()) {
+                for &flags in operation.flags() {
+                    set.insert(operation, flags, field, Price::default()).expect("it is valid");
+                }
+            }
+        }
+        set
     }
 
     /// The built-in set with one of the [`NAMES`](Self::NAMES), in either letter case.
@@ -230,18 +243,6 @@ impl PrecompileSet {
         }
     }
 }
-
-/// The operations of the EIP draft.
-const EIP_OPERATIONS: &[Operation] = &[
-    Operation::Mul,
-    Operation::MulBatch,
-    Operation::Mac,
-    Operation::MatVec,
-    Operation::PolyEval,
-    Operation::TensorProd,
-    Operation::MulEach,
-    Operation::InvBatch,
-];
 
 impl Default for PrecompileSet {
     /// [`all`](Self::all).

@@ -2,18 +2,16 @@
 
 use alloc::vec::Vec;
 
-use crate::{Error, Field, Operation, flag};
+use crate::layout::{Layout, Results};
+use crate::{Error, Field, Operation};
 
 /// The length of an element with its padding, and of a scalar.
 pub(crate) const WORD: usize = 32;
 /// The length of a header: field id (u16), n (u16) and flags (u32), big-endian.
 pub(crate) const HEADER: usize = 8;
 
-const MAX_N: usize = 1024;
 const MAX_M: usize = 1024;
 const MAX_CELLS: usize = 65_536;
-const MAX_VARIABLES: usize = 10;
-const MAX_FACTORS: usize = 64;
 
 /// How one operand lies in the input. Coefficients are big-endian u32, in ascending degree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,21 +84,12 @@ impl Shape {
         n: usize,
         m: usize,
     ) -> Result<Self, Error> {
-        use Operation::*;
         operation.address(field).ok_or(Error::Field)?;
         if !operation.flags().contains(&flags) {
             return Err(Error::Flags);
         }
         let shape = Self { operation, field, flags, n, m };
-        let (least, most) = match operation {
-            Mul | Square | Add | Sub | MulBase => (1, 1),
-            // Only gas bounds a batch. This bound keeps its length within a usize.
-            MulBatch | SquareBatch | MulBaseBatch => (0, usize::MAX / (2 * WORD)),
-            MatVec if shape.has(flag::MULTILINEAR) => (0, MAX_VARIABLES),
-            MatVec => (1, MAX_N),
-            TensorProd => (0, MAX_FACTORS),
-            Mac | LinProd | PolyEval | MulEach | InvBatch => (0, MAX_N),
-        };
+        let (least, most) = shape.layout().sizes;
         let most_m = if operation.has_rows() { MAX_M } else { 0 };
         if n < least || n > most || m > most_m || m * shape.width() > MAX_CELLS {
             return Err(Error::Size);
@@ -163,11 +152,7 @@ impl Shape {
     /// The number of terms in each result: `2^n` for a multilinear `MAT_VEC`, otherwise `n`.
     #[inline]
     pub fn width(&self) -> usize {
-        if self.operation == Operation::MatVec && self.has(flag::MULTILINEAR) {
-            1 << self.n
-        } else {
-            self.n
-        }
+        if self.layout().exponential { 1 << self.n } else { self.n }
     }
 
     /// The address to call.
@@ -184,17 +169,17 @@ impl Shape {
     /// The output's length in bytes: a word for each result.
     #[inline]
     pub fn output_size(&self) -> usize {
-        match self.operation {
-            Operation::Mac | Operation::LinProd => WORD,
-            _ if self.operation.has_rows() => self.m * WORD,
-            _ => self.n * WORD,
+        match self.layout().results {
+            Results::Each => self.n * WORD,
+            Results::One => WORD,
+            Results::Points(_) | Results::Rows(_) => self.m * WORD,
         }
     }
 
     /// The encodings of the operands, in the order of the input.
     pub fn operands(&self) -> impl Iterator<Item = Encoding> + use<> {
-        let (item, (entry, entries)) = (self.item(), self.row());
-        core::iter::repeat_n(Encoding::Word, self.has_addend().into())
+        let (item, (entry, entries)) = (self.layout().item, self.row());
+        core::iter::repeat_n(Encoding::Word, self.layout().addend.into())
             .chain(item.iter().copied().cycle().take(self.n * item.len()))
             .chain(core::iter::repeat_n(entry, self.m * entries))
     }
@@ -221,56 +206,34 @@ impl Shape {
         self.flags & flag != 0
     }
 
-    fn has_addend(&self) -> bool {
-        self.operation == Operation::Mac && self.has(flag::ADDEND)
+    #[inline]
+    fn layout(&self) -> &'static Layout {
+        self.operation.layout(self.flags)
     }
 
     /// Where the first item starts.
     #[inline]
     pub(crate) fn items_offset(&self) -> usize {
-        usize::from(self.operation.is_generic()) * HEADER + usize::from(self.has_addend()) * WORD
-    }
-
-    /// The operands of one item.
-    #[inline]
-    fn item(&self) -> &'static [Encoding] {
-        use Encoding::*;
-        use Operation::*;
-        match self.operation {
-            MulBase | MulBaseBatch => &[Word, Scalar],
-            LinProd if self.has(flag::BASE_BETA) => &[Base, Word],
-            LinProd if !self.has(flag::UNIT_ALPHA) => &[Word, Word, Word],
-            PolyEval if self.has(flag::PACKED_COEFFICIENTS) => &[Packed],
-            Square | SquareBatch | MatVec | PolyEval | InvBatch => &[Word],
-            Mul | Add | Sub | MulBatch | Mac | LinProd | TensorProd | MulEach => &[Word, Word],
-        }
+        usize::from(self.operation.is_generic()) * HEADER + usize::from(self.layout().addend) * WORD
     }
 
     #[inline]
     pub(crate) fn item_size(&self) -> usize {
-        match self.item() {
-            [Encoding::Packed] => Encoding::Packed.size(self.field),
-            [Encoding::Base, _] => 4 + WORD,
-            words => words.len() * WORD,
-        }
+        self.layout().item_size(self.field)
     }
 
     /// The encoding and the number of the operands in one row. A point is a row of one.
     #[inline]
     fn row(&self) -> (Encoding, usize) {
-        match self.operation {
-            Operation::MatVec if self.has(flag::BASE_ENTRIES) => (Encoding::Base, self.width()),
-            Operation::MatVec => (Encoding::Packed, self.width()),
-            _ if self.has(flag::BASE_POINTS) => (Encoding::Base, 1),
-            _ => (Encoding::Word, 1),
+        match self.layout().results {
+            Results::Each | Results::One => (Encoding::Word, 0),
+            Results::Points(point) => (point, 1),
+            Results::Rows(entry) => (entry, self.width()),
         }
     }
 
     #[inline]
     pub(crate) fn row_size(&self) -> usize {
-        if !self.operation.has_rows() {
-            return 0;
-        }
         let (entry, entries) = self.row();
         entries * entry.size(self.field)
     }

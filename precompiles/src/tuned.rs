@@ -52,7 +52,6 @@ impl<S: Lanes> Visitor for On<'_, S> {
         match call.shape.operation() {
             Mul | MulBatch | MulEach if n < FEW => u64::run::<each::Mul<K, ID>>(call),
             Mac if n < FEW => u64::run::<reduce::Mac<K, ID>>(call),
-            Add | Sub | Square | MulBase => portable::execute(call),
             SquareBatch | MulBaseBatch if n < FEW => portable::execute(call),
             LinProd if n < FEW_FACTORS => portable::execute(call),
             InvBatch if n < FEW_FACTORS => u64::run::<each::Invert<K, ID>>(call),
@@ -65,6 +64,8 @@ impl<S: Lanes> Visitor for On<'_, S> {
             MatVec => S::run::<mat_vec::MatVec<K, ID>>(call),
             PolyEval => S::run::<points::PolyEval<K, ID>>(call),
             TensorProd => S::run::<points::TensorProd<K, ID>>(call),
+            // An operation needs no vector kernel: the portable one gives the same results.
+            _ => portable::execute(call),
         }
     }
 }

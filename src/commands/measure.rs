@@ -37,8 +37,10 @@ pub struct Args {
     /// What the nodes register: all, eip, published, none or a file
     #[arg(long, value_name = "NAME|FILE", default_value = "all")]
     precompiles: String,
-    /// The fork of the profile and the execution gas: cancun, prague or osaka
-    #[arg(long, value_name = "FORK", default_value = "osaka")]
+    #[arg(long, value_name = "FORK", default_value_t, help = format!(
+        "The fork of the profile and the execution gas: {}",
+        Hardfork::choices(|fork| !fork.has_state_gas())
+    ))]
     hardfork: Hardfork,
     /// How many functions and opcodes to list
     #[arg(long, value_name = "N", default_value_t = 15)]

@@ -25,16 +25,16 @@ pub struct Args {
     /// The chain id
     #[arg(long, default_value_t = 31_337, value_parser = clap::value_parser!(u64).range(1..1 << 53))]
     chain_id: u64,
-    /// cancun, prague, osaka or amsterdam
-    #[arg(long, default_value_t)]
+    #[arg(long, default_value_t, help = Hardfork::choices(|_| true))]
     hardfork: Hardfork,
-    /// all, eip, published, none, or a TOML file of operations and prices
-    #[arg(long, default_value = "all", value_name = "NAME|FILE")]
-    precompiles: String,
+    /// all, eip, published, none, or a TOML file of operations and prices [default: what the --db
+    /// file was made with, or else all]
+    #[arg(long, value_name = "NAME|FILE")]
+    precompiles: Option<String>,
     /// The limit on a contract's code [default: the fork's]
     #[arg(long, value_name = "BYTES")]
     code_size_limit: Option<usize>,
-    /// The block gas limit [default: 60000000, on Amsterdam 200000000]
+    /// The block gas limit [default: 60000000, from Amsterdam on 200000000]
     #[arg(long, value_name = "GAS", value_parser = clap::value_parser!(u64).range(21_000..=10_000_000_000))]
     gas_limit: Option<u64>,
     /// Mine a block at this interval, and not for each transaction
@@ -78,8 +78,12 @@ fn interval(text: &str) -> Result<Duration, String> {
 }
 
 impl Args {
+    fn set_name(&self) -> &str {
+        self.precompiles.as_deref().unwrap_or("all")
+    }
+
     fn rules(&self) -> Outcome<Rules> {
-        let set = PrecompileSet::load(&self.precompiles).map_err(Failure::input)?;
+        let set = PrecompileSet::load(self.set_name()).map_err(Failure::input)?;
         let mut rules = Rules::new(self.hardfork, set).with_chain_id(self.chain_id);
         if let Some(bytes) = self.code_size_limit {
             rules = rules.with_code_size_limit(bytes);
@@ -102,7 +106,11 @@ impl Args {
             .with_stand_ins(self.stand_ins);
         config = self.allow_host.iter().fold(config, Config::allow_host);
         config = self.allow_origin.iter().fold(config, Config::allow_origin);
-        self.db.iter().fold(config, Config::with_database)
+        match (&self.db, &self.precompiles) {
+            (Some(path), Some(_)) => config.with_database(path),
+            (Some(path), None) => config.with_database_and_its_precompiles(path),
+            (None, _) => config,
+        }
     }
 
     fn warn(&self) {
@@ -153,7 +161,7 @@ fn keep_freed_memory() {
     drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
 }
 
-fn banner(args: &Args, rules: &Rules, node: &Node) -> io::Result<()> {
+fn banner(args: &Args, asked: &Rules, node: &Node) -> io::Result<()> {
     let mut out = io::stdout().lock();
     writeln!(
         out,
@@ -162,7 +170,10 @@ fn banner(args: &Args, rules: &Rules, node: &Node) -> io::Result<()> {
     for (address, key) in dev_accounts() {
         writeln!(out, "  {address} {key}")?;
     }
-    let (set, count) = (&args.precompiles, rules.precompiles().addresses().len());
+    let rules = node.rules();
+    let stored = rules.precompiles() != asked.precompiles();
+    let set = if stored { "those of the --db file" } else { args.set_name() };
+    let count = rules.precompiles().addresses().len();
     writeln!(
         out,
         "Chain {}, {}, precompiles: {set} ({count} addresses)",

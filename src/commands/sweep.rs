@@ -27,8 +27,10 @@ pub struct Args {
     /// Reach the level on every security figure: per term, overall, collisions and binding
     #[arg(long, conflicts_with = "collision_bits")]
     strict: bool,
-    /// Whose transaction gas counts: cancun, prague, osaka or amsterdam
-    #[arg(long, value_name = "FORK", default_value = "osaka")]
+    #[arg(long, value_name = "FORK", default_value_t, help = format!(
+        "Whose transaction gas counts: {}",
+        Hardfork::choices(|_| true)
+    ))]
     hardfork: Hardfork,
     /// A field to try; may be repeated [default: KoalaBear's extensions]
     #[arg(long, value_name = "NAME", value_parser = field)]

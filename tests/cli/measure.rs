@@ -84,8 +84,8 @@ fn the_profile_follows_the_chosen_forks_prices() {
 #[test]
 fn shows_the_floor_of_each_fork() {
     let measured = figures(initcode("00"), "ff".repeat(1000), &[]);
-    let expected = json!({ "cancun": 37_000, "osaka": 61_000, "amsterdam": 79_000 });
-    assert_eq!(measured["tx_gas"], expected);
+    let paid = ["cancun", "osaka", "amsterdam"].map(|fork| &measured["tx_gas"][fork]);
+    assert_eq!(paid, [37_000, 61_000, 79_000]);
 }
 
 #[test]

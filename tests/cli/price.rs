@@ -87,22 +87,23 @@ fn draft_row(block: &str, starts: impl Fn(&[&str]) -> bool) -> Vec<&'static str>
     rows.find(|cells| cells.len() > 2 && starts(cells)).expect(STALE)
 }
 
-const STALE: &str = "EIP-draft.md is stale: run `python3 eip/refresh.py`";
+const STALE: &str = "EIP-draft.md is stale: run `cargo xtask`";
 
 #[test]
 fn the_draft_has_the_prices_of_the_eip_set() {
+    let header = draft_row("gas", |cells| cells[0] == "Operation");
     for (operation, flags, field, price) in PrecompileSet::eip().entries() {
         let name = format!("`{operation}`");
         let row =
             draft_row("gas", |cells| cells[0] == name && cells[1].contains(&flags.to_string()));
-        let column = [1, 2, 4, 5, 8].iter().position(|&k| k == field.degree()).unwrap();
-        let mut terms = row[2 + column].split(" / ").map(|term| term.parse::<f64>().unwrap());
+        let column = header.iter().position(|&k| k == format!("k = {}", field.degree())).unwrap();
+        let mut terms = row[column].split(" / ").map(|term| term.parse::<f64>().unwrap());
         let stated = [(); 4].map(|()| (1000.0 * terms.next().unwrap_or(0.0)) as u64);
         assert_eq!(stated, price.milligas(), "{STALE}");
     }
 }
 
-/// CI compares every generated figure, with `eip/refresh.py --check`.
+/// CI compares every generated figure, with `cargo xtask check`.
 #[test]
 fn the_draft_has_the_gas_of_a_fresh_report() {
     let folder = tempfile::tempdir().unwrap();

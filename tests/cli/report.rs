@@ -58,8 +58,7 @@ fn the_tables_in_the_docs_are_those_of_a_fresh_run() {
             let mut sections = FULL.markdown.split("\n## ").filter_map(|s| s.split_once("\n\n"));
             assert!(
                 sections.any(|(_, body)| body == table),
-                "the table {id:?} in {} is stale: run `cargo run --release -p extfield-experiments \
-                 --example refresh`",
+                "the table {id:?} in {} is stale: run `cargo xtask`",
                 page.display()
             );
             checked.push(id.to_owned());
@@ -84,11 +83,16 @@ fn every_build_is_deployable_and_pays_the_larger_of_its_cost_and_the_floor() {
 }
 
 #[test]
-fn our_software_verifiers_beat_every_quoted_execution_gas() {
-    for quoted in FULL.json["quoted"].as_array().unwrap() {
+fn our_software_verifiers_beat_every_quoted_figure() {
+    let quotes = FULL.json["quoted"].as_array().unwrap();
+    assert!(quotes.iter().any(|quoted| quoted["execution_gas"].is_u64()));
+    for quoted in quotes {
         let ours = row(&FULL, quoted["workload"].as_str().unwrap(), "software");
-        let theirs = quoted["execution_gas"].as_u64().unwrap_or(u64::MAX);
-        assert!(number(&ours["execution_gas"]) < theirs, "{quoted}");
+        assert!(number(&ours["tx_gas"]["cancun"]) < number(&quoted["tx_gas"]), "{quoted}");
+        // Every source gives the transaction's gas, and only some its execution gas.
+        if let Some(theirs) = quoted["execution_gas"].as_u64() {
+            assert!(number(&ours["execution_gas"]) < theirs, "{quoted}");
+        }
     }
 }
 

@@ -41,10 +41,7 @@ fn the_committed_vectors_are_current_and_pass() {
             .success()
     );
     let files = contents(&committed());
-    assert!(
-        files == contents(folder.path()),
-        "stale: empty eip/vectors, and run `extfield vectors write`"
-    );
+    assert!(files == contents(folder.path()), "eip/vectors is stale: run `cargo xtask lists`");
 
     let paths = files.keys().map(|name| committed().join(name));
     let output = extfield()

@@ -4,6 +4,7 @@ use extfield_precompiles::Price;
 use serde::Serialize;
 
 use super::timing::Sample;
+use crate::least_squares::{dot, solve};
 
 /// Nanoseconds for the base, an item, a row and a cell.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -18,23 +19,13 @@ pub(super) struct Fit {
 
 impl Fit {
     /// Non-negative least squares on relative errors, as times span five orders of magnitude.
-    ///
-    /// The optimum is the plain optimum over the terms that it uses, and there are only 15 choices
-    /// of those. Of equally good ones the first is kept, so a call of one size gets only a base.
     pub fn new(samples: &[Sample]) -> Self {
         let row = |s: &Sample| Price::counts(&s.shape).map(|count| count as f64 / s.nanoseconds);
-        let rows: Vec<[f64; 4]> = samples.iter().map(row).collect();
-        let mut best = Self { error: f64::INFINITY, ..Self::default() };
-        for nanoseconds in (1..16).filter_map(|terms| least_squares(&rows, terms)) {
-            let ratios = rows.iter().map(|row| dot(row, &nanoseconds));
-            let squares: f64 = ratios.clone().map(|ratio| (ratio - 1.0).powi(2)).sum();
-            let error = (squares / rows.len() as f64).sqrt();
-            if nanoseconds.iter().all(|&term| term >= 0.0) && error < best.error - 1e-9 {
-                best =
-                    Self { nanoseconds, error, excess: ratios.map(f64::recip).fold(0.0, f64::max) };
-            }
-        }
-        best
+        let points: Vec<_> = samples.iter().map(|sample| (row(sample), 1.0)).collect();
+        let (nanoseconds, squares) = solve(&points, &[0, 1, 2, 3]);
+        let excess = points.iter().map(|(row, _)| dot(row, &nanoseconds).recip());
+        let error = (squares / points.len() as f64).sqrt();
+        Self { nanoseconds, error, excess: excess.fold(0.0, f64::max) }
     }
 
     /// The greater of each figure.
@@ -45,37 +36,6 @@ impl Fit {
             excess: self.excess.max(other.excess),
         }
     }
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
-/// Minimises Σ (row·x - 1)² over the entries of x in the bit set `terms`, by the normal equations.
-fn least_squares(rows: &[[f64; 4]], terms: u8) -> Option<[f64; 4]> {
-    let used: Vec<usize> = (0..4).filter(|i| terms >> i & 1 == 1).collect();
-    let column = |i: usize| rows.iter().map(|row| row[i]).collect::<Vec<_>>();
-    let equation = |&i: &usize| {
-        let left = used.iter().map(move |&j| dot(&column(i), &column(j)));
-        left.chain([column(i).iter().sum()]).collect::<Vec<_>>()
-    };
-    let mut system: Vec<Vec<f64>> = used.iter().map(equation).collect();
-    for (i, &term) in used.iter().enumerate() {
-        let pivot = system[i].clone();
-        // The samples do not tell this term from the others.
-        if pivot[i] <= 1e-9 * dot(&column(term), &column(term)) {
-            return None;
-        }
-        for (_, equation) in system.iter_mut().enumerate().filter(|(j, _)| *j != i) {
-            let factor = equation[i] / pivot[i];
-            equation.iter_mut().zip(&pivot).for_each(|(x, p)| *x -= factor * p);
-        }
-    }
-    let mut x = [0.0; 4];
-    for (i, &term) in used.iter().enumerate() {
-        x[term] = system[i][used.len()] / system[i][i];
-    }
-    Some(x)
 }
 
 #[cfg(test)]

@@ -68,7 +68,7 @@ impl GoTimings {
 
     /// The samples of these operations. A price must not silently rest on one client.
     pub(super) fn covering(&self, operations: &[Operation]) -> Result<Vec<Sample>, Error> {
-        let all = PrecompileSet::all();
+        let all = PrecompileSet::free();
         for (operation, flags, field, _) in all.entries().filter(|e| operations.contains(&e.0)) {
             let same =
                 |s: &Shape| (s.operation(), s.flags(), s.field()) == (operation, flags, field);

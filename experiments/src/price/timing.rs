@@ -34,7 +34,7 @@ impl Sample {
 /// Sizes that single out each term of a price, the usual sizes, and the limits.
 fn calls(operations: &[Operation]) -> Vec<Sample> {
     let mut calls = Vec::new();
-    for (operation, flags, field, _) in PrecompileSet::all().entries() {
+    for (operation, flags, field, _) in PrecompileSet::free().entries() {
         let Some(worst) =
             worst_shape(operation, field, flags).filter(|_| operations.contains(&operation))
         else {
@@ -72,7 +72,7 @@ pub(super) fn measure(
     passes: u32,
     progress: Listener<'_>,
 ) -> Result<(Vec<Sample>, Vec<Sample>), Error> {
-    let set = PrecompileSet::all();
+    let set = PrecompileSet::free();
     let (mut portable, mut vector) = (calls(operations), calls(operations));
     let inputs: Vec<_> = portable.iter().map(Sample::input).collect();
     // Each pass visits every call, so that a slow second cannot spoil all timings of one.

@@ -121,7 +121,7 @@ impl Profile {
         set: &PrecompileSet,
         fork: Hardfork,
     ) -> Result<Self, Error> {
-        if fork == Hardfork::Amsterdam {
+        if fork.has_state_gas() {
             return Err(Error::input("the profiler does not follow Amsterdam's state gas"));
         }
         let rules = Rules::new(fork, set.clone());

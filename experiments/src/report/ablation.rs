@@ -1,7 +1,9 @@
 //! What each operation saves, by building the verifier with it and without it.
 
-use extfield_precompiles::Operation::{self, *};
-use extfield_precompiles::PrecompileSet;
+use std::slice;
+use std::sync::LazyLock;
+
+use extfield_precompiles::{Operation, PrecompileSet};
 use serde::Serialize;
 
 use super::Case;
@@ -10,18 +12,16 @@ use crate::Error;
 use crate::table::{Table, grouped, saving};
 
 /// The operations that come and go together, in the order in which they are added.
-pub(crate) const STEPS: &[(&str, &[Operation])] = &[
-    ("MUL", &[Mul]),
-    ("SQUARE, ADD, SUB, MUL_BASE", &[Square, Add, Sub, MulBase]),
-    ("batch forms", &[MulBatch, SquareBatch, MulBaseBatch]),
-    ("MAC", &[Mac]),
-    ("LIN_PROD", &[LinProd]),
-    ("MAT_VEC", &[MatVec]),
-    ("POLY_EVAL", &[PolyEval]),
-    ("TENSOR_PROD", &[TensorProd]),
-    ("MUL_EACH", &[MulEach]),
-    ("INV_BATCH", &[InvBatch]),
-];
+pub(crate) static STEPS: LazyLock<Vec<(&str, &[Operation])>> = LazyLock::new(|| {
+    use Operation::*;
+    let headerless: [(_, &[_]); 3] = [
+        ("MUL", &[Mul]),
+        ("SQUARE, ADD, SUB, MUL_BASE", &[Square, Add, Sub, MulBase]),
+        ("batch forms", &[MulBatch, SquareBatch, MulBaseBatch]),
+    ];
+    let generic = Operation::ALL.iter().filter(|operation| operation.is_generic());
+    headerless.into_iter().chain(generic.map(|one| (one.name(), slice::from_ref(one)))).collect()
+});
 
 /// An operation helps a workload if it saves this share of the execution gas.
 const HELPS: f64 = 0.02;
@@ -150,7 +150,7 @@ pub(super) fn matrix(all: &[Ablation]) -> Option<Table> {
     }
     let title = "What each operation saves in each workload";
     let mut table = Table::new(title, &["Operations", "In the EIP", "Helps"], &workloads);
-    for (name, _) in STEPS {
+    for (name, _) in STEPS.iter() {
         let cells: Vec<_> = all.iter().filter(|step| step.step == *name).collect();
         let helped: Vec<_> = cells.iter().filter(|c| c.helps()).map(|c| &*c.workload).collect();
         let verdict = match helped.len() {

@@ -4,7 +4,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::Report;
-use crate::measure::{FORKS, fork_title};
+use crate::by_fork::{FORKS, fork_title};
 use crate::table::grouped;
 use crate::{Arithmetic, Error, distinct};
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::rows::Row;
 use crate::Arithmetic;
-use crate::measure::{FORKS, fork_title};
+use crate::by_fork::{FORKS, fork_title};
 use crate::table::{Table, grouped, saving};
 
 #[derive(Clone, Debug, Serialize)]

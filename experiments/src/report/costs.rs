@@ -3,7 +3,7 @@
 use alloy_primitives::keccak256;
 use alloy_sol_types::SolValue;
 use extfield_node::{Hardfork, Rules, Sandbox};
-use extfield_precompiles::{Field, Operation, PrecompileSet};
+use extfield_precompiles::{Field, Operation, PrecompileSet, Shape};
 use extfield_verifier_sol::build::costs_sources;
 use serde::Serialize;
 
@@ -35,8 +35,6 @@ struct Metered {
 }
 
 pub(super) fn measure(builds: &Builds) -> Result<Vec<OperationCost>, Error> {
-    use Operation::{Add, Mul, MulBase, Square, Sub};
-
     let contract = builds.contract(&costs_sources(FIELD).map_err(Error::input)?)?;
     let mut sandbox = Sandbox::new(Rules::new(Hardfork::Cancun, PrecompileSet::all()));
     let address = sandbox.deploy(contract.initcode()).map_err(Error::deployment)?;
@@ -51,8 +49,8 @@ pub(super) fn measure(builds: &Builds) -> Result<Vec<OperationCost>, Error> {
         Ok(Metered { n, software_gas, call_gas })
     };
     let cost = |&operation: &Operation| {
-        let single = matches!(operation, Add | Sub | Mul | Square | MulBase);
-        let sizes = SIZES.into_iter().take(if single { 1 } else { SIZES.len() });
+        let valid = |&n: &u64| Shape::new(operation, FIELD, 0, n as usize, 0).is_ok();
+        let sizes = SIZES.into_iter().filter(valid);
         let sizes = sizes.map(|n| meter(operation, n)).collect::<Result<Vec<_>, Error>>()?;
         let winning = sizes.iter().rev().take_while(|size| size.call_gas < size.software_gas);
         let call_wins_from = winning.last().map(|size| size.n);
@@ -63,7 +61,9 @@ pub(super) fn measure(builds: &Builds) -> Result<Vec<OperationCost>, Error> {
             call_wins_from,
         })
     };
-    Operation::ALL.iter().map(cost).collect()
+    // An operation that the field libraries lack has no software to compare with.
+    let in_libraries = |operation: &&Operation| contract.has_function(&function_name(**operation));
+    Operation::ALL.iter().filter(in_libraries).map(cost).collect()
 }
 
 /// `mulBatch` for MUL_BATCH.

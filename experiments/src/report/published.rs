@@ -119,13 +119,3 @@ pub(super) fn phase_table(quoted: &[Quoted], rows: &[Row]) -> Option<Table> {
         "The lines between phases differ a little: our sumchecks' hashing is under \"the rest\".",
     ))
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_posts_phases_add_up_to_its_total() {
-        assert_eq!(Some(POST_PHASES.iter().map(|phase| phase.1).sum()), QUOTED[0].execution_gas);
-    }
-}

@@ -141,7 +141,9 @@ pub(crate) fn verify(
     if let Some(failure) = &profile.failure {
         return Err(Error::Check(format!("the verifier {failure}")));
     }
-    if profile.output[..] != U256::ONE.to_be_bytes::<32>() || measured.success.all() != [true; 3] {
+    if profile.output[..] != U256::ONE.to_be_bytes::<32>()
+        || measured.success.all().contains(&false)
+    {
         return Err(Error::Check("the verifier did not return true on every fork".to_owned()));
     }
     let receipt = execution_gas(measured.tx_gas.cancun, calldata);

@@ -18,6 +18,7 @@ use rayon::prelude::*;
 use super::MAX_FINAL_VARIABLES;
 use super::model::{Fit, GasModel, MODEL_VERSION, ModelFile};
 use super::round::{FEATURES, Round};
+use crate::least_squares::solve;
 use crate::report::builds::verifier;
 use crate::{Arithmetic, Contract, Error, Profile, Progress, distinct};
 
@@ -154,21 +155,6 @@ fn select(points: &[(Features, f64)]) -> Features {
         }
     }
     best.0
-}
-
-/// Non-negative least squares over some features, by coordinate descent, with its squared error.
-fn solve(points: &[(Features, f64)], chosen: &[usize]) -> (Features, f64) {
-    let mut coefficients = [0.0; FEATURES.len()];
-    let mut residuals: Vec<_> = points.iter().map(|point| point.1).collect();
-    for &i in chosen.iter().cycle().take(2000 * chosen.len()) {
-        let column = || points.iter().map(|point| point.0[i]);
-        let norm = column().map(|x| x * x).sum::<f64>().max(f64::MIN_POSITIVE);
-        let slope = column().zip(&residuals).map(|(x, residual)| x * residual).sum::<f64>();
-        let step = (slope / norm).max(-coefficients[i]);
-        coefficients[i] += step;
-        column().zip(&mut residuals).for_each(|(x, residual)| *residual -= step * x);
-    }
-    (coefficients, residuals.iter().map(|residual| residual * residual).sum())
 }
 
 #[cfg(test)]

@@ -19,7 +19,7 @@ use serde::Serialize;
 use self::model::{GasModel, Tariff};
 use self::round::Round;
 use self::search::{Search, pareto};
-use crate::measure::fork_title;
+use crate::by_fork::fork_title;
 use crate::report::builds::verifier;
 use crate::report::rows;
 use crate::table::grouped;

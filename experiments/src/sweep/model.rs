@@ -110,7 +110,7 @@ mod tests {
     use extfield_verifier_sol::{Sources, calldata};
 
     use super::*;
-    use crate::measure::FORKS;
+    use crate::by_fork::FORKS;
     use crate::workloads::{BUILT_IN, committed_proofs};
     use crate::{Contract, Measurement};
 
@@ -132,8 +132,8 @@ mod tests {
                         Tariff::of(fork).tx_gas(execution, &rounds) / measured.on(fork) as f64;
                     assert!(
                         (ratio - 1.0).abs() < 0.03,
-                        "{}, {}, {fork}: predicted {ratio:.3} times the receipt; run `cargo run \
-                         --release -p extfield-experiments --example refresh -- --fit`",
+                        "{}, {}, {fork}: predicted {ratio:.3} times the receipt; run `cargo \
+                         xtask fit`",
                         workload.name(),
                         arm.name(),
                     );

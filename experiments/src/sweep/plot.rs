@@ -3,7 +3,7 @@
 use plotters::prelude::*;
 
 use super::{Point, Sweep};
-use crate::measure::fork_title;
+use crate::by_fork::fork_title;
 use crate::report::charts::COLOURS;
 use crate::table::grouped;
 use crate::{Arithmetic, Error};

@@ -169,16 +169,10 @@ struct Schedule(Hardfork);
 
 impl EthereumHardforks for Schedule {
     fn ethereum_fork_activation(&self, fork: EthereumHardfork) -> ForkCondition {
-        let last = match self.0 {
-            Hardfork::Cancun => EthereumHardfork::Cancun,
-            Hardfork::Prague => EthereumHardfork::Prague,
-            Hardfork::Osaka => EthereumHardfork::Osaka,
-            Hardfork::Amsterdam => EthereumHardfork::Amsterdam,
-        };
         match fork {
             EthereumHardfork::Dao => ForkCondition::Never,
             _ if fork <= EthereumHardfork::Paris => ForkCondition::Block(0),
-            _ if fork <= last => ForkCondition::Timestamp(0),
+            _ if fork <= self.0.executor_fork() => ForkCondition::Timestamp(0),
             _ => ForkCondition::Never,
         }
     }

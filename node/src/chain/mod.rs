@@ -15,7 +15,6 @@ mod summary;
 mod testing;
 mod watchers;
 
-use std::path::Path;
 use std::sync::Arc;
 
 use alloy_eips::{BlockId, BlockNumberOrTag};
@@ -33,7 +32,7 @@ pub use self::history::View;
 pub use self::mining::Mining;
 use self::pool::Pool;
 use self::store::Store;
-pub use self::store::StoreError;
+pub use self::store::{Database, StoreError};
 pub use self::summary::Summary;
 use self::testing::Snapshots;
 use self::watchers::Watchers;
@@ -71,15 +70,15 @@ struct NextBlock {
 
 impl Chain {
     pub fn open(
-        rules: Rules,
-        database: Option<&Path>,
+        mut rules: Rules,
+        database: Option<&Database>,
         mining: Mining,
         observer: Option<Observer>,
     ) -> Result<Self, StoreError> {
         let mut history = History::default();
         let (block, state) = genesis(&rules, clock::wall_time());
         history.push(block.into(), state);
-        let store = database.map(|path| Store::open(path, &rules, &mut history)).transpose()?;
+        let store = database.map(|file| Store::open(file, &mut rules, &mut history)).transpose()?;
         let miner = Miner { next: NextBlock::default(), snapshots: Snapshots::default(), store };
         Ok(Self {
             rules,

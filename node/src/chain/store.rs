@@ -4,7 +4,7 @@
 
 use std::fs::File;
 use std::io::{ErrorKind, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use alloy_primitives::keccak256;
@@ -57,14 +57,27 @@ impl From<rusqlite::Error> for StoreError {
     }
 }
 
+/// Where a chain is kept.
+#[derive(Clone)]
+pub struct Database {
+    pub path: PathBuf,
+    /// An old file's precompiles replace those of the rules, and need not equal them.
+    pub sets_precompiles: bool,
+}
+
 pub struct Store(Option<Connection>);
 
 impl Store {
     /// Fills a new file from `history`, or `history` from an old file. A refused file is left
     /// as it was.
-    pub fn open(path: &Path, rules: &Rules, history: &mut History) -> Result<Self, StoreError> {
+    pub fn open(
+        database: &Database,
+        rules: &mut Rules,
+        history: &mut History,
+    ) -> Result<Self, StoreError> {
         // SQLite gives some relative names, such as `:memory:`, a meaning of their own.
-        let path = std::path::absolute(path).map_err(|error| StoreError::Io(error.to_string()))?;
+        let path = std::path::absolute(&database.path)
+            .map_err(|error| StoreError::Io(error.to_string()))?;
         check_header(&path)?;
         let mut log = path.clone().into_os_string();
         log.push("-wal");
@@ -78,7 +91,7 @@ impl Store {
         if connection.pragma_query_value(None, "page_count", |row| row.get::<_, i64>(0))? == 0 {
             create(&mut connection, rules, history)?;
         } else {
-            *history = read(&connection, rules)?;
+            *history = read(&connection, rules, database.sets_precompiles)?;
         }
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
         connection.pragma_update(None, "journal_mode", "WAL")?;
@@ -143,7 +156,11 @@ fn insert(connection: &Connection, first: usize, entries: &[Entry]) -> Result<()
     Ok(())
 }
 
-fn read(connection: &Connection, rules: &Rules) -> Result<History, StoreError> {
+fn read(
+    connection: &Connection,
+    rules: &mut Rules,
+    sets_precompiles: bool,
+) -> Result<History, StoreError> {
     let version = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
     if version != VERSION {
         return Err(StoreError::Version(version));
@@ -155,6 +172,9 @@ fn read(connection: &Connection, rules: &Rules) -> Result<History, StoreError> {
     let mut settings = connection.prepare("SELECT value FROM settings ORDER BY position")?;
     let settings: Vec<String> =
         settings.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    if sets_precompiles {
+        rules.adopt_precompiles(&settings);
+    }
     rules.check_settings(&settings).map_err(StoreError::Settings)?;
 
     let mut history = History::default();

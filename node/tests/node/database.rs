@@ -56,6 +56,22 @@ fn blocks_edits_and_reverts_outlive_the_node() {
 }
 
 #[test]
+fn a_file_keeps_its_prices_when_the_built_in_ones_change() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("chain.db");
+    let (then, now) = (PrecompileSet::all(), PrecompileSet::all().scaled(2));
+    for (fork, asked, used) in [
+        (Hardfork::Osaka, &then, Some(&then)),
+        (Hardfork::Osaka, &now, Some(&then)),
+        (Hardfork::Prague, &now, None),
+    ] {
+        let config = Config::new(Rules::new(fork, asked.clone()));
+        let node = Node::start(config.with_database_and_its_precompiles(&path)).ok();
+        assert_eq!(node.as_ref().map(|node| node.rules().precompiles()), used);
+    }
+}
+
+#[test]
 fn a_file_that_does_not_fit_is_refused_and_left_alone() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("chain.db");

@@ -11,7 +11,7 @@ use crate::{Dev, number, rules};
 fn the_largest_contract_deploys_and_a_larger_one_says_why_not() {
     for &fork in Hardfork::ALL {
         let (dev, limit) = (Dev::with(Config::new(rules(fork))), rules(fork).code_size_limit());
-        assert_eq!(limit, if fork == Hardfork::Amsterdam { 65_536 } else { 24_576 });
+        assert_eq!(limit, if fork >= Hardfork::Amsterdam { 65_536 } else { 24_576 });
         let address = dev.deploy(&vec![1; limit]);
         assert_eq!(dev.client.code(address).unwrap().len(), limit);
         let error = dev.client.deploy(&contracts::initcode(&vec![1; limit + 1])).unwrap_err();
@@ -24,8 +24,9 @@ fn the_largest_contract_deploys_and_a_larger_one_says_why_not() {
 #[test]
 fn calldata_pays_each_forks_floor() {
     let data = [[0; 1_000], [7; 1_000]].concat();
-    let floors = [0, 71_000, 71_000, 143_000];
-    for (&fork, floor) in Hardfork::ALL.iter().zip(floors) {
+    let raised = [(Hardfork::Prague, 71_000), (Hardfork::Amsterdam, 143_000)];
+    for &fork in Hardfork::ALL {
+        let floor = raised.iter().rfind(|(from, _)| fork >= *from).map_or(0, |&(_, gas)| gas);
         let (dev, intrinsic) =
             (Dev::with(Config::new(rules(fork))), rules(fork).intrinsic_gas(&data));
         assert_eq!((intrinsic.calldata, intrinsic.floor), (20_000, floor), "{fork}");

@@ -34,7 +34,7 @@ fn headers_hold_the_roots_that_the_served_data_gives() {
         assert_eq!(header.size, Some(U256::from(alloy_rlp::encode(consensus(&block)).len())));
         let listed =
             header.block_access_list_hash.is_some_and(|it| it != EMPTY_BLOCK_ACCESS_LIST_HASH);
-        assert_eq!(listed, fork == Hardfork::Amsterdam);
+        assert_eq!(listed, fork >= Hardfork::Amsterdam);
 
         let receipts: Vec<TransactionReceipt> =
             dev.client.request("eth_getBlockReceipts", json!([header.hash])).unwrap();

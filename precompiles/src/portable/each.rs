@@ -6,10 +6,34 @@ use p3_field::{ExtensionField, PrimeField32};
 
 use super::codec::{element, elements, items, push, scalar};
 use crate::Error;
+use crate::call::Call;
 use crate::shape::WORD;
 
-/// Items `(a, b)`; gives `combine(a, b)` for each.
-pub fn pairs<F: PrimeField32, E: ExtensionField<F>>(
+/// Items `(a, b)`; gives `a·b` for each.
+pub fn mul<F: PrimeField32, E: ExtensionField<F>>(
+    call: Call<'_>,
+    output: &mut Vec<u8>,
+) -> Result<(), Error> {
+    pairs::<F, E>(call.items, output, |a, b| a * b)
+}
+
+/// Items `(a, b)`; gives `a + b` for each.
+pub fn add<F: PrimeField32, E: ExtensionField<F>>(
+    call: Call<'_>,
+    output: &mut Vec<u8>,
+) -> Result<(), Error> {
+    pairs::<F, E>(call.items, output, |a, b| a + b)
+}
+
+/// Items `(a, b)`; gives `a - b` for each.
+pub fn sub<F: PrimeField32, E: ExtensionField<F>>(
+    call: Call<'_>,
+    output: &mut Vec<u8>,
+) -> Result<(), Error> {
+    pairs::<F, E>(call.items, output, |a, b| a - b)
+}
+
+fn pairs<F: PrimeField32, E: ExtensionField<F>>(
     input: &[u8],
     output: &mut Vec<u8>,
     combine: impl Fn(E, E) -> E,
@@ -22,10 +46,10 @@ pub fn pairs<F: PrimeField32, E: ExtensionField<F>>(
 
 /// Items `a`; gives `a²` for each.
 pub fn square<F: PrimeField32, E: ExtensionField<F>>(
-    input: &[u8],
+    call: Call<'_>,
     output: &mut Vec<u8>,
 ) -> Result<(), Error> {
-    for [a] in items(input) {
+    for [a] in items(call.items) {
         push(output, element::<F, E>(a)?.square());
     }
     Ok(())
@@ -33,10 +57,10 @@ pub fn square<F: PrimeField32, E: ExtensionField<F>>(
 
 /// Items `(a, scalar s)`; gives `a·s` for each.
 pub fn mul_base<F: PrimeField32, E: ExtensionField<F>>(
-    input: &[u8],
+    call: Call<'_>,
     output: &mut Vec<u8>,
 ) -> Result<(), Error> {
-    for [a, s] in items(input) {
+    for [a, s] in items(call.items) {
         push(output, element::<F, E>(a)? * scalar::<F>(s)?);
     }
     Ok(())
@@ -44,10 +68,10 @@ pub fn mul_base<F: PrimeField32, E: ExtensionField<F>>(
 
 /// Items `a`; gives `1/a` for each, by Montgomery's trick: one inversion and three products an item.
 pub fn invert<F: PrimeField32, E: ExtensionField<F>>(
-    input: &[u8],
+    call: Call<'_>,
     output: &mut Vec<u8>,
 ) -> Result<(), Error> {
-    let values = elements::<F, E>(input, WORD)?;
+    let values = elements::<F, E>(call.items, WORD)?;
     let mut inverses = alloc::vec![E::ZERO; values.len()];
     invert_into(&values, &mut inverses)?;
     inverses.into_iter().for_each(|inverse| push(output, inverse));

@@ -5,13 +5,13 @@ use alloc::vec::Vec;
 use p3_field::{ExtensionField, PrimeField32};
 
 use super::codec::{element, items, push};
+use crate::call::Call;
 use crate::shape::WORD;
-use crate::{Error, Shape, flag};
+use crate::{Error, flag};
 
 /// Items `(a, b)`; gives `addend + Σ a·b`.
 pub fn mac<F: PrimeField32, E: ExtensionField<F>>(
-    addend: Option<&[u8]>,
-    input: &[u8],
+    Call { addend, items: input, .. }: Call<'_>,
     output: &mut Vec<u8>,
 ) -> Result<(), Error> {
     let mut sum = addend.map_or(Ok(E::ZERO), element)?;
@@ -24,8 +24,7 @@ pub fn mac<F: PrimeField32, E: ExtensionField<F>>(
 
 /// Items `(α, β, x)`, or `(β, x)` with α = 1; gives `Π (α + β·x)`.
 pub fn lin_prod<F: PrimeField32, E: ExtensionField<F>>(
-    shape: Shape,
-    input: &[u8],
+    Call { shape, items: input, .. }: Call<'_>,
     output: &mut Vec<u8>,
 ) -> Result<(), Error> {
     let word = |word: &[u8; WORD]| element::<F, E>(word);

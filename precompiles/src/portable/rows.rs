@@ -80,8 +80,20 @@ fn horner<E: p3_field::Field + Mul<X, Output = E>, X: Copy>(coefficients: &[E], 
     coefficients.iter().rev().fold(E::ZERO, |sum, &c| <E as Mul<X>>::mul(sum, x) + c)
 }
 
-/// Gives `Π (aⱼ + bⱼ·x^(2^j))` at each point `x` of the field `X`, which is `F` or `E`.
-pub fn tensor_prod<F, E, X>(
+/// Gives `Π (aⱼ + bⱼ·x^(2^j))` at each point `x`.
+pub fn tensor_prod<F: PrimeField32, E: ExtensionField<F>>(
+    call: Call<'_>,
+    output: &mut Vec<u8>,
+) -> Result<(), Error> {
+    if call.shape.has(flag::BASE_POINTS) {
+        tensor_prod_at::<F, E, F>(call, output)
+    } else {
+        tensor_prod_at::<F, E, E>(call, output)
+    }
+}
+
+/// The points are in the field `X`, which is `F` or `E`.
+fn tensor_prod_at<F, E, X>(
     Call { shape, items, rows, .. }: Call<'_>,
     output: &mut Vec<u8>,
 ) -> Result<(), Error>

@@ -1,5 +1,6 @@
 //! Every backend against the schoolbook, on good input and on bad.
 
+use std::io::{self, Write};
 use std::sync::LazyLock;
 
 use extfield_precompiles::vectors::{random_input, worst_shape};
@@ -96,6 +97,10 @@ fn the_greatest_operands_overflow_no_sum() {
 
 #[test]
 fn backends_agree_on_the_largest_calls() {
+    for backend in Backend::ALL.iter().filter(|&&b| Backend::available().all(|other| other != b)) {
+        // The harness hides what `eprintln!` writes.
+        _ = writeln!(io::stderr(), "SKIPPED, as this CPU lacks it: the precompiles on {backend:?}");
+    }
     for (operation, flags, field, _) in ALL.entries() {
         let shape = worst_shape(operation, field, flags).unwrap();
         run(shape.address(), &random_input(&shape, 2)).unwrap();

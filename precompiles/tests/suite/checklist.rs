@@ -134,7 +134,7 @@ fn calls() -> impl Iterator<Item = (Shape, Vec<u8>)> {
 #[test]
 fn every_call_opcode_reaches_a_warm_precompile_on_every_fork() {
     let mut chain = Chain::new(PrecompileSet::all());
-    for spec in [SpecId::CANCUN, SpecId::PRAGUE, SpecId::OSAKA, SpecId::AMSTERDAM] {
+    for spec in (SpecId::CANCUN as u8..).map_while(SpecId::try_from_u8) {
         chain.spec = spec;
         for (shape, input) in calls() {
             let expected = chain.expected(&shape, &input, PLENTY);

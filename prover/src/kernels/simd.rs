@@ -108,6 +108,13 @@ impl Isa {
         .filter_map(|(level, present)| present.then_some(Self(level)))
     }
 
+    /// The names of those that this processor lacks.
+    pub fn missing() -> impl Iterator<Item = &'static str> {
+        ["avx2", "avx512"]
+            .into_iter()
+            .filter(|&name| Self::available().all(|isa| isa.name() != name))
+    }
+
     /// The fastest one.
     pub fn best() -> Self {
         Self::available().last().unwrap_or(Self(Level::Portable))

@@ -1,11 +1,17 @@
 //! Each instruction set against Plonky3's Keccak and against schoolbook arithmetic.
 
+use std::io::{self, Write};
+
 use extfield_prover::Field;
 use extfield_prover::engine::{Cpu, Engine, Isa, Modulus, Polynomial, keccak};
 use extfield_prover::whir::Oracle;
 
 #[test]
 fn many_lane_keccak_agrees_at_every_length_around_the_block_edges() {
+    for name in Isa::missing() {
+        // The harness hides what `eprintln!` writes.
+        _ = writeln!(io::stderr(), "SKIPPED, as this CPU lacks it: the prover on {name}");
+    }
     let bytes: Vec<u8> = (0..11 * 280u32).map(|i| (i * i / 7) as u8).collect();
     for isa in Isa::available() {
         for len in 1..280 {

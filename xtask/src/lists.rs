@@ -1,0 +1,75 @@
+//! The operations, fields and forks, carried from their Rust tables to other languages and the docs.
+//!
+//! Only lists are written. Each client's arithmetic is its own, as their agreement is evidence.
+
+mod go;
+mod manual;
+mod python;
+mod stand_in;
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
+use extfield_precompiles::{Field, Modulus, Operation, PrecompileSet, vectors};
+
+use crate::checkout::Checkout;
+use crate::join;
+use crate::markdown::title;
+use crate::record::Record;
+
+/// Writes what needs no price.
+pub fn write(checkout: &mut Checkout) -> Result<()> {
+    checkout
+        .fill(&[go::blocks(), python::blocks(), stand_in::blocks(), manual::blocks()].concat())?;
+    stand_in::compile(checkout)
+}
+
+/// Writes both clients' prices, and the draft's vectors.
+pub fn write_priced(checkout: &mut Checkout, record: &Record) -> Result<()> {
+    check_draft(&checkout.read("EIP-draft.md")?)?;
+    let groups = record.specified();
+    checkout.fill(&vec![go::prices(&groups), python::prices(&groups)])?;
+
+    let mut unwanted = checkout.files("eip/vectors")?;
+    for (name, cases) in vectors::generate(&PrecompileSet::eip()) {
+        let name = format!("eip/vectors/{name}");
+        checkout.write(&name, &vectors::to_json(&cases))?;
+        unwanted.retain(|other| *other != name);
+    }
+    unwanted.retain(|name| name.ends_with(".json"));
+    unwanted.iter().try_for_each(|name| checkout.remove(name))
+}
+
+/// The draft's sections are prose, so they can only be counted.
+fn check_draft(draft: &str) -> Result<()> {
+    let headings = draft.lines().filter_map(|line| line.strip_prefix("#### `EXT")?.split_once('_'));
+    let described: BTreeSet<_> = headings.map(|(_, name)| name.trim_end_matches('`')).collect();
+    let specified: BTreeSet<_> = PrecompileSet::eip().operations().map(Operation::name).collect();
+    let differing = join(described.symmetric_difference(&specified), ", ");
+    ensure!(differing.is_empty(), "the draft's sections and the `eip` set differ in {differing}");
+    Ok(())
+}
+
+/// Each address of a set, with its operation and its name.
+fn precompiles(set: &PrecompileSet) -> impl Iterator<Item = (u16, Operation, String)> + use<> {
+    set.addresses().into_iter().filter_map(|address| {
+        let (operation, field) = Operation::at(address)?;
+        Some((address, operation, operation.precompile_name(field.unwrap_or(Field::KoalaBear))))
+    })
+}
+
+/// `MulBatch` for `MUL_BATCH`.
+fn camel_case(operation: Operation) -> String {
+    operation.name().to_lowercase().split('_').map(title).collect()
+}
+
+/// X^k in the basis, with the coefficients nearest to zero. A tower has none.
+fn top_power(field: Field) -> Option<Vec<i64>> {
+    let prime = i64::from(field.prime());
+    match field.modulus() {
+        _ if field.degree() == 1 => Some(Vec::new()),
+        Modulus::Binomial(w) => Some(vec![(i64::from(w) + prime / 2) % prime - prime / 2]),
+        Modulus::Trinomial => Some(vec![1, 0, -1]),
+        Modulus::Tower => None,
+    }
+}

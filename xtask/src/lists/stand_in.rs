@@ -1,0 +1,60 @@
+//! The lists and the bytecode of the Solidity stand-ins.
+
+use anyhow::Result;
+use extfield_precompiles::{Field, Operation, PrecompileSet};
+use extfield_verifier_sol::Sources;
+use extfield_verifier_sol::build::Solc;
+
+use super::{camel_case, precompiles, top_power};
+use crate::checkout::{Blocks, Checkout};
+use crate::join;
+
+pub fn blocks() -> Blocks {
+    let fields = Field::ALL.iter().enumerate().map(|(index, &field)| {
+        let (id, prime, overflow) = (field.id(), field.prime(), overflow(field));
+        format!("        if (id == {id:#06x}) return ({index}, {prime:#x}, {overflow}); // {field}")
+    });
+    let every: Vec<_> = precompiles(&PrecompileSet::free()).collect();
+    let generic = || every.iter().filter(|(_, operation, _)| operation.is_generic());
+    let calls = generic().map(|&(address, operation, _)| {
+        format!("        if (precompile == {address:#06x}) return {}(input);", function(operation))
+    });
+    let flags = generic().filter(|row| row.1.flags() != [0]).map(|(address, operation, name)| {
+        let mask: u64 = operation.flags().iter().map(|flags| 1 << flags).sum();
+        format!("        if (precompile == {address:#06x}) flags = {mask:#x}; // {name}")
+    });
+    let etches = every.iter().map(|(at, _, name)| format!("        _etch({at:#06x}); // {name}"));
+    vec![
+        ("stand-in-field-count", format!("uint256 constant FIELD_COUNT = {};", Field::ALL.len())),
+        ("stand-in-fields", join(fields, "\n")),
+        ("stand-in-calls", join(calls, "\n")),
+        ("stand-in-flags", join(flags, "\n")),
+        ("stand-in-addresses", join(etches, "\n")),
+    ]
+}
+
+/// `_mulEach` for `MUL_EACH`.
+fn function(operation: Operation) -> String {
+    let name = camel_case(operation);
+    format!("_{}{}", name[..1].to_lowercase(), &name[1..])
+}
+
+/// The element X^k, as a sum of its terms.
+fn overflow(field: Field) -> String {
+    let top = top_power(field).unwrap_or_default().into_iter().enumerate();
+    let terms = top
+        .filter(|&(_, c)| c != 0)
+        .map(|(i, c)| format!("_place({:#x}, {i})", c.rem_euclid(field.prime().into())));
+    terms.reduce(|sum, term| format!("{sum} | {term}")).unwrap_or("0".into())
+}
+
+pub fn compile(checkout: &mut Checkout) -> Result<()> {
+    const FILE: &str = "StandIn.sol";
+    let source = checkout.read("node/stand-in/StandIn.sol")?;
+    let sources = Sources::default().with_file(FILE, source).with_contract(FILE, "StandIn");
+    let artifact = Solc::new(None).compile(&sources)?;
+    // The contract has no constructor and no immutables, so its initcode ends in its runtime code.
+    let initcode = artifact.initcode();
+    let runtime = &initcode[initcode.len() - artifact.runtime_bytes()..];
+    checkout.write("node/stand-in/StandIn.hex", &(const_hex::encode(runtime) + "\n"))
+}
