@@ -10,6 +10,7 @@ pub mod price;
 mod profile;
 mod progress;
 mod refresh;
+mod rendered;
 mod report;
 mod sweep;
 mod table;

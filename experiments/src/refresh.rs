@@ -1,7 +1,8 @@
-//! Rebuilds what is committed but derived: proofs, artifacts and the docs' tables.
+//! Rebuilds what is committed but derived: proofs, artifacts, rendered Solidity and the docs' tables.
 
-use std::fs;
 use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
 
 use extfield_prover::{Field, Proof, ProofVersion, Workload};
 use extfield_verifier_sol::Sources;
@@ -12,7 +13,7 @@ use crate::report::builds::{Builds, verifier};
 use crate::report::rows::arms;
 use crate::report::{Case, costs, openings};
 use crate::workloads::{BUILT_IN, BuiltIn};
-use crate::{Error, Progress, Report, ReportOptions};
+use crate::{Error, Progress, Report, ReportOptions, rendered};
 
 /// Brings the checkout at `root` up to date, and tells `log` what it does.
 ///
@@ -28,7 +29,11 @@ pub fn refresh(
     if everything {
         solc.check()?;
         store.retain(&[])?;
+        Store::new(root.join("verifier-sol/tests/artifacts")).retain(&[])?;
     }
+    rendered::refresh(root, everything, &log)?;
+    log("checking the tests' contracts".to_owned());
+    refresh_test_contracts(root)?;
     store.fill(&wanted, &solc, |label| log(format!("compiling {label}")))?;
     store.retain(&wanted)?;
 
@@ -77,6 +82,18 @@ pub fn refit(root: &Path, fields: &[Field], progress: &dyn Progress) -> Result<(
     Ok(fs::write(root.join("experiments/src/sweep/gas-model.json"), model)?)
 }
 
+/// Only the tests know their contracts, so one of them compiles those that are stale.
+fn refresh_test_contracts(root: &Path) -> Result<(), Error> {
+    let status = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+        .args(["test", "--quiet", "--release", "--workspace", "--test", "evm"])
+        .args(["--", "--nocapture", "builds::"])
+        .env("EXTFIELD_RECOMPILE", "1")
+        .current_dir(root)
+        .status()?;
+    let failed = || Error::Check("the tests' contracts could not be compiled".to_owned());
+    status.success().then_some(()).ok_or_else(failed)
+}
+
 /// The committed proof, made anew if it is missing or no longer verifies.
 fn proof(
     path: &Path,
@@ -117,13 +134,13 @@ fn wanted_sources() -> Result<Vec<(String, Sources)>, Error> {
 }
 
 #[cfg(test)]
-mod tests {
+pub(crate) mod tests {
     use extfield_verifier_sol::build::Artifact;
 
     use super::*;
     use crate::workloads::{committed_many_points, committed_proofs};
 
-    const REMEDY: &str = "run `cargo xtask`";
+    pub(crate) const REMEDY: &str = "run `cargo xtask`";
 
     #[test]
     fn no_artifact_is_stale() {

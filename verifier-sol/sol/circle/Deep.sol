@@ -4,6 +4,7 @@ pragma solidity ^0.8.28;
 import {Ext, ONE, ZERO} from "../field/Ext.sol";
 import {ExtArray} from "../field/ExtArray.sol";
 import {EACH_BIAS, EACH_TOP, ELEMENT_BYTES, P} from "../field/Field.sol";
+import {FREE_POINTER} from "../field/Memory.sol";
 import {Columns} from "./Columns.sol";
 import {Frame} from "./Frame.sol";
 import {CHUNK_COLUMNS, COLUMNS, HALF, QUOTIENT_COLUMNS} from "./Parameters.sol";
@@ -125,7 +126,7 @@ library DeepLib {
     {
         assembly ("memory-safe") {
             let size := shl(5, mload(xs))
-            rows := mload(0x40)
+            rows := mload(FREE_POINTER)
             mstore(rows, mul(size, 3))
             let row := add(rows, 0x20)
             for { let offset := 0x20 } iszero(gt(offset, size)) { offset := add(offset, 0x20) } {
@@ -135,7 +136,7 @@ library DeepLib {
                 mstore(add(row, 0x40), or(shl(224, 1), shr(128, mload(add(vanishing, offset)))))
                 row := add(row, 0x60)
             }
-            mstore(0x40, row)
+            mstore(FREE_POINTER, row)
         }
     }
 }

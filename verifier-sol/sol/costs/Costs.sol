@@ -6,6 +6,7 @@ import {ExtArray} from "../field/ExtArray.sol";
 import {ExtPoly} from "../field/ExtPoly.sol";
 import {ExtVector} from "../field/ExtVector.sol";
 import {DEGREE, ELEMENT_BYTES, P} from "../field/Field.sol";
+import {FREE_POINTER} from "../field/Memory.sol";
 import {Precompile} from "../field/Precompile.sol";
 
 /// @notice The gas of one operation, from operands in memory to its result.
@@ -203,7 +204,7 @@ contract Costs {
             values[i] = ExtLib.from(bytes32(word));
         }
         assembly ("memory-safe") {
-            mstore(add(mload(0x40), 0x4000), 0)
+            mstore(add(mload(FREE_POINTER), 0x4000), 0)
         }
     }
 

@@ -3,15 +3,16 @@ pragma solidity ^0.8.28;
 
 import {Ext} from "./Ext.sol";
 import {ELEMENT_BYTES, ELEMENT_MASK} from "./Field.sol";
+import {FREE_POINTER} from "./Memory.sol";
 
 /// @notice Arrays of elements without the compiler's zeroing and bounds checks. Callers keep in bounds.
 library ExtArray {
     /// @notice An array whose items the caller must all write.
     function allocate(uint256 length) internal pure returns (Ext[] memory values) {
         assembly ("memory-safe") {
-            values := mload(0x40)
+            values := mload(FREE_POINTER)
             mstore(values, length)
-            mstore(0x40, add(values, shl(5, add(length, 1))))
+            mstore(FREE_POINTER, add(values, shl(5, add(length, 1))))
         }
     }
 

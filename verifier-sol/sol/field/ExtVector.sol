@@ -7,6 +7,7 @@ import {
 import {Chains} from "./Chains.sol";
 import {DivisionByZero, Ext, ONE} from "./Ext.sol";
 import {ExtArray} from "./ExtArray.sol";
+import {SCRATCH} from "./Memory.sol";
 import {MAX_ITEMS, Precompile} from "./Precompile.sol";
 
 /// @notice The lengths of the arguments do not fit each other.
@@ -40,8 +41,8 @@ library ExtVector {
     /// @notice Each a[i] times `factor`.
     function scale(Ext[] memory a, Ext factor) internal view returns (Ext[] memory c) {
         c = ExtArray.allocate(a.length);
-        ExtArray.store(0, factor);
-        if (!_multiplyByCall(a, 0, 0, c)) Chains.scale(a, factor, c);
+        ExtArray.store(SCRATCH, factor);
+        if (!_multiplyByCall(a, SCRATCH, 0, c)) Chains.scale(a, factor, c);
     }
 
     /// @notice Each 1 / a[i], by Montgomery's trick. Reverts if one is zero.

@@ -2,6 +2,7 @@
 pragma solidity ^0.8.28;
 
 import {FIELD_ID} from "./Field.sol";
+import {FREE_POINTER, SCRATCH, SECOND_SCRATCH} from "./Memory.sol";
 
 /// @notice The precompile refused its input, ran out of gas, or does not exist on this chain.
 error PrecompileFailed();
@@ -15,14 +16,14 @@ library Precompile {
     /// @notice Starts an input without a header.
     function begin() internal pure returns (uint256 cursor) {
         assembly ("memory-safe") {
-            cursor := mload(0x40)
+            cursor := mload(FREE_POINTER)
         }
     }
 
     /// @notice Starts the input of a generic operation. `n` must fit 16 bits.
     function begin(uint256 n, uint256 flags) internal pure returns (uint256 cursor) {
         assembly ("memory-safe") {
-            cursor := mload(0x40)
+            cursor := mload(FREE_POINTER)
             mstore(cursor, or(shl(240, FIELD_ID), or(shl(224, n), shl(192, flags))))
             cursor := add(cursor, 8)
         }
@@ -84,7 +85,7 @@ library Precompile {
     function run(uint256 cursor, uint256 target, uint256 output, uint256 count) internal view {
         bool ok;
         assembly ("memory-safe") {
-            let input := mload(0x40)
+            let input := mload(FREE_POINTER)
             ok := staticcall(gas(), target, input, sub(cursor, input), output, shl(5, count))
             // An empty account also succeeds, but returns nothing.
             ok := and(ok, eq(returndatasize(), shl(5, count)))
@@ -96,10 +97,10 @@ library Precompile {
     function run(uint256 cursor, uint256 target) internal view returns (uint256 word) {
         bool ok;
         assembly ("memory-safe") {
-            let input := mload(0x40)
-            ok := staticcall(gas(), target, input, sub(cursor, input), 0, 0x20)
+            let input := mload(FREE_POINTER)
+            ok := staticcall(gas(), target, input, sub(cursor, input), SCRATCH, 0x20)
             ok := and(ok, eq(returndatasize(), 0x20))
-            word := mload(0)
+            word := mload(SCRATCH)
         }
         if (!ok) revert PrecompileFailed();
     }
@@ -108,11 +109,11 @@ library Precompile {
     function runOnPair(uint256 target, uint256 a, uint256 b) internal view returns (uint256 word) {
         bool ok;
         assembly ("memory-safe") {
-            mstore(0, a)
-            mstore(0x20, b)
-            ok := staticcall(gas(), target, 0, 0x40, 0, 0x20)
+            mstore(SCRATCH, a)
+            mstore(SECOND_SCRATCH, b)
+            ok := staticcall(gas(), target, SCRATCH, 0x40, SCRATCH, 0x20)
             ok := and(ok, eq(returndatasize(), 0x20))
-            word := mload(0)
+            word := mload(SCRATCH)
         }
         if (!ok) revert PrecompileFailed();
     }

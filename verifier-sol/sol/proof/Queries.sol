@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity ^0.8.28;
 
+import {FREE_POINTER} from "../field/Memory.sol";
+
 /// @notice Puts drawn indices in the order in which a proof sends their rows.
 library Queries {
     /// @notice Sorts fewer than 2^16 indices of `depth` bits.
@@ -16,11 +18,11 @@ library Queries {
     {
         assembly ("memory-safe") {
             let size := shl(5, mload(indices))
-            slots := mload(0x40)
+            slots := mload(FREE_POINTER)
             mstore(slots, mload(indices))
             leaves := add(add(slots, 0x20), size)
             let table := add(add(leaves, 0x20), size)
-            mstore(0x40, table)
+            mstore(FREE_POINTER, table)
 
             let cells := add(size, shr(1, size))
             calldatacopy(table, calldatasize(), add(cells, size))

@@ -3,6 +3,7 @@ pragma solidity ^0.8.28;
 
 import {Ext, ExtLib, NonCanonical} from "../field/Ext.sol";
 import {DEGREE, EACH_BIAS, EACH_TOP, ELEMENT_BYTES, ELEMENT_MASK, P, WORD_BIAS, WORD_TOP} from "../field/Field.sol";
+import {FREE_POINTER, SEED, SEED_WORD} from "../field/Memory.sol";
 import {DIGEST_BYTES, DIGEST_MASK, FORMAT_VERSION} from "./Protocol.sol";
 
 /// @notice A reader of the proof, with the Fiat-Shamir state of all that it has read.
@@ -35,14 +36,14 @@ library TranscriptLib {
     /// @custom:phase transcript
     function start(bytes calldata proof, uint256 capacity) internal pure returns (Transcript memory t) {
         assembly ("memory-safe") {
-            t := mload(0x40)
+            t := mload(FREE_POINTER)
             // One more word, as `observe` writes whole words.
-            mstore(0x40, add(t, and(add(capacity, 0xbf), not(0x1f))))
+            mstore(FREE_POINTER, add(t, and(add(capacity, 0xbf), not(0x1f))))
             mstore(t, proof.offset)
             mstore(add(t, 0x20), 0)
             mstore(add(t, 0x40), add(t, 0x80))
-            mstore(0, or(shl(32, FORMAT_VERSION), DIGEST_BYTES))
-            mstore(add(t, 0x60), keccak256(24, 8))
+            mstore(SEED_WORD, or(shl(32, FORMAT_VERSION), DIGEST_BYTES))
+            mstore(add(t, 0x60), keccak256(SEED, 8))
         }
         if (readByte(t) != FORMAT_VERSION) revert UnknownVersion();
     }
@@ -158,10 +159,10 @@ library TranscriptLib {
     {
         if (t.unread == 0) _hash(t);
         assembly ("memory-safe") {
-            indices := mload(0x40)
+            indices := mload(FREE_POINTER)
             mstore(indices, count)
             let end := add(indices, shl(5, add(count, 1)))
-            mstore(0x40, end)
+            mstore(FREE_POINTER, end)
             let state := add(t, 0x60)
             let mask := sub(shl(bits, 1), 1)
             let shift := shl(5, mload(add(t, 0x20)))

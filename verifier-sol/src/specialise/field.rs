@@ -20,6 +20,8 @@ pub fn context(field: Field) -> Value {
         prime => format!("{prime:#x}"),
         modulus => prime,
         degree,
+        places => (0..degree).map(place).collect::<Value>(),
+        element_bytes => 4 * degree,
         mask => each(u32::MAX, degree),
         each_prime => each(prime, degree),
         each_bias => each((1 << 31) - prime, degree),

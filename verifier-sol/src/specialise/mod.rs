@@ -4,17 +4,19 @@ mod circle;
 mod field;
 mod lanes;
 mod linear;
+mod memory;
 mod operations;
+mod proof;
 mod whir;
 mod yul;
 
-use alloy_primitives::U256;
 use extfield_precompiles::{Field, PrecompileSet};
 use extfield_prover::{ProofVersion, Workload};
 use include_dir::{Dir, include_dir};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
+use self::memory::Map;
 use crate::Sources;
 
 static SOLIDITY: Dir = include_dir!("$CARGO_MANIFEST_DIR/sol");
@@ -37,7 +39,7 @@ pub enum SourceError {
 impl Sources {
     /// The field libraries alone, calling what `set` serves and doing the rest in software.
     pub fn libraries(field: Field, set: &PrecompileSet) -> Result<Self, SourceError> {
-        render(&[], field, set, context! {})
+        render(&[], field, set, Map::new(0), context! {})
     }
 
     /// The verifier of a workload, calling what `set` serves and doing the rest in software.
@@ -59,17 +61,12 @@ fn format(version: ProofVersion, derives_first_entry: bool) -> Value {
     context! { version => version.number(), derives_first_entry }
 }
 
-/// What the templates know of the trees.
-fn digest(bytes: usize, deepest: usize) -> Value {
-    let mask = yul::word(U256::MAX << (256 - 8 * bytes));
-    context! { bytes, mask, deepest, index_bytes => deepest.div_ceil(8) }
-}
-
 /// The libraries and `parts`. A `.sol.j2` file is a template, and a `.sol` file is taken as it is.
 fn render(
     parts: &[&str],
     field: Field,
     set: &PrecompileSet,
+    memory: Map,
     constants: Value,
 ) -> Result<Sources, SourceError> {
     let fault = |error: minijinja::Error| SourceError::Template(format!("{error:#}"));
@@ -84,10 +81,14 @@ fn render(
     templates.set_loader(|path| {
         Ok(SOLIDITY.get_file(path).and_then(|file| file.contents_utf8()).map(String::from))
     });
+    templates.add_function("bits", yul::bits);
+    templates.add_function("coefficient", yul::coefficient);
+    templates.add_function("plus", yul::plus);
     let constants = context! {
         field => field::context(field),
         operations => operations::context(field, set),
         serves => operations::lookup(field, set),
+        memory => memory.context()?,
         ..constants
     };
 

@@ -21,6 +21,15 @@ pub fn shl(bits: usize, value: &str) -> String {
     if bits == 0 { value.to_owned() } else { format!("shl({bits}, {value})") }
 }
 
+/// `value` moved by `offset`, with no instruction for zero.
+pub fn plus(value: &str, offset: isize) -> String {
+    match offset {
+        0 => value.to_owned(),
+        1.. => format!("add({value}, {offset})"),
+        _ => format!("sub({value}, {})", -offset),
+    }
+}
+
 /// The `width` bits of `value` from bit `shift` upward.
 pub fn bits(value: &str, shift: usize, width: usize) -> String {
     let mask = (1_u128 << width) - 1;

@@ -93,3 +93,10 @@ pub fn verifiers(workload: &Workload) -> Vec<(&'static str, Contract)> {
         |set| Contract::deploy(&artifact(&Sources::verifier(workload, &set).unwrap()), &set);
     sets().map(|(name, set)| (name, deploy(set))).into()
 }
+
+#[test]
+fn no_artifact_is_stale() {
+    for (label, sources) in wanted() {
+        assert_eq!(artifact(&sources).inputs(), Artifact::hash_inputs(&sources), "{label}");
+    }
+}
