@@ -10,6 +10,17 @@ QM31 = 0x0204
 # For each field id, p and X^k in terms of lower powers. QM31 is built over CM31 instead.
 FIELDS: dict[int, tuple[int, list[int]]] = {
     # generated: python-fields
+    0x0001: (0x7F000001, []),  # koalabear
+    0x0004: (0x7F000001, [3]),  # koalabear-ext4
+    0x0005: (0x7F000001, [1, 0, -1]),  # koalabear-ext5
+    0x0008: (0x7F000001, [3]),  # koalabear-ext8
+    0x0101: (0x78000001, []),  # babybear
+    0x0104: (0x78000001, [11]),  # babybear-ext4
+    0x0105: (0x78000001, [2]),  # babybear-ext5
+    0x0108: (0x78000001, [11]),  # babybear-ext8
+    0x0201: (0x7FFFFFFF, []),  # m31
+    0x0202: (0x7FFFFFFF, [-1]),  # cm31
+    0x0204: (0x7FFFFFFF, []),  # qm31
     # end generated
 }
 # For each operation, flags and degree: base, item, row and cell. Eighths are exact in a float.
@@ -201,6 +212,18 @@ def inv_batch(f: Field, flags: int, head: list[Element], tail: list[Element]) ->
 # The name, the valid flags and the function at each address.
 PRECOMPILES = {
     # generated: python-addresses
+    0x0401: ("MUL", (0,), mul),
+    0x0411: ("MUL_BATCH", (0,), mul_batch),
+    0x0501: ("MUL", (0,), mul),
+    0x0511: ("MUL_BATCH", (0,), mul_batch),
+    0x0801: ("MUL", (0,), mul),
+    0x0811: ("MUL_BATCH", (0,), mul_batch),
+    0x0F01: ("MAC", (0, 1), mac),
+    0x0F03: ("MAT_VEC", (0, 1, 2, 3), mat_vec),
+    0x0F04: ("POLY_EVAL", (0, 1, 2, 3), poly_eval),
+    0x0F05: ("TENSOR_PROD", (0, 1), tensor_prod),
+    0x0F06: ("MUL_EACH", (0,), mul_each),
+    0x0F07: ("INV_BATCH", (0,), inv_batch),
     # end generated
 }
 

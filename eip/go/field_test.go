@@ -13,6 +13,17 @@ type namedField struct {
 
 var namedFields = []namedField{
 	// generated: go-named-fields
+	{"koalabear", 0x0001, []int64{}},
+	{"koalabear-ext4", 0x0004, []int64{3}},
+	{"koalabear-ext5", 0x0005, []int64{1, 0, -1}},
+	{"koalabear-ext8", 0x0008, []int64{3}},
+	{"babybear", 0x0101, []int64{}},
+	{"babybear-ext4", 0x0104, []int64{11}},
+	{"babybear-ext5", 0x0105, []int64{2}},
+	{"babybear-ext8", 0x0108, []int64{11}},
+	{"m31", 0x0201, []int64{}},
+	{"cm31", 0x0202, []int64{-1}},
+	{"qm31", 0x0204, nil},
 	// end generated
 }
 

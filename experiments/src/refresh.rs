@@ -60,6 +60,7 @@ pub fn refresh(
         fs::create_dir_all(path.parent().expect("it lies in a folder"))?;
         fs::write(path, text)?;
     }
+    fs::write(root.join("docs/bill.svg"), report.fork_chart("whir-ext5-small")?)?;
     let docs = fs::read_dir(root.join("docs"))?.map(|entry| entry.map(|entry| entry.path()));
     let others = ["README.md", "EIP-draft.md"].map(|name| Ok(root.join(name)));
     for path in docs.chain(others) {

@@ -10,6 +10,7 @@ pragma solidity ^0.8.28;
 // The project's `cargo xtask` writes the generated lists.
 
 // generated: stand-in-field-count
+uint256 constant FIELD_COUNT = 11;
 // end generated
 
 error BadAddress();
@@ -84,6 +85,17 @@ library Arithmetic {
     /// @dev A field's index, prime and overflow.
     function _row(uint256 id) private pure returns (uint256, uint256, uint256) {
         // generated: stand-in-fields
+        if (id == 0x0001) return (0, 0x7f000001, 0); // koalabear
+        if (id == 0x0004) return (1, 0x7f000001, _place(0x3, 0)); // koalabear-ext4
+        if (id == 0x0005) return (2, 0x7f000001, _place(0x1, 0) | _place(0x7f000000, 2)); // koalabear-ext5
+        if (id == 0x0008) return (3, 0x7f000001, _place(0x3, 0)); // koalabear-ext8
+        if (id == 0x0101) return (4, 0x78000001, 0); // babybear
+        if (id == 0x0104) return (5, 0x78000001, _place(0xb, 0)); // babybear-ext4
+        if (id == 0x0105) return (6, 0x78000001, _place(0x2, 0)); // babybear-ext5
+        if (id == 0x0108) return (7, 0x78000001, _place(0xb, 0)); // babybear-ext8
+        if (id == 0x0201) return (8, 0x7fffffff, 0); // m31
+        if (id == 0x0202) return (9, 0x7fffffff, _place(0x7ffffffe, 0)); // cm31
+        if (id == 0x0204) return (10, 0x7fffffff, 0); // qm31
         // end generated
         revert BadField();
     }
@@ -225,6 +237,13 @@ contract StandIn {
 
     function _generic(uint256 precompile, Input memory input) private pure returns (uint256[] memory) {
         // generated: stand-in-calls
+        if (precompile == 0x0f01) return _mac(input);
+        if (precompile == 0x0f02) return _linProd(input);
+        if (precompile == 0x0f03) return _matVec(input);
+        if (precompile == 0x0f04) return _polyEval(input);
+        if (precompile == 0x0f05) return _tensorProd(input);
+        if (precompile == 0x0f06) return _mulEach(input);
+        if (precompile == 0x0f07) return _invBatch(input);
         // end generated
         revert BadAddress();
     }
@@ -352,6 +371,37 @@ library StandIns {
     /// @notice Puts a stand-in at the address of every precompile.
     function etch() internal {
         // generated: stand-in-addresses
+        _etch(0x0401); // EXT4_MUL
+        _etch(0x0402); // EXT4_SQUARE
+        _etch(0x0403); // EXT4_ADD
+        _etch(0x0404); // EXT4_SUB
+        _etch(0x0405); // EXT4_MUL_BASE
+        _etch(0x0411); // EXT4_MUL_BATCH
+        _etch(0x0412); // EXT4_SQUARE_BATCH
+        _etch(0x0413); // EXT4_MUL_BASE_BATCH
+        _etch(0x0501); // EXT5_MUL
+        _etch(0x0502); // EXT5_SQUARE
+        _etch(0x0503); // EXT5_ADD
+        _etch(0x0504); // EXT5_SUB
+        _etch(0x0505); // EXT5_MUL_BASE
+        _etch(0x0511); // EXT5_MUL_BATCH
+        _etch(0x0512); // EXT5_SQUARE_BATCH
+        _etch(0x0513); // EXT5_MUL_BASE_BATCH
+        _etch(0x0801); // EXT8_MUL
+        _etch(0x0802); // EXT8_SQUARE
+        _etch(0x0803); // EXT8_ADD
+        _etch(0x0804); // EXT8_SUB
+        _etch(0x0805); // EXT8_MUL_BASE
+        _etch(0x0811); // EXT8_MUL_BATCH
+        _etch(0x0812); // EXT8_SQUARE_BATCH
+        _etch(0x0813); // EXT8_MUL_BASE_BATCH
+        _etch(0x0f01); // EXTFIELD_MAC
+        _etch(0x0f02); // EXTFIELD_LIN_PROD
+        _etch(0x0f03); // EXTFIELD_MAT_VEC
+        _etch(0x0f04); // EXTFIELD_POLY_EVAL
+        _etch(0x0f05); // EXTFIELD_TENSOR_PROD
+        _etch(0x0f06); // EXTFIELD_MUL_EACH
+        _etch(0x0f07); // EXTFIELD_INV_BATCH
         // end generated
     }
 
@@ -360,6 +410,11 @@ library StandIns {
     function code(uint160 precompile) internal pure returns (bytes memory) {
         uint256 flags = 0x1;
         // generated: stand-in-flags
+        if (precompile == 0x0f01) flags = 0x3; // EXTFIELD_MAC
+        if (precompile == 0x0f02) flags = 0xb; // EXTFIELD_LIN_PROD
+        if (precompile == 0x0f03) flags = 0xf; // EXTFIELD_MAT_VEC
+        if (precompile == 0x0f04) flags = 0xf; // EXTFIELD_POLY_EVAL
+        if (precompile == 0x0f05) flags = 0x3; // EXTFIELD_TENSOR_PROD
         // end generated
         uint256[FIELD_COUNT] memory served;
         for (uint256 i; i < FIELD_COUNT; ++i) served[i] = flags;

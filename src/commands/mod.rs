@@ -5,6 +5,7 @@ mod commit;
 mod libraries;
 mod measure;
 mod node;
+#[cfg(feature = "gpu")]
 mod plan;
 mod price;
 mod prove;
@@ -43,6 +44,7 @@ pub enum Command {
     /// Time the precompiles and derive their prices
     Price(price::Args),
     /// Race the prover's kernels on this device and keep the winners
+    #[cfg(feature = "gpu")]
     Plan(plan::Args),
     /// Write or check test vectors
     Vectors(vectors::Args),
@@ -62,6 +64,7 @@ impl Command {
             Self::Measure(args) => measure::run(args),
             Self::Sweep(args) => sweep::run(args),
             Self::Price(args) => price::run(args),
+            #[cfg(feature = "gpu")]
             Self::Plan(args) => plan::run(args),
             Self::Vectors(args) => vectors::run(args),
         }

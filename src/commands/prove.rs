@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, anyhow};
-use extfield_gpu::Accelerator;
 use extfield_prover::engine::Isa;
 use extfield_prover::whir::{Schedule, Witness};
-use extfield_prover::{Estimate, Prover, Workload};
-use serde_json::json;
+use extfield_prover::{Estimate, Proof, ProveError, Prover, Workload};
+use serde_json::{Value, json};
 
 use super::verify::{describe, statement};
 use crate::failure::{Failure, Outcome};
@@ -96,25 +95,15 @@ pub fn run(args: Args) -> Outcome {
     eprintln!("{expectation}");
 
     let start = Instant::now();
-    let note = |note: String| eprintln!("note: {note}");
-    let accelerator = match args.backend {
-        Backend::Gpu => Some(Accelerator::gpu()?),
-        Backend::Auto => Some(Accelerator::auto(args.db.as_deref(), note)),
-        Backend::Cpu | Backend::Reference => None,
-    };
-    if let Some(gpu) = accelerator.as_ref().and_then(Accelerator::device) {
-        eprintln!("device: {}", gpu.adapter());
-        result["device"] = json!(gpu.adapter());
-    }
     let prover = prover.progress(progress::listener(name));
     let make = |prover: &Prover| match &own {
         Some((schedule, witness)) => prover.open(schedule, witness),
         None => prover.prove(&workload, args.seed),
     };
-    let proof = match &accelerator {
-        Some(accelerator) => accelerator.prove(&workload, &prover, make, note),
-        None => make(&prover),
-    }?;
+    let proof = match args.backend {
+        Backend::Cpu | Backend::Reference => make(&prover)?,
+        Backend::Gpu | Backend::Auto => on_device(&args, &workload, &prover, make, &mut result)?,
+    };
     // This clears the progress bar.
     drop(prover);
     let seconds = start.elapsed().as_secs_f64();
@@ -130,6 +119,41 @@ pub fn run(args: Args) -> Outcome {
     let bytes = proof.bytes().len();
     writeln!(out, "proved {name} in {seconds:.2} s: {bytes} proof bytes, in {}", path.display())?;
     Ok(writeln!(out, "{}", statement(&workload, &proof))?)
+}
+
+#[cfg(feature = "gpu")]
+fn on_device(
+    args: &Args,
+    workload: &Workload,
+    prover: &Prover,
+    make: impl Fn(&Prover) -> Result<Proof, ProveError>,
+    result: &mut Value,
+) -> Outcome<Proof> {
+    use extfield_gpu::Accelerator;
+
+    let note = |note: String| eprintln!("note: {note}");
+    let accelerator = if args.backend == Backend::Auto {
+        Accelerator::auto(args.db.as_deref(), note)
+    } else {
+        Accelerator::gpu()?
+    };
+    if let Some(gpu) = accelerator.device() {
+        eprintln!("device: {}", gpu.adapter());
+        result["device"] = json!(gpu.adapter());
+    }
+    Ok(accelerator.prove(workload, prover, make, note)?)
+}
+
+#[cfg(not(feature = "gpu"))]
+fn on_device(
+    _: &Args,
+    _: &Workload,
+    _: &Prover,
+    _: impl Fn(&Prover) -> Result<Proof, ProveError>,
+    _: &mut Value,
+) -> Outcome<Proof> {
+    let remedy = "use --backend cpu, or build it without --no-default-features";
+    Err(Failure::input(anyhow!("this extfield was built without the `gpu` feature; {remedy}")))
 }
 
 fn expectation(workload: &Workload, backend: Backend, estimate: Estimate) -> String {

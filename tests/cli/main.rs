@@ -3,6 +3,7 @@
 mod call;
 mod measure;
 mod node;
+#[cfg(feature = "gpu")]
 mod plan;
 mod price;
 mod prove;

@@ -161,6 +161,7 @@ fn a_dump_loads() {
 }
 
 #[test]
+#[cfg(feature = "gpu")]
 fn a_plan_keeps_every_race() {
     let (_folder, plan) = copy("plan.sqlite");
     let mut command = extfield();

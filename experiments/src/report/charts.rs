@@ -34,7 +34,7 @@ impl Report {
         bars("Execution gas", &groups.collect::<Vec<_>>())
     }
 
-    pub(super) fn fork_chart(&self, workload: &str) -> Result<String, Error> {
+    pub(crate) fn fork_chart(&self, workload: &str) -> Result<String, Error> {
         let groups = FORKS.map(|fork| {
             let rows = || self.rows_of(workload);
             let paid = rows().map(|row| (row.arithmetic.as_str(), row.measured.tx_gas.on(fork)));
@@ -82,6 +82,7 @@ fn bars(title: &str, groups: &[Group]) -> Result<String, Error> {
         let corners = [(x, y + 1), (x + width, y + BAR_HEIGHT - 1)];
         area.draw(&Rectangle::new(corners, colour(series).filled())).map_err(Error::drawing)
     };
+    area.fill(&WHITE).map_err(Error::drawing)?;
     text(title, font(18, HPos::Left), (LABEL_WIDTH, 12))?;
     for (x, series) in (LABEL_WIDTH..).step_by(130).zip(distinct(all().map(|bar| bar.0))) {
         block((x, 28), BAR_HEIGHT, series)?;

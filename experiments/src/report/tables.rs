@@ -2,7 +2,8 @@
 
 use super::rows::{External, PRICE_FACTORS, Row};
 use super::{Report, Subject};
-use crate::measure::{EIP170_BYTES, FORKS};
+use crate::by_fork::{FORKS, first_like, fork_title};
+use crate::measure::EIP170_BYTES;
 use crate::table::{Table, grouped, saving};
 use crate::{Arithmetic, distinct};
 
@@ -10,6 +11,16 @@ const NAMES: &[&str] = &["Workload", "Arithmetic"];
 
 fn line(row: &Row, figures: impl IntoIterator<Item = String>) -> impl Iterator<Item = String> {
     [row.workload.clone(), row.arithmetic.clone()].into_iter().chain(figures)
+}
+
+/// A table with a column for execution, one for each fork's transaction, and then `more`.
+fn fork_table(title: &str, more: &[&str]) -> Table {
+    let forks = FORKS.map(|fork| format!("{} tx", fork_title(fork)));
+    Table::new(
+        title,
+        NAMES,
+        &[&["Execution"], &forks.each_ref().map(String::as_str)[..], more].concat(),
+    )
 }
 
 impl Report {
@@ -28,8 +39,7 @@ impl Report {
     }
 
     pub(super) fn gas_table(&self) -> Table {
-        let figures = ["Execution", "Cancun tx", "Osaka tx", "Amsterdam tx", "Code bytes"];
-        let mut table = Table::new("Gas to verify one proof", NAMES, &figures);
+        let mut table = fork_table("Gas to verify one proof", &["Code bytes"]);
         let mut oversize = false;
         for row in &self.rows {
             let measured = &row.measured;
@@ -56,8 +66,7 @@ impl Report {
     }
 
     pub(super) fn saving_table(&self) -> Table {
-        let figures = ["Execution", "Cancun tx", "Osaka tx", "Amsterdam tx"];
-        let mut table = Table::new("Saving against software", NAMES, &figures);
+        let mut table = fork_table("Saving against software", &[]);
         for row in self.rows.iter().filter(|row| row.arithmetic != Arithmetic::SOFTWARE) {
             let (before, after) = (&self.software(row).measured, &row.measured);
             let forks = FORKS.map(|fork| saving(before.tx_gas.on(fork), after.tx_gas.on(fork)));
@@ -68,13 +77,22 @@ impl Report {
     }
 
     pub(super) fn workload_table(&self) -> Table {
-        let figures = ["Calldata bytes", "Calldata gas", "Osaka floor", "Amsterdam floor"];
+        let floored =
+            || FORKS.into_iter().filter(|&fork| self.rows[0].measured.floor_gas.on(fork) > 0);
+        let floors = Vec::from_iter(floored().map(|fork| format!("{} floor", fork_title(fork))));
+        let calldata = ["Calldata bytes", "Calldata gas"].into_iter();
+        let figures = Vec::from_iter(calldata.chain(floors.iter().map(String::as_str)));
         let mut table = Table::new("Calldata", &["Workload"], &figures);
         for row in self.precompile_rows() {
             let (measured, floor) = (&row.measured, &row.measured.floor_gas);
             let bytes = measured.calldata_bytes as u64;
-            let gas = [bytes, measured.calldata_gas, floor.osaka, floor.amsterdam].map(grouped);
-            table.row([row.workload.clone()].into_iter().chain(gas));
+            let gas =
+                [bytes, measured.calldata_gas].into_iter().chain(floored().map(|f| floor.on(f)));
+            table.row([row.workload.clone()].into_iter().chain(gas.map(grouped)));
+        }
+        for fork in floored().filter(|&fork| first_like(fork) != fork) {
+            let [name, first] = [fork, first_like(fork)].map(fork_title);
+            table = table.note(format!("{name}'s floor began with {first}."));
         }
         let described = self.workloads.iter().filter(|subject| !subject.description.is_empty());
         let remark =
@@ -154,7 +172,9 @@ impl Report {
     }
 
     pub(super) fn money_table(&self) -> Table {
-        let mut table = Table::new("Cost in US dollars", NAMES, &["Cancun", "Osaka", "Amsterdam"]);
+        let forks = FORKS.map(fork_title);
+        let mut table =
+            Table::new("Cost in US dollars", NAMES, &forks.each_ref().map(String::as_str));
         let least = self.rows.iter().map(|row| row.cost_usd.cancun).fold(f64::MAX, f64::min);
         let places = (2.0 - least.log10().floor()).clamp(2.0, 9.0) as usize;
         for row in &self.rows {

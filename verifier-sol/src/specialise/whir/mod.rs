@@ -40,7 +40,13 @@ pub fn sources(
         let top = include_str!("../../../sol/format1/WhirVerifier.sol");
         render(&shared, field, set, memory, constants)?.with_file(FILE, top)
     } else {
-        render(&[&shared[..], &["IWhirManyVerifier.sol", FILE]].concat(), field, set, memory, constants)?
+        render(
+            &[&shared[..], &["IWhirManyVerifier.sol", FILE]].concat(),
+            field,
+            set,
+            memory,
+            constants,
+        )?
     };
     Ok(sources.with_contract(FILE, "WhirVerifier"))
 }
