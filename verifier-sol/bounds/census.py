@@ -27,6 +27,7 @@ EXEMPT = {
     "TranscriptLib.finish": (1, "a calldata offset"),
     "TranscriptLib.observe": (1, "addresses"),
     "TranscriptLib.readByte": (1, "the cursor"),
+    "TranscriptLib.readElement": (1, "the cursor"),
     "TranscriptLib.start": (1, "addresses"),
 }
 

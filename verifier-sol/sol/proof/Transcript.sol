@@ -107,7 +107,17 @@ library TranscriptLib {
     /// @notice Reads and observes a canonical element.
     /// @custom:phase transcript
     function readElement(Transcript memory t) internal pure returns (Ext) {
-        return ExtLib.from(_read(t, ELEMENT_BYTES) & bytes32(ELEMENT_MASK));
+        bytes32 word;
+        // `_read`, without its two calls.
+        assembly ("memory-safe") {
+            word := and(calldataload(mload(t)), ELEMENT_MASK)
+            mstore(t, add(mload(t), ELEMENT_BYTES))
+            let fill := mload(add(t, 0x40))
+            mstore(fill, word)
+            mstore(add(t, 0x40), add(fill, ELEMENT_BYTES))
+            mstore(add(t, 0x20), 0)
+        }
+        return ExtLib.from(word);
     }
 
     /// @notice Reads and observes `count` canonical elements, and returns their calldata address.

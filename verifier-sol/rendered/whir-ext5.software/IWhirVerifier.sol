@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+pragma solidity ^0.8.28;
+
+/// @notice What an application calls to open a commitment at one point.
+/// @dev A verifier of proof format 2 holds whoever committed to one polynomial. One of format 1 does not:
+/// use it only with commitments that you computed from the data yourself.
+interface IWhirVerifier {
+    /// @notice Returns true if the committed polynomial has `value` at `point`, and reverts otherwise.
+    /// @param commitment What `extfield commit` prints.
+    /// @param point One element for each variable, as four-byte coefficients with nothing between them.
+    /// @param value An element's coefficients, followed by zeros.
+    /// @param proof The proof's bytes.
+    function verify(bytes32 commitment, bytes calldata point, bytes32 value, bytes calldata proof)
+        external
+        view
+        returns (bool);
+}
