@@ -86,6 +86,11 @@ impl<F: PrimeField32> Challenger<F> {
         self.transcript.observe(bytes);
     }
 
+    /// The transcript itself, for the steps that are ours.
+    pub fn transcript(&mut self) -> &mut Transcript {
+        &mut self.transcript
+    }
+
     /// The transcript's state at the cue that flushed it, if that has come.
     pub fn flushed(&self) -> Option<[u8; 32]> {
         self.flushed
@@ -173,5 +178,45 @@ impl<F: PrimeField32> GrindingChallenger for Challenger<F> {
         }
         self.transcript.flush();
         self.transcript.accept_nonce(bits, nonce.as_canonical_u32())
+    }
+}
+
+/// A step opens with its separator.
+pub fn overhear<F: PrimeField32>(step: impl FnOnce(&mut Recorder<F>)) -> Separator {
+    let mut recorder = Recorder(None);
+    step(&mut recorder);
+    Separator::new(&recorder.0.expect("each step has a separator"))
+}
+
+/// A challenger that keeps the first slice that it observes, and answers zero to everything.
+pub struct Recorder<F>(Option<Vec<F>>);
+
+impl<F: PrimeField32> CanObserve<F> for Recorder<F> {
+    fn observe(&mut self, _: F) {}
+
+    fn observe_slice(&mut self, values: &[F]) {
+        self.0.get_or_insert_with(|| values.to_vec());
+    }
+}
+
+impl<F: PrimeField32> CanSample<F> for Recorder<F> {
+    fn sample(&mut self) -> F {
+        F::ZERO
+    }
+}
+
+impl<F> CanSampleBits<usize> for Recorder<F> {
+    fn sample_bits(&mut self, _: usize) -> usize {
+        0
+    }
+}
+
+impl<F: PrimeField32> FieldChallenger<F> for Recorder<F> {}
+
+impl<F: PrimeField32> GrindingChallenger for Recorder<F> {
+    type Witness = F;
+
+    fn grind(&mut self, _: usize) -> F {
+        F::ZERO
     }
 }

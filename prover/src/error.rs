@@ -49,9 +49,31 @@ impl WorkloadError {
 #[derive(Debug, Error)]
 #[non_exhaustive]
 pub enum ProveError {
-    /// The evaluations or the point do not fit the workload.
+    /// The evaluations, the point or the traces do not fit the workload.
     #[error("{0}")]
     Input(String),
+    /// A trace breaks a constraint. Rows and constraints are counted from 0.
+    #[error("table {table:?} breaks constraint {constraint} in row {row}, both counted from 0")]
+    Constraint {
+        /// The table's name.
+        table: String,
+        /// The first row that breaks one.
+        row: usize,
+        /// Its place in the order in which the AIR asserts them.
+        constraint: usize,
+    },
+    /// A tuple is not received as often as it is sent.
+    #[error("table {table:?} has {tuple:?} in lookup {lookup} in row {row}, and its counts do not cancel")]
+    Lookup {
+        /// The table's name.
+        table: String,
+        /// The first row that has the tuple.
+        row: usize,
+        /// Its place among the table's lookups, those within the table first.
+        lookup: usize,
+        /// Its fields.
+        tuple: Vec<u32>,
+    },
     /// The proof would not fit in this machine's memory.
     #[error("the proof needs about {} MiB and this machine has {} MiB", needed >> 20, present >> 20)]
     Memory {

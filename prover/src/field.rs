@@ -13,6 +13,9 @@ use crate::whir::plonky3::{Plonky3, Whir};
 /// The canonical coefficients of an extension element, ascending, with zeros above the degree.
 pub type Element = [u32; 8];
 
+/// Zero, in every field.
+pub const ZERO: Element = [0; 8];
+
 /// One, in every field.
 pub const ONE: Element = [1, 0, 0, 0, 0, 0, 0, 0];
 
@@ -32,6 +35,7 @@ struct Row {
     two_adicity: usize,
     generator: fn(usize) -> u32,
     mul: fn(&Element, &Element) -> Element,
+    inverse: fn(&Element) -> Element,
     whir: &'static dyn Whir,
 }
 
@@ -50,9 +54,15 @@ impl Row {
             two_adicity: F::TWO_ADICITY,
             generator: |bits| F::two_adic_generator(bits).as_canonical_u32(),
             mul: |a, b| lower::<F, EF>(lift::<F, EF>(a) * lift::<F, EF>(b)),
+            inverse: |a| lower::<F, EF>(lift::<F, EF>(a).inverse()),
             whir: &Plonky3::<F, EF>(PhantomData),
         }
     }
+}
+
+/// The basis element with this index.
+pub(crate) fn monomial(power: usize) -> Element {
+    std::array::from_fn(|i| u32::from(i == power))
 }
 
 /// Plonky3's form of the element with these coefficients.
@@ -132,6 +142,16 @@ impl Field {
 
     pub fn mul(self, a: Element, b: Element) -> Element {
         (self.0.mul)(&a, &b)
+    }
+
+    /// Panics on zero.
+    pub fn inverse(self, a: Element) -> Element {
+        (self.0.inverse)(&a)
+    }
+
+    /// 1, x, x^2 and so on.
+    pub fn powers(self, x: Element) -> impl Iterator<Item = Element> {
+        std::iter::successors(Some(ONE), move |&power| Some(self.mul(power, x)))
     }
 
     /// The line through `zero` and `one`, at `r`.

@@ -14,6 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod air;
 mod challenger;
 #[cfg(feature = "cheats")]
 pub mod cheats;

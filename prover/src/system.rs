@@ -21,14 +21,18 @@ macro_rules! proof_systems {
         $reader! {
             "whir" => whir::Schedule,
             "circle-stark" => circle::Stark,
+            "air" => air::Stark,
         }
     };
 }
 
+/// Reads a file that a workload names, or as much of it as shows that it has more than so many bytes.
+pub(crate) type Files<'a> = &'a dyn Fn(&str, usize) -> std::io::Result<Vec<u8>>;
+
 /// A proof system with checked parameters, in one proof format.
 pub(crate) trait ProofSystem: Any + Debug + Send + Sync {
     /// Reads the keys of a workload file that are the system's own.
-    fn read(keys: toml::Table) -> Result<Self, WorkloadError>
+    fn read(keys: toml::Table, files: Files) -> Result<Self, WorkloadError>
     where
         Self: Sized;
 
@@ -41,6 +45,11 @@ pub(crate) trait ProofSystem: Any + Debug + Send + Sync {
     fn in_version(&self, version: ProofVersion) -> Option<Arc<dyn ProofSystem>>;
 
     fn security(&self) -> Security;
+
+    /// The overall figure if only that paper's bound held, where the system rests on one.
+    fn overall_under(&self, _gap: whir::ProximityGap) -> Option<f64> {
+        None
+    }
 
     /// Why a valid proof in this format may not mean what a user takes it to mean.
     fn caution(&self) -> Option<&'static str> {
@@ -73,10 +82,12 @@ pub(crate) trait ProofSystem: Any + Debug + Send + Sync {
     fn regions(&self, proof: &Proof) -> Result<Regions, Rejection>;
 }
 
+type Shared = Arc<dyn ProofSystem>;
+
 /// One row of the table.
 pub(crate) struct Protocol {
     pub name: &'static str,
-    pub read: fn(toml::Table) -> Result<Arc<dyn ProofSystem>, WorkloadError>,
+    pub read: fn(toml::Table, Files) -> Result<Shared, WorkloadError>,
     pub holds: fn(&dyn Any) -> bool,
 }
 
@@ -84,7 +95,7 @@ macro_rules! protocols {
     ($($name:literal => $folder:ident::$system:ident,)*) => {
         pub(crate) const PROTOCOLS: &[Protocol] = &[$(Protocol {
             name: $name,
-            read: |keys| Ok(Arc::new(crate::$folder::$system::read(keys)?)),
+            read: |keys, files| Ok(Arc::new(crate::$folder::$system::read(keys, files)?)),
             holds: |system| system.is::<crate::$folder::$system>(),
         }),*];
     };

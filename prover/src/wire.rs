@@ -52,7 +52,7 @@ pub fn unpadded<'a>(
 /// A cursor over proof bytes.
 pub struct Reader<'a> {
     pub transcript: Transcript,
-    /// The second byte of every proof.
+    /// The second byte of a proof that grinds.
     pub attempt: u8,
     digest_bytes: usize,
     bytes: &'a [u8],
@@ -67,13 +67,24 @@ impl<'a> Reader<'a> {
         prime: u32,
         digest_bytes: usize,
     ) -> Result<Self, Rejection> {
+        let mut reader = Self::without_attempt(bytes, version, prime, digest_bytes)?;
+        reader.attempt = reader.take("attempt", 1)?[0];
+        Ok(reader)
+    }
+
+    /// The same for a proof that grinds nothing itself.
+    pub fn without_attempt(
+        bytes: &'a [u8],
+        version: ProofVersion,
+        prime: u32,
+        digest_bytes: usize,
+    ) -> Result<Self, Rejection> {
         let transcript = Transcript::new(version, prime, digest_bytes);
         let mut reader = Self { transcript, attempt: 0, digest_bytes, bytes, regions: Vec::new() };
         let found = reader.take("version", 1)?[0];
         if found != version.number() {
             return Err(Rejection::Version(found));
         }
-        reader.attempt = reader.take("attempt", 1)?[0];
         Ok(reader)
     }
 

@@ -1,13 +1,16 @@
 //! The workload file: what to prove, and with which parameters.
 
 use std::any::Any;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use crate::system::{PROTOCOLS, ProofSystem};
-use crate::{Proof, ProofVersion, Security, WorkloadError, circle, whir};
+use crate::system::{Files, PROTOCOLS, ProofSystem};
+use crate::{Proof, ProofVersion, Security, WorkloadError, air, circle, whir};
 
 const VERSION: i64 = 1;
 const MAX_FILE_BYTES: usize = 1 << 16;
@@ -52,6 +55,11 @@ impl Workload {
         Self::new(name, Arc::new(stark))
     }
 
+    /// An AIR of a fixed size.
+    pub fn from_air(name: &str, stark: air::Stark) -> Result<Self, WorkloadError> {
+        Self::new(name, Arc::new(stark))
+    }
+
     fn new(name: &str, system: Arc<dyn ProofSystem>) -> Result<Self, WorkloadError> {
         // A name becomes part of paths and of generated source.
         let plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
@@ -92,8 +100,23 @@ impl Workload {
         other.unwrap_or_else(|| self.clone())
     }
 
-    /// Reads a workload file and derives its schedule.
+    /// Reads a workload file that names no other file, and derives its schedule.
     pub fn from_toml(text: &str) -> Result<Self, WorkloadError> {
+        Self::from_toml_with(text, &|_, _| Err(io::Error::other("use `Workload::from_toml_in`")))
+    }
+
+    /// The same for any workload. The files that it names are looked for from `folder`.
+    pub fn from_toml_in(text: &str, folder: &Path) -> Result<Self, WorkloadError> {
+        Self::from_toml_with(text, &|name, most| {
+            let mut bytes = Vec::new();
+            File::open(folder.join(name))?.take(most as u64 + 1).read_to_end(&mut bytes)?;
+            Ok(bytes)
+        })
+    }
+
+    /// The same with files that are not on a disk.
+    #[doc(hidden)]
+    pub fn from_toml_with(text: &str, files: Files) -> Result<Self, WorkloadError> {
         if text.len() > MAX_FILE_BYTES {
             let fault = format!("a workload file has at most {MAX_FILE_BYTES} bytes");
             return Err(WorkloadError::Syntax(fault));
@@ -112,7 +135,7 @@ impl Workload {
             let fault = format!("is {:?}; the choices are {}", header.protocol, choices.join(", "));
             WorkloadError::setting("protocol", fault)
         })?;
-        let system = (row.read)(header.parameters)?;
+        let system = (row.read)(header.parameters, files)?;
         Ok(Self::new(&header.name, system)?.with_description(&header.description))
     }
 
@@ -167,6 +190,17 @@ impl Workload {
     /// The parameters, if the protocol is the Circle STARK.
     pub fn circle(&self) -> Option<&circle::Stark> {
         self.system()
+    }
+
+    /// The constraints and the schedule, if the protocol is `air`.
+    pub fn air(&self) -> Option<&air::Stark> {
+        self.system()
+    }
+
+    /// The overall figure if only that paper's bound held, where the system rests on one.
+    #[doc(hidden)]
+    pub fn overall_under(&self, gap: whir::ProximityGap) -> Option<f64> {
+        self.system.overall_under(gap)
     }
 
     /// The system, if it is of this row of the table.

@@ -3,8 +3,10 @@
 //! Each proof is valid but for one check: the prover tells one lie and carries the transcript on
 //! from it. A verifier that lacks that check accepts. Use small workloads.
 
+mod air;
 mod forgery;
 
+pub use air::{Switch, switch_traces};
 pub use forgery::{Forgery, equivocate};
 
 use crate::engine::{Cpu, Digest, Element, Hasher, OpenedRow, Polynomial, Transcript, Tree};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Messages, Stark, VERSION, plonky3};
-use crate::system::{ProofSystem, settings};
+use crate::system::{Files, ProofSystem, settings};
 use crate::wire::Regions;
 use crate::{
     Backend, Calibration, Proof, ProofVersion, ProveError, Prover, Rejection, Security,
@@ -11,7 +11,7 @@ use crate::{
 };
 
 impl ProofSystem for Stark {
-    fn read(keys: toml::Table) -> Result<Self, WorkloadError> {
+    fn read(keys: toml::Table, _: Files) -> Result<Self, WorkloadError> {
         Self::new(settings(keys)?)
     }
 

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::Cpu;
 use crate::ProveError;
 use crate::engine::Channel;
-use crate::field::{Element, ONE};
+use crate::field::{Element, ONE, monomial};
 use crate::kernels::{Factor, Modulus};
 use crate::polynomial::{Polynomial, Weight, table};
 
@@ -133,8 +133,4 @@ impl Cpu {
         });
         Polynomial::new(field, variables, values)
     }
-}
-
-fn monomial(power: usize) -> Element {
-    std::array::from_fn(|i| u32::from(i == power))
 }

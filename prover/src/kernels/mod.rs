@@ -14,11 +14,13 @@ mod combine;
 mod keccak;
 mod modular;
 mod ntt;
+mod script;
 mod simd;
 mod tile;
 
 pub use modular::{Factor, Modulus};
 pub use ntt::{MAX_PASS_LEVELS, Twiddles};
+pub use script::{Script, Slot};
 pub use simd::Isa;
 pub use tile::{TILE_DEPTH, TILE_ROWS, Tile};
 

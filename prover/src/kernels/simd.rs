@@ -44,6 +44,11 @@ pub trait Simd: Copy {
     /// Shifts of 64 give zero.
     fn shl(self, a: Self::W, bits: u32) -> Self::W;
     fn shr(self, a: Self::W, bits: u32) -> Self::W;
+    fn add_words(self, a: Self::W, b: Self::W) -> Self::W;
+    /// The whole products of the low halves.
+    fn mul_words(self, a: Self::W, b: Self::W) -> Self::W;
+    /// Brings each half from below twice a prime to below it. `bound` has the prime in all halves.
+    fn reduce_halves(self, a: Self::W, bound: Self::W) -> Self::W;
     /// Widens the first `WORDS` lanes.
     fn widen(self, lanes: &[u32]) -> Self::W;
 
@@ -181,6 +186,12 @@ impl Simd for Portable {
         fn chi(a: u64, b: u64, c: u64) -> u64 = a ^ (!b & c);
         fn shl(a: u64, bits: u32) -> u64 = a.unbounded_shl(bits);
         fn shr(a: u64, bits: u32) -> u64 = a.unbounded_shr(bits);
+        fn add_words(a: u64, b: u64) -> u64 = a.wrapping_add(b);
+        fn mul_words(a: u64, b: u64) -> u64 = u64::from(a as u32) * u64::from(b as u32);
+        fn reduce_halves(a: u64, bound: u64) -> u64 = {
+            let half = |a: u32| u64::from(a.min(a.wrapping_sub(bound as u32)));
+            half((a >> 32) as u32) << 32 | half(a as u32)
+        };
         fn widen(lanes: &[u32]) -> u64 = lanes[0].into();
         fn rotate(a: u64, bits: u32) -> u64 = a.rotate_left(bits);
     }
@@ -275,6 +286,9 @@ mod x86 {
             fn chi(a: Y, b: Y, c: Y) -> Y = _mm256_xor_si256(a, _mm256_andnot_si256(b, c));
             fn shl(a: Y, bits: u32) -> Y = _mm256_sllv_epi64(a, _mm256_set1_epi64x(bits.into()));
             fn shr(a: Y, bits: u32) -> Y = _mm256_srlv_epi64(a, _mm256_set1_epi64x(bits.into()));
+            fn add_words(a: Y, b: Y) -> Y = _mm256_add_epi64(a, b);
+            fn mul_words(a: Y, b: Y) -> Y = _mm256_mul_epu32(a, b);
+            fn reduce_halves(a: Y, bound: Y) -> Y = _mm256_min_epu32(a, _mm256_sub_epi32(a, bound));
             fn widen(lanes: &[u32]) -> Y =
                 _mm256_cvtepu32_epi64(transmute(lanes.as_chunks::<4>().0[0]));
         }
@@ -321,6 +335,9 @@ mod x86 {
             fn shl(a: Z, bits: u32) -> Z = _mm512_sllv_epi64(a, _mm512_set1_epi64(bits.into()));
             fn shr(a: Z, bits: u32) -> Z = _mm512_srlv_epi64(a, _mm512_set1_epi64(bits.into()));
             fn rotate(a: Z, bits: u32) -> Z = _mm512_rolv_epi64(a, _mm512_set1_epi64(bits.into()));
+            fn add_words(a: Z, b: Z) -> Z = _mm512_add_epi64(a, b);
+            fn mul_words(a: Z, b: Z) -> Z = _mm512_mul_epu32(a, b);
+            fn reduce_halves(a: Z, bound: Z) -> Z = _mm512_min_epu32(a, _mm512_sub_epi32(a, bound));
             fn widen(lanes: &[u32]) -> Z =
                 _mm512_cvtepu32_epi64(transmute(lanes.as_chunks::<8>().0[0]));
         }

@@ -58,7 +58,7 @@ impl Schedule {
     }
 
     /// The field's size in whole bits, rounded down.
-    fn field_bits(&self) -> usize {
+    pub(crate) fn field_bits(&self) -> usize {
         (f64::from(self.field().prime()).log2() * self.field().degree() as f64) as usize
     }
 
@@ -69,7 +69,7 @@ impl Schedule {
     }
 
     /// The terms that Plonky3's `prescribed_security` sums and does not show.
-    pub(super) fn error_terms(&self, claims: usize, gap: ProximityGap) -> Vec<f64> {
+    pub(crate) fn error_terms(&self, claims: usize, gap: ProximityGap) -> Vec<f64> {
         let (assumption, field) = (self.assumption(), self.field_bits());
         let mut terms = vec![self.combining_claims(claims)];
         for (t, oracle) in self.oracles.iter().enumerate() {

@@ -1,6 +1,5 @@
 //! The constants with which Plonky3 binds a schedule into the transcript.
 
-use p3_challenger::{CanObserve, CanSample, CanSampleBits, FieldChallenger, GrindingChallenger};
 use p3_field::{ExtensionField, PrimeField32};
 use p3_multilinear_util::point::Point;
 use p3_sumcheck::layout::{Layout, PrefixProver, Verifier, observe_commitment};
@@ -11,7 +10,7 @@ use p3_whir::WhirShape;
 use super::Schedule;
 use super::format::Markers;
 use crate::ProofVersion;
-use crate::challenger::{Cue, Separator};
+use crate::challenger::{Cue, Separator, overhear};
 
 /// Each separator as the 32 bytes that format 1 observes, in transcript order.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -116,44 +115,4 @@ pub(super) fn record<F: PrimeField32, EF: ExtensionField<F>>(
         .map(sumcheck)
         .collect();
     Recording { commitment, ood, values, protocol, batching, sumchecks }
-}
-
-/// A step opens with its separator.
-fn overhear<F: PrimeField32>(step: impl FnOnce(&mut Recorder<F>)) -> Separator {
-    let mut recorder = Recorder(None);
-    step(&mut recorder);
-    Separator::new(&recorder.0.expect("each step has a separator"))
-}
-
-/// A challenger that keeps the first slice that it observes, and answers zero to everything.
-struct Recorder<F>(Option<Vec<F>>);
-
-impl<F: PrimeField32> CanObserve<F> for Recorder<F> {
-    fn observe(&mut self, _: F) {}
-
-    fn observe_slice(&mut self, values: &[F]) {
-        self.0.get_or_insert_with(|| values.to_vec());
-    }
-}
-
-impl<F: PrimeField32> CanSample<F> for Recorder<F> {
-    fn sample(&mut self) -> F {
-        F::ZERO
-    }
-}
-
-impl<F> CanSampleBits<usize> for Recorder<F> {
-    fn sample_bits(&mut self, _: usize) -> usize {
-        0
-    }
-}
-
-impl<F: PrimeField32> FieldChallenger<F> for Recorder<F> {}
-
-impl<F: PrimeField32> GrindingChallenger for Recorder<F> {
-    type Witness = F;
-
-    fn grind(&mut self, _: usize) -> F {
-        F::ZERO
-    }
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::conduct::Honest;
 use super::messages::Messages;
 use super::rounds::Job;
-use super::{Schedule, Witness, witness};
-use crate::system::{ProofSystem, settings};
+use super::{ProximityGap, Schedule, Witness, witness};
+use crate::system::{Files, ProofSystem, settings};
 use crate::wire::Regions;
 use crate::{
     Backend, Calibration, Proof, ProofVersion, ProveError, Prover, Rejection, Security,
@@ -15,7 +15,7 @@ use crate::{
 };
 
 impl ProofSystem for Schedule {
-    fn read(keys: toml::Table) -> Result<Self, WorkloadError> {
+    fn read(keys: toml::Table, _: Files) -> Result<Self, WorkloadError> {
         Self::new(settings(keys)?)
     }
 
@@ -33,6 +33,10 @@ impl ProofSystem for Schedule {
 
     fn security(&self) -> Security {
         self.security()
+    }
+
+    fn overall_under(&self, gap: ProximityGap) -> Option<f64> {
+        Some(self.overall_under(gap))
     }
 
     fn caution(&self) -> Option<&'static str> {
