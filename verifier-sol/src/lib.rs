@@ -8,3 +8,5 @@ mod specialise;
 pub use calldata::calldata;
 pub use sources::Sources;
 pub use specialise::SourceError;
+#[doc(hidden)]
+pub use specialise::air_gas;

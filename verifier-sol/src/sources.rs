@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use alloy_primitives::Bytes;
+
 /// Solidity files, specialised for a field and a set of precompiles.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Sources {
     files: BTreeMap<String, String>,
     contract: (String, String),
+    tables: Vec<Bytes>,
 }
 
 impl Sources {
@@ -18,6 +21,16 @@ impl Sources {
     /// The file and the name of the contract to build. Both are empty for bare libraries.
     pub fn contract(&self) -> (&str, &str) {
         (&self.contract.0, &self.contract.1)
+    }
+
+    /// The initcode of the contracts that hold a large AIR's tables. Deploy them first, and append
+    /// their addresses to the verifier's initcode, one word each. Most verifiers have none.
+    pub fn tables(&self) -> &[Bytes] {
+        &self.tables
+    }
+
+    pub(crate) fn with_tables(self, tables: Vec<Bytes>) -> Self {
+        Self { tables, ..self }
     }
 
     /// Adds a file, or replaces the one at `path`.

@@ -1,5 +1,6 @@
 //! Renders the one Solidity source for a field, a schedule and a set of precompiles.
 
+mod air;
 mod circle;
 mod field;
 mod lanes;
@@ -16,6 +17,7 @@ use include_dir::{Dir, include_dir};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
+pub use self::air::air_gas;
 use self::memory::Map;
 use crate::Sources;
 

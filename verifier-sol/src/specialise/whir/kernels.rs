@@ -10,7 +10,7 @@ use super::tiles::{TILE_VARIABLES, Tiles};
 use crate::specialise::memory::{Map, WORKSPACE};
 
 /// The memory map, and what the templates know of the kernels.
-pub fn plan(schedule: &Schedule, field: Field, set: &PrecompileSet) -> (Map, Value) {
+pub fn plan(schedule: &Schedule, field: Field, set: &PrecompileSet, borrower: Option<(&'static str, usize)>) -> (Map, Value) {
     let (degree, final_length) = (field.degree(), 1 << schedule.final_variables());
     let tiles = Tiles::new(schedule);
     let lengths: Vec<_> = schedule.oracles()[1..].iter().map(|oracle| oracle.variables).collect();
@@ -18,7 +18,8 @@ pub fn plan(schedule: &Schedule, field: Field, set: &PrecompileSet) -> (Map, Val
     let mac = set.serves(Operation::Mac, 0, field);
     let selectors = Kernel::choose(field, set);
 
-    let blocks = table::blocks(tiles.most_values().max(final_length));
+    let borrowed = borrower.map_or(0, |(_, vectors)| vectors);
+    let blocks = table::blocks(tiles.most_values().max(final_length).max(borrowed));
     // The same for every build, so that all pay alike for memory.
     let workspace = (blocks * table::block_bytes(degree))
         .max(96 * (variables + 1))
@@ -28,6 +29,7 @@ pub fn plan(schedule: &Schedule, field: Field, set: &PrecompileSet) -> (Map, Val
     let mut readers = vec!["FinalPolynomial.evaluate"];
     readers.extend((!mac).then_some("Tiles.weigh"));
     readers.extend((selectors == Kernel::Tables).then_some("Selectors.sums"));
+    readers.extend(borrower.map(|(phase, _)| phase));
     let region = memory.place(
         "TABLE",
         (WORKSPACE, blocks * table::block_bytes(degree)),

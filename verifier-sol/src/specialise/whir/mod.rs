@@ -26,29 +26,37 @@ pub fn sources(
     set: &PrecompileSet,
 ) -> Result<Sources, SourceError> {
     const FILE: &str = "WhirVerifier.sol";
+    let render = |parts: &[&str]| with_parts(name, schedule, set, parts, None, context! {});
+    let sources = if schedule.proof_version() == ProofVersion::V1 {
+        let top = include_str!("../../../sol/format1/WhirVerifier.sol");
+        render(&["IWhirVerifier.sol"])?.with_file(FILE, top)
+    } else {
+        render(&["IWhirVerifier.sol", "IWhirManyVerifier.sol", FILE])?
+    };
+    Ok(sources.with_contract(FILE, "WhirVerifier"))
+}
+
+/// WHIR's libraries, and the `parts` of a protocol that ends with it. One of its functions may
+/// borrow WHIR's table, for so many vectors.
+pub fn with_parts(
+    name: &str,
+    schedule: &Schedule,
+    set: &PrecompileSet,
+    parts: &[&str],
+    borrower: Option<(&'static str, usize)>,
+    constants: Value,
+) -> Result<Sources, SourceError> {
     let unknown = || SourceError::Unsupported("its field has no verifier".to_owned());
     let field = Field::from_id(schedule.field().id()).ok_or_else(unknown)?;
     check_limits(schedule)?;
-    let (mut memory, kernels) = kernels::plan(schedule, field, set);
+    let (mut memory, kernels) = kernels::plan(schedule, field, set, borrower);
     let constants = context! {
         digest => proof::digest(&mut memory, schedule.digest_bytes(), deepest(schedule)),
         format => format(schedule.proof_version(), schedule.derives_first_entry()),
         whir => context(name, schedule, kernels),
+        ..constants
     };
-    let shared = ["proof", "whir", "IWhirVerifier.sol"];
-    let sources = if schedule.proof_version() == ProofVersion::V1 {
-        let top = include_str!("../../../sol/format1/WhirVerifier.sol");
-        render(&shared, field, set, memory, constants)?.with_file(FILE, top)
-    } else {
-        render(
-            &[&shared[..], &["IWhirManyVerifier.sol", FILE]].concat(),
-            field,
-            set,
-            memory,
-            constants,
-        )?
-    };
-    Ok(sources.with_contract(FILE, "WhirVerifier"))
+    render(&[&["proof", "whir"], parts].concat(), field, set, memory, constants)
 }
 
 /// What the templates know of a schedule.

@@ -1,0 +1,36 @@
+//! Predicts what an AIR's verifier spends beside WHIR, without a compiler or a proof.
+
+use extfield_prover::air::Stark;
+
+use super::program::Program;
+use super::tasks::Kind;
+use crate::SourceError;
+
+/// The execution gas outside the openings, in software or with the draft's precompiles.
+///
+/// The prices are read off the profiles of the built-in AIRs, and a test holds them to those.
+pub fn air_gas(stark: &Stark, precompiles: bool) -> Result<f64, SourceError> {
+    let price = |software: usize, called: usize| if precompiles { called } else { software };
+    let program = Program::compile(stark)?;
+    let steps = program.steps.iter().map(|step| {
+        let item = match step.kind {
+            Kind::Add | Kind::Sub | Kind::Shift | Kind::Result => 115,
+            Kind::Scale => 300,
+            Kind::Mul => price(470, 110),
+            Kind::Cube => price(560, 220),
+            Kind::Horner => price(290, 70),
+            Kind::Matrix => price(70 + 40 * step.results, 6 + 2 * step.results),
+        };
+        price(900, 1200) + 100 * step.runs.len() + item * step.length
+    });
+    let round = |degree: usize| price(600 + 900 * degree + 70 * degree * degree, 1500 + 300 * degree);
+    let layers = stark.lookups().map_or(0, |lookups| lookups.variables);
+    let lookups = layers * price(7000, 6000) + layers * layers.saturating_sub(1) / 2 * (round(3) + 900);
+    let zerocheck = stark.rounds() * round(stark.round_degree()) + (stark.rounds() - layers) * 1000;
+    let opened = stark.opened().map(|stack| {
+        25_000 + price(370, 140) * stack.values() + price(2100, 1700) * stark.schedule().variables()
+    });
+    let words = program.slots + program.bytes.len() / 32;
+    let fixed = 400 * stark.constraints().public_values() + 6 * words + words * words / 512;
+    Ok((steps.sum::<usize>() + lookups + zerocheck + opened.sum::<usize>() + fixed) as f64)
+}

@@ -1,0 +1,90 @@
+//! Compiles an AIR: its last checks become a circuit, the circuit becomes tasks, and the tasks
+//! become the steps of a small vector machine. The protocol around them is fixed Solidity.
+
+mod algebra;
+mod blocks;
+mod checks;
+mod gas;
+mod interpolation;
+mod program;
+mod tasks;
+
+use alloy_primitives::{Bytes, hex, keccak256};
+use extfield_precompiles::PrecompileSet;
+use extfield_prover::air::Stark;
+use minijinja::{Value, context};
+
+pub use self::gas::air_gas;
+use self::program::Program;
+use self::tasks::Kind;
+use super::{SourceError, whir};
+use crate::Sources;
+
+/// EIP-170's limit, less the STOP that a table starts with.
+const TABLE_BYTES: usize = 24_575;
+/// What is left for the program beside the code: in the contract, and in one initcode with WHIR.
+const HELD_BYTES: [usize; 2] = [11_500, 9_000];
+
+/// The verifier's sources.
+pub fn sources(name: &str, stark: &Stark, set: &PrecompileSet) -> Result<Sources, SourceError> {
+    const FILE: &str = "AirVerifier.sol";
+    let program = Program::compile(stark)?;
+    let held = program.bytes.len() <= HELD_BYTES[usize::from(stark.lookups().is_some())];
+    let parts = program.bytes.chunks(TABLE_BYTES).filter(|_| !held);
+    let tables: Vec<_> = parts.map(|part| [&[0], part].concat()).collect();
+
+    let air = context! { air => context(stark, &program, &tables) };
+    let parts = ["air", "IAirVerifier.sol", "AirVerifier.sol.j2"];
+    let borrower = Some(("Kernels.multiply", program.widest));
+    let sources = whir::with_parts(name, stark.schedule(), set, &parts, borrower, air)?;
+    let initcodes = tables.iter().map(|code| initcode(code)).collect();
+    Ok(sources.with_contract(FILE, "AirVerifier").with_tables(initcodes))
+}
+
+fn context(stark: &Stark, program: &Program, tables: &[Vec<u8>]) -> Value {
+    let (prime, degree) = (stark.field().prime(), stark.round_degree());
+    let values: Vec<_> = stark.opened().map(|stack| stack.values()).collect();
+    let public_values = stark.constraints().public_values();
+    // Three digests and the public values, or a stack's values after the last of the stack before.
+    let elements = values.iter().fold(degree.max(4), |most, values| most.max(values + 1));
+    let transcript_bytes = (96 + 4 * public_values).max(4 * stark.field().degree() * elements);
+
+    let mut degrees = vec![degree];
+    degrees.extend(stark.lookups().map(|_| 3).filter(|&lookups| lookups != degree));
+    let matrix = |&degree: &usize| context! { degree, matrix => words(interpolation::matrix(prime, degree)) };
+    let table = |(index, code): (usize, &Vec<u8>)| {
+        context! { hash => keccak256(code).to_string(), offset => index * TABLE_BYTES, bytes => code.len() - 1 }
+    };
+    context! {
+        statement_digest => hex::encode_prefixed(stark.statement_digest()),
+        public_values,
+        lookup_layers => stark.lookups().map_or(0, |lookups| lookups.variables),
+        rounds => stark.rounds(),
+        round_degree => degree,
+        main_values => values[0],
+        preprocessed_values => values.get(1).copied().unwrap_or(0),
+        preprocessed_commitment => hex::encode_prefixed(stark.preprocessed_commitment().unwrap_or_default()),
+        transcript_bytes,
+        interpolation => degrees.iter().map(matrix).collect::<Value>(),
+        inverses => words((1..=degree.max(3) as u32).map(|k| interpolation::inverse(prime, k))),
+        slots => program.slots,
+        kinds => Value::from_iter(Kind::ALL.map(Kind::name)),
+        blocks => program.widest.div_ceil(8).max(1),
+        listing => program.steps.iter().map(ToString::to_string).collect::<Value>(),
+        program => program.bytes.chunks(48).map(hex::encode).collect::<Value>(),
+        program_bytes => program.bytes.len(),
+        allocated_bytes => 32 + program.bytes.len().next_multiple_of(32),
+        tables => tables.iter().enumerate().map(table).collect::<Value>(),
+    }
+}
+
+fn words(values: impl IntoIterator<Item = u32>) -> String {
+    values.into_iter().map(|value| format!("{value:08x}")).collect()
+}
+
+/// The data of the transaction that deploys `code`.
+fn initcode(code: &[u8]) -> Bytes {
+    let [high, low] = (code.len() as u16).to_be_bytes();
+    // PUSH2 length, DUP1, PUSH1 10, PUSH0, CODECOPY, PUSH0, RETURN
+    [&[0x61, high, low, 0x80, 0x60, 10, 0x5f, 0x39, 0x5f, 0xf3], code].concat().into()
+}
