@@ -3,6 +3,7 @@
 mod commands;
 mod failure;
 mod files;
+mod instance;
 mod numbers;
 mod progress;
 mod workload;

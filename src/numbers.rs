@@ -42,27 +42,37 @@ pub fn points(path: &Path, schedule: &Schedule) -> Outcome<Vec<u32>> {
 }
 
 /// Reads a plain list, a CSV file without a header, or a JSON array, of about `most` numbers at most.
-fn read(path: &Path, most: usize, prime: u32) -> Outcome<Vec<u32>> {
-    const BYTES_PER_NUMBER: u64 = 32;
-    let text = files::read_text(path, (1 << 16) + BYTES_PER_NUMBER * most as u64)?;
+pub fn read(path: &Path, most: usize, prime: u32) -> Outcome<Vec<u32>> {
+    let text = files::read_text(path, file_limit(most))?;
     let path = path.display();
     let mut numbers = Vec::with_capacity(most);
     for (line, text) in (1..).zip(text.lines()).filter(|(_, text)| !text.trim().starts_with('#')) {
-        let words = text.split(|c: char| c.is_whitespace() || ",;|[]\"".contains(c));
-        for word in words.filter(|word| !word.is_empty()) {
-            let number = match word.strip_prefix("0x").or(word.strip_prefix("0X")) {
-                Some(digits) => u32::from_str_radix(digits, 16),
-                // Exponents stay refused: a spreadsheet that writes them has rounded the value.
-                None => word.strip_suffix(".0").unwrap_or(word).parse(),
-            };
-            numbers.push(number.ok().filter(|&number| number < prime).ok_or_else(|| {
-                Failure::input(anyhow!(
-                    "{path}, line {line}: `{word:.40}` is not a whole number from 0 to {}; \
-                     write every digit, in decimal or 0x hex, and start a title or a header with #",
-                    prime - 1
-                ))
+        for word in words(text) {
+            numbers.push(number(word, prime).map_err(|fault| {
+                Failure::input(anyhow!("{path}, line {line}: {fault}, and start a title or a header with #"))
             })?);
         }
     }
     Ok(numbers)
+}
+
+/// The most bytes that a file of so many numbers may have.
+pub fn file_limit(numbers: usize) -> u64 {
+    (1 << 16) + 32 * numbers as u64
+}
+
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c.is_whitespace() || ",;|[]\"".contains(c)).filter(|word| !word.is_empty())
+}
+
+pub fn number(word: &str, prime: u32) -> Result<u32, String> {
+    let number = match word.strip_prefix("0x").or(word.strip_prefix("0X")) {
+        Some(digits) => u32::from_str_radix(digits, 16),
+        // Exponents stay refused: a spreadsheet that writes them has rounded the value.
+        None => word.strip_suffix(".0").unwrap_or(word).parse(),
+    };
+    number.ok().filter(|&number| number < prime).ok_or_else(|| {
+        let last = prime - 1;
+        format!("`{word:.40}` is not a whole number from 0 to {last}; write every digit, in decimal or 0x hex")
+    })
 }

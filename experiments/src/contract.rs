@@ -2,7 +2,7 @@
 
 use alloy_dyn_abi::{DynSolValue, JsonAbiExt};
 use alloy_json_abi::JsonAbi;
-use alloy_primitives::{Bytes, hex};
+use alloy_primitives::{Address, Bytes, hex};
 use alloy_sol_types::{Panic, Revert, SolError};
 use extfield_verifier_sol::build::{Artifact, Symbols};
 use serde::Deserialize;
@@ -18,6 +18,8 @@ pub(crate) const MAX_CODE_BYTES: usize = 65_536;
 #[derive(Clone, Debug, Default)]
 pub struct Contract {
     initcode: Vec<u8>,
+    /// Contracts that are deployed first. Their addresses are the constructor's arguments.
+    pub(crate) tables: Vec<Bytes>,
     abi: JsonAbi,
     symbols: Symbols,
 }
@@ -26,6 +28,7 @@ impl From<&Artifact> for Contract {
     fn from(artifact: &Artifact) -> Self {
         Self {
             initcode: artifact.initcode().to_vec(),
+            tables: artifact.tables().to_vec(),
             abi: read_abi(artifact.abi()),
             symbols: artifact.symbols().clone(),
         }
@@ -60,6 +63,7 @@ impl Contract {
         let deployed = contract.get("evm").unwrap_or(contract);
         Ok(Self {
             initcode: parse_code(code)?,
+            tables: Vec::new(),
             abi: read_abi(&contract["abi"]),
             symbols: Symbols::new(trees, &deployed["deployedBytecode"]),
         })
@@ -87,6 +91,18 @@ impl Contract {
     /// The data of the transaction that deploys it.
     pub fn initcode(&self) -> &[u8] {
         &self.initcode
+    }
+
+    /// Has `create` deploy each table, and then the contract.
+    pub(crate) fn deploy<E>(
+        &self,
+        mut create: impl FnMut(&[u8]) -> Result<Address, E>,
+    ) -> Result<Address, E> {
+        let mut initcode = self.initcode.clone();
+        for table in &self.tables {
+            initcode.extend(create(table)?.into_word());
+        }
+        create(&initcode)
     }
 
     pub(crate) fn has_function(&self, name: &str) -> bool {

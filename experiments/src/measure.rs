@@ -34,7 +34,8 @@ pub(crate) fn transact(
     let rules = Rules::new(fork, set.clone()).with_code_size_limit(MAX_CODE_BYTES);
     let node = Node::start(Config::new(rules)).map_err(Error::node)?;
     let client = node.client();
-    let (address, _) = client.deploy(contract.initcode()).map_err(Error::deployment)?;
+    let address = contract.deploy(|code| client.deploy(code).map(|(address, _)| address));
+    let address = address.map_err(Error::deployment)?;
     // A limit that is given needs no estimate, which a reverting call has not.
     let send = |data: &&[u8]| client.send_with_gas(address, data, MAX_TX_GAS).map_err(Error::node);
     let receipts = calls.iter().map(send);

@@ -2,7 +2,11 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::path::Path;
+use std::sync::OnceLock;
 
+use extfield_circuits::{hash_chain, payroll};
+use extfield_prover::air::{Constraints, Instance};
 use extfield_prover::{Proof, Workload};
 use include_dir::{Dir, include_dir};
 
@@ -22,7 +26,11 @@ pub(crate) struct BuiltIn {
     pub ablation: bool,
     /// Whether a proof of many points is committed too.
     pub many_points: bool,
+    circuit: Option<Circuit>,
 }
+
+/// An AIR's constraints, and the instance that a seed selects for the first table's height.
+type Circuit = (fn() -> Constraints, fn(usize, u64) -> Instance);
 
 /// In the order of the report, which takes the first for its detailed tables.
 pub(crate) const BUILT_IN: &[BuiltIn] = &[
@@ -36,11 +44,17 @@ pub(crate) const BUILT_IN: &[BuiltIn] = &[
     BuiltIn { ablation: true, ..BuiltIn::plain("whir-babybear-ext5") },
     BuiltIn { ablation: true, ..BuiltIn::plain("circle-stark") },
     BuiltIn::plain("circle-stark-100"),
+    BuiltIn::air("air-hash-chain", (hash_chain::constraints, hash_chain::example)),
+    BuiltIn::air("air-lookup", (payroll::constraints, |_, seed| payroll::example(seed))),
 ];
 
 impl BuiltIn {
     const fn plain(name: &'static str) -> Self {
-        Self { name, proofs: 1, ablation: false, many_points: false }
+        Self { name, proofs: 1, ablation: false, many_points: false, circuit: None }
+    }
+
+    const fn air(name: &'static str, circuit: Circuit) -> Self {
+        Self { ablation: true, circuit: Some(circuit), ..Self::plain(name) }
     }
 
     /// The entry of this very workload. A user's file may reuse a name for other parameters.
@@ -50,9 +64,18 @@ impl BuiltIn {
     }
 
     pub fn workload(&self) -> Workload {
+        static READ: [OnceLock<Workload>; BUILT_IN.len()] = [const { OnceLock::new() }; _];
+        let index = names().position(|name| name == self.name).expect("it is a row");
+        READ[index].get_or_init(|| self.read().expect("a built-in workload is valid")).clone()
+    }
+
+    fn read(&self) -> Result<Workload, extfield_prover::WorkloadError> {
         let file = FILES.get_file(format!("{}.toml", self.name));
         let text = file.and_then(|file| file.contents_utf8()).expect("a row has its file");
-        Workload::from_toml(text).expect("a built-in workload is valid")
+        let Some((constraints, example)) = self.circuit else { return Workload::from_toml(text) };
+        let workload = Workload::from_toml_with(text, &|_, _| Ok(constraints().encode()))?;
+        let height = workload.air().and_then(|stark| stark.heights().next()).expect("it is an AIR");
+        Ok(workload.with_example(move |seed| example(height, seed)))
     }
 
     pub fn many_points_file(&self) -> String {
@@ -87,8 +110,11 @@ pub fn load(name_or_path: &str) -> Result<Workload, Error> {
         Ok(bytes) if bytes as u64 > MAX_FILE_BYTES => {
             Err(refuse(format!("larger than the limit of {MAX_FILE_BYTES} bytes")))
         }
-        Ok(_) => Workload::from_toml(text.trim_start_matches('\u{feff}'))
-            .map_err(|error| refuse(error.to_string())),
+        Ok(_) => {
+            let folder = Path::new(name_or_path).parent().unwrap_or(Path::new(""));
+            Workload::from_toml_in(text.trim_start_matches('\u{feff}'), folder)
+                .map_err(|error| refuse(error.to_string()))
+        }
     }
 }
 

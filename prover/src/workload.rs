@@ -197,6 +197,16 @@ impl Workload {
         self.system()
     }
 
+    /// The same AIR, with the instances that [`prove`](crate::prove) takes for each seed.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_example(self, example: impl Fn(u64) -> air::Instance + Send + Sync + 'static) -> Self {
+        match self.air().cloned() {
+            Some(stark) => Self { system: Arc::new(stark.with_example(example)), ..self },
+            None => self,
+        }
+    }
+
     /// The overall figure if only that paper's bound held, where the system rests on one.
     #[doc(hidden)]
     pub fn overall_under(&self, gap: whir::ProximityGap) -> Option<f64> {

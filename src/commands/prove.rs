@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::verify::{describe, statement};
 use crate::failure::{Failure, Outcome};
+use crate::instance::InstanceArgs;
 use crate::workload::{self, WorkloadArgs};
 use crate::{files, numbers, progress};
 
@@ -22,7 +23,9 @@ pub struct Args {
     /// Where to write the proof, as JSON
     #[arg(long, value_name = "FILE", required_unless_present = "dry_run")]
     out: Option<PathBuf>,
-    /// Selects the random polynomial and the random point
+    #[command(flatten)]
+    instance: InstanceArgs,
+    /// Selects the random polynomial and the random point, or a built-in AIR's example
     #[arg(long, default_value_t = 0)]
     seed: u64,
     /// Your own polynomial: a text file of its 2^variables evaluations
@@ -75,6 +78,14 @@ pub fn run(args: Args) -> Outcome {
     });
     let estimate = prover.estimate(&workload)?;
     let own = own_witness(&args, &workload)?;
+    let air = workload.air().zip(args.instance.read(std::slice::from_ref(&workload))?);
+    match &air {
+        Some((stark, instance)) => stark.check(instance).map_err(Failure::input)?,
+        None if !args.dry_run && workload.air().is_some_and(|stark| !stark.has_example()) => {
+            return Err(Failure::input(anyhow!("an AIR needs --trace, and --public if it has public values")));
+        }
+        None => {}
+    }
     let name = workload.name();
     let mut result = json!({
         "workload": name,
@@ -96,9 +107,10 @@ pub fn run(args: Args) -> Outcome {
 
     let start = Instant::now();
     let prover = prover.progress(progress::listener(name));
-    let make = |prover: &Prover| match &own {
-        Some((schedule, witness)) => prover.open(schedule, witness),
-        None => prover.prove(&workload, args.seed),
+    let make = |prover: &Prover| match (&own, &air) {
+        (Some((schedule, witness)), _) => prover.open(schedule, witness),
+        (_, Some((stark, instance))) => prover.prove_air(stark, instance),
+        _ => prover.prove(&workload, args.seed),
     };
     let proof = match args.backend {
         Backend::Cpu | Backend::Reference => make(&prover)?,

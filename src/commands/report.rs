@@ -9,6 +9,7 @@ use extfield_prover::{Proof, Prover, Workload};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::failure::{Failure, Outcome};
+use crate::instance::InstanceArgs;
 use crate::{files, progress};
 
 #[derive(clap::Args)]
@@ -19,6 +20,8 @@ pub struct Args {
     /// A built-in workload or a workload file; may be repeated [default: all that are built in]
     #[arg(long, value_name = "NAME|FILE")]
     workload: Vec<String>,
+    #[command(flatten)]
+    instance: InstanceArgs,
     /// Also send every row to this node, from its first unlocked account
     #[arg(long, value_name = "URL")]
     rpc_url: Option<String>,
@@ -45,6 +48,7 @@ pub fn run(args: Args) -> Outcome {
         let loaded = args.workload.iter().map(|name| workloads::load(name));
         options.workloads = loaded.collect::<Result<_, _>>().map_err(blame)?;
     }
+    options.instance = args.instance.read(&options.workloads)?;
     (options.gas_price_gwei, options.eth_price_usd) = (args.gas_price, args.eth_price);
     (options.rpc_url, options.ablate_all, options.solc) = (args.rpc_url, args.ablate, args.solc);
     let report = Report::run(&options, &Bars::default()).map_err(blame)?;

@@ -11,10 +11,16 @@ use extfield_verifier_sol::build::Solc;
 
 use super::report::{Bars, blame, positive};
 use crate::failure::Outcome;
-use crate::files;
+use crate::instance::InstanceArgs;
+use crate::{files, workload};
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// An AIR's workload, which then sets the size, the field and the security
+    #[arg(long, value_name = "NAME|FILE", conflicts_with_all = ["variables", "level", "collision_bits", "field"])]
+    workload: Option<String>,
+    #[command(flatten)]
+    instance: InstanceArgs,
     /// The polynomial has 2^N evaluations
     #[arg(long, value_name = "N", default_value_t = 22, value_parser = value_parser!(u8).range(7..=30))]
     variables: u8,
@@ -60,11 +66,16 @@ pub fn run(args: Args) -> Outcome {
     (goal.variables, goal.level) = (args.variables.into(), args.level.into());
     goal.overall = args.strict;
     goal.collision_bits = if args.strict { args.level } else { args.collision_bits }.into();
-    (goal.max_pow_bits, goal.max_seconds) = (args.max_pow_bits.into(), args.max_seconds);
-    goal.fork = args.hardfork;
     if !args.field.is_empty() {
         goal.fields = args.field;
     }
+    let workload = args.workload.map(|name| workload::load(&name, None)).transpose()?;
+    let instance = args.instance.read(workload.as_slice())?;
+    if let Some(workload) = &workload {
+        goal = Goal::for_air(workload, instance).map_err(blame)?;
+    }
+    (goal.max_pow_bits, goal.max_seconds) = (args.max_pow_bits.into(), args.max_seconds);
+    goal.fork = args.hardfork;
     let mut sweep = Sweep::search(&goal).map_err(blame)?;
     if args.confirm > 0 {
         let solc = Solc::new(args.solc.as_deref());
@@ -72,6 +83,9 @@ pub fn run(args: Args) -> Outcome {
     }
 
     let json = serde_json::to_string_pretty(&sweep)? + "\n";
+    if let Some((name, constraints)) = sweep.constraints() {
+        files::write(&args.out.join(name), constraints)?;
+    }
     for workload in sweep.workloads() {
         files::write(&args.out.join(format!("{}.toml", workload.name())), workload.to_toml())?;
     }

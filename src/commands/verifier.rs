@@ -13,7 +13,7 @@ use serde_json::json;
 use crate::failure::{Failure, Outcome};
 use crate::{files, workload};
 
-/// EIP-170's limit on deployed code.
+/// EIP-170's limit on deployed code. EIP-3860 allows initcode twice as much.
 const MAX_RUNTIME_BYTES: usize = 24_576;
 
 #[derive(clap::Args)]
@@ -60,6 +60,11 @@ pub fn run(args: Args) -> Outcome {
         add("abi.json", format!("{:#}", artifact.abi()));
         add("initcode.hex", artifact.initcode().to_string());
         add("artifact.json", serde_json::to_string(artifact)?);
+        let script = include_str!("deploy.sh").trim_end();
+        add("deploy.sh", script.replace("TABLES", &sources.tables().len().to_string()));
+    }
+    for (index, table) in sources.tables().iter().enumerate() {
+        add(&format!("table-{index}.hex"), table.to_string());
     }
     if let Some(proof) = workloads::committed_proofs(&workload).first() {
         add("calldata.hex", hex::encode_prefixed(calldata(proof)));
@@ -72,6 +77,10 @@ pub fn run(args: Args) -> Outcome {
     if let Some(bytes) = runtime_bytes.filter(|&bytes| bytes > MAX_RUNTIME_BYTES) {
         eprintln!("warning: {bytes} bytes of code are too many to deploy before Amsterdam");
     }
+    let initcode_bytes = artifact.as_ref().map(|one| one.initcode().len() + 32 * one.tables().len());
+    if let Some(bytes) = initcode_bytes.filter(|&bytes| bytes > 2 * MAX_RUNTIME_BYTES) {
+        eprintln!("warning: {bytes} bytes of initcode are too many to deploy before Amsterdam");
+    }
     let (file, contract) = sources.contract();
     let mut out = io::stdout().lock();
     if args.json {
@@ -82,6 +91,7 @@ pub fn run(args: Args) -> Outcome {
             "security": workload.security(),
             "contract": format!("src/{file}:{contract}"),
             "runtime_bytes": runtime_bytes,
+            "tables": sources.tables().len(),
             "files": written.iter().map(|(name, _)| name).collect::<Vec<_>>(),
         });
         writeln!(out, "{summary:#}")?;

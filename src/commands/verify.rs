@@ -64,6 +64,10 @@ pub fn run(args: Args) -> Outcome {
 
 /// What a valid proof says, and how far that can be trusted.
 pub(super) fn statement(workload: &Workload, proof: &Proof) -> String {
+    if let Some(values) = proof.public_values() {
+        let values = Vec::from_iter(values.iter().map(u32::to_string)).join(",");
+        return format!("public     {values}\nsecurity   {}", workload.security());
+    }
     let points = proof.point().chunks(proof.point().len() / proof.values().len());
     let values = points.zip(proof.values()).map(|(point, value)| {
         let place = match workload.whir().and_then(|schedule| index(schedule, point)) {
@@ -84,10 +88,14 @@ pub(super) fn statement(workload: &Workload, proof: &Proof) -> String {
 pub(super) fn describe(workload: &Workload, proof: &Proof, result: &mut Value) {
     result["proof_version"] = json!(proof.bytes().first());
     result["proof_bytes"] = json!(proof.bytes().len());
+    if let Some(values) = proof.public_values() {
+        result["public_values"] = json!(values);
+    } else {
     result["commitment"] = json!(hex::encode_prefixed(proof.commitment()));
     result["point"] = json!(hex::encode_prefixed(proof.point()));
     result["value"] = json!(hex::encode_prefixed(proof.value()));
     result["values"] = proof.values().iter().map(hex::encode_prefixed).collect();
+    }
     result["security"] = json!(workload.security());
     result["warning"] = json!(workload.caution());
 }

@@ -126,7 +126,7 @@ impl Profile {
         }
         let rules = Rules::new(fork, set.clone());
         let mut sandbox = Sandbox::new(rules.with_code_size_limit(crate::contract::MAX_CODE_BYTES));
-        let address = sandbox.deploy(contract.initcode()).map_err(Error::deployment)?;
+        let address = contract.deploy(|code| sandbox.deploy(code)).map_err(Error::deployment)?;
         let mut profiler = Profiler::new(address, contract.symbols());
         let result = sandbox.inspect(address, calldata, &mut profiler).map_err(Error::node)?;
         let runtime_bytes =

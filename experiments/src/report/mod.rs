@@ -16,6 +16,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use extfield_node::Client;
+use extfield_prover::air::Instance;
 use extfield_prover::{Proof, Workload};
 use extfield_verifier_sol::build::{SOLC_VERSION, Solc};
 use extfield_verifier_sol::calldata;
@@ -41,6 +42,8 @@ const FORMAT_VERSION: u32 = 1;
 pub struct ReportOptions {
     /// By default, all that are built in. The first gets the charts.
     pub workloads: Vec<Workload>,
+    /// What to prove of each AIR among them. Only the built-in AIRs can do without.
+    pub instance: Option<Instance>,
     /// A node with an unlocked account, on which each row is sent as well.
     pub rpc_url: Option<String>,
     /// The assumed price of gas.
@@ -57,6 +60,7 @@ impl Default for ReportOptions {
     fn default() -> Self {
         Self {
             workloads: BUILT_IN.iter().map(BuiltIn::workload).collect(),
+            instance: None,
             rpc_url: None,
             gas_price_gwei: 1.0,
             eth_price_usd: 3000.0,
@@ -125,11 +129,16 @@ impl Report {
             Client::new(url).request::<Value>("eth_chainId", json!([])).map_err(Error::node)?;
         }
         for workload in &options.workloads {
+            check_instance(workload, options.instance.as_ref())?;
             builds.check(&verifier(workload, Arithmetic::precompiles().set())?)?;
         }
-        let case = |workload| match &committed_proofs(workload)[..] {
-            [] => Ok(Case::new(workload, &[progress.prove(workload, 0)?], None)),
-            proofs => Ok(Case::new(workload, proofs, committed_many_points(workload))),
+        let case = |workload: &Workload| {
+            let proved = |source: &Workload| Ok(Case::new(workload, &[progress.prove(source, 0)?], None));
+            match (workload.air().and(options.instance.clone()), &committed_proofs(workload)[..]) {
+                (Some(instance), _) => proved(&workload.clone().with_example(move |_| instance.clone())),
+                (None, []) => proved(workload),
+                (None, proofs) => Ok(Case::new(workload, proofs, committed_many_points(workload))),
+            }
         };
         let cases = options.workloads.iter().map(case).collect::<Result<Vec<_>, Error>>()?;
         Self::measure(&builds, &cases, options, progress)
@@ -169,7 +178,7 @@ impl Report {
         let ablation = steps_wanted.par_iter().map(step).collect::<Result<_, _>>()?;
         if let Some(url) = &options.rpc_url {
             let client = Client::new(url);
-            rows.iter_mut().try_for_each(|row| row.replay_on(&client))?;
+            rows.iter_mut().for_each(|row| row.replay_on(&client));
         }
 
         let workloads: Vec<_> = cases.iter().map(|case| &case.workload).collect();
@@ -194,5 +203,17 @@ impl Report {
             quoted: QUOTED.iter().filter(|q| built_in.contains(&q.workload)).copied().collect(),
             workloads: workloads.iter().map(subject).collect(),
         })
+    }
+}
+
+/// Refuses an AIR that has nothing to prove, or an instance that does not meet it.
+pub(crate) fn check_instance(workload: &Workload, instance: Option<&Instance>) -> Result<(), Error> {
+    let refuse = |fault: String| Error::Input(format!("workload {}: {fault}", workload.name()));
+    match (workload.air(), instance) {
+        (Some(stark), Some(instance)) => stark.check(instance).map_err(|e| refuse(e.to_string())),
+        (Some(stark), None) if !stark.has_example() => {
+            Err(refuse("an AIR needs --trace, and --public if it has public values".to_owned()))
+        }
+        _ => Ok(()),
     }
 }

@@ -1,5 +1,6 @@
 //! The report as Markdown, JSON and HTML.
 
+use alloy_primitives::hex;
 use minijinja::{Environment, Value, context};
 
 use super::rows::Row;
@@ -32,9 +33,13 @@ impl Report {
     pub fn files(&self) -> Result<Vec<(String, String)>, Error> {
         let mut files = Vec::new();
         for row in &self.rows {
-            let mut add = |name, text| files.push((format!("{}/{name}", row.replay), text));
-            add("initcode.hex", format!("{}\n", row.initcode_hex));
-            add("calldata.hex", format!("{}\n", row.calldata_hex));
+            let mut add = |name: &str, text| files.push((format!("{}/{name}", row.replay), text));
+            let line = |bytes: &[u8]| hex::encode_prefixed(bytes) + "\n";
+            for (index, table) in row.contract.tables.iter().enumerate() {
+                add(&format!("table-{index}.hex"), line(table));
+            }
+            add("initcode.hex", line(row.contract.initcode()));
+            add("calldata.hex", line(&row.calldata));
             add("flame-graph.svg", flame_graph(row)?);
         }
         let pages = [("md", self.markdown()), ("html", self.html()?), ("json", self.json())];

@@ -1,6 +1,6 @@
 //! The main measurement: one build of one workload's verifier, on each fork.
 
-use alloy_primitives::{U256, hex};
+use alloy_primitives::U256;
 use extfield_node::{Client, Hardfork};
 use extfield_prover::{Security, Workload};
 use extfield_verifier_sol::calldata;
@@ -35,9 +35,9 @@ pub(crate) struct Row {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub external: Option<External>,
     #[serde(skip)]
-    pub initcode_hex: String,
+    pub contract: Contract,
     #[serde(skip)]
-    pub calldata_hex: String,
+    pub calldata: Vec<u8>,
 }
 
 /// Execution gas with every price multiplied.
@@ -105,18 +105,16 @@ impl Row {
             security: workload.security(),
             replay: format!("replay/{name}/{}", arm.name()),
             external: None,
-            initcode_hex: hex::encode_prefixed(contract.initcode()),
-            calldata_hex: hex::encode_prefixed(first),
+            contract,
+            calldata: first.to_vec(),
             measured,
         })
     }
 
     /// Deploys and verifies on the user's node, whatever its fork and its precompiles.
-    pub fn replay_on(&mut self, client: &Client) -> Result<(), Error> {
-        let decode = |text: &str| hex::decode(text).map_err(Error::input);
-        let (initcode, calldata) = (decode(&self.initcode_hex)?, decode(&self.calldata_hex)?);
-        let receipt = (client.deploy(&initcode))
-            .and_then(|(address, _)| client.send_with_gas(address, &calldata, MAX_TX_GAS));
+    pub fn replay_on(&mut self, client: &Client) {
+        let address = self.contract.deploy(|code| client.deploy(code).map(|(address, _)| address));
+        let receipt = address.and_then(|to| client.send_with_gas(to, &self.calldata, MAX_TX_GAS));
         self.external = Some(match receipt {
             Ok(receipt) if receipt.success => External::TxGas(receipt.gas_used),
             Ok(_) if self.arithmetic == Arithmetic::SOFTWARE => {
@@ -125,7 +123,6 @@ impl Row {
             Ok(_) => External::Failure("reverted; has the node these precompiles?".into()),
             Err(error) => External::Failure(error.to_string()),
         });
-        Ok(())
     }
 }
 

@@ -34,9 +34,9 @@ pub(super) fn fallbacks<'a>(workloads: impl Iterator<Item = &'a Workload>) -> Op
     let figures = ["Overall, 2026 bound", "2025 bound", "2020 bound", "Binding in format 1"];
     let mut table = Table::new("Bits under older bounds and formats", &["Workload"], &figures);
     for workload in workloads.filter(|workload| workload.security().basis == Basis::Johnson) {
-        let Some(schedule) = workload.closing_schedule() else { continue };
         let gaps = [ProximityGap::Of2026, ProximityGap::Of2025, ProximityGap::Of2020];
-        let bits = gaps.map(|gap| Security::rounded(schedule.overall_under(gap)));
+        let bits = gaps.map(|gap| workload.overall_under(gap).map(Security::rounded));
+        let Some(bits) = bits.into_iter().collect::<Option<Vec<_>>>() else { continue };
         let old = workload.with_proof_version(ProofVersion::V1);
         let old = old.map(|old| Security::rounded(old.security().binding)).unwrap_or_default();
         table.row([workload.name().to_owned()].into_iter().chain(bits).chain([old]));

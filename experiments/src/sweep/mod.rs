@@ -5,10 +5,12 @@ mod model;
 mod plot;
 mod round;
 mod search;
+mod subject;
 
 use std::time::Instant;
 
 use extfield_node::Hardfork;
+use extfield_prover::air::Instance;
 use extfield_prover::whir::{Parameters, Schedule};
 use extfield_prover::{Calibration, Field, Security, Workload};
 use extfield_verifier_sol::build::{Artifact, Solc};
@@ -19,9 +21,10 @@ use serde::Serialize;
 use self::model::{GasModel, Tariff};
 use self::round::Round;
 use self::search::{Search, pareto};
+use self::subject::{Subject, constraints_file};
 use crate::by_fork::fork_title;
 use crate::report::builds::verifier;
-use crate::report::rows;
+use crate::report::{check_instance, rows};
 use crate::table::grouped;
 use crate::{Arithmetic, Contract, Error, Progress, Table};
 
@@ -59,6 +62,30 @@ pub struct Goal {
     pub max_seconds: f64,
     /// Whose transaction gas counts.
     pub fork: Hardfork,
+    air: Option<Workload>,
+}
+
+impl Goal {
+    /// The size, the field and the security of an AIR's workload. The points are that AIR under
+    /// other schedules, and [`Sweep::confirm`] proves `instance`.
+    pub fn for_air(workload: &Workload, instance: Option<Instance>) -> Result<Self, Error> {
+        let no_air = || Error::Input(format!("{} is not an AIR's workload", workload.name()));
+        let stark = workload.air().ok_or_else(no_air)?;
+        let mut air = workload.clone();
+        if let Some(instance) = instance {
+            check_instance(workload, Some(&instance))?;
+            air = air.with_example(move |_| instance.clone());
+        }
+        Ok(Self {
+            variables: stark.schedule().variables(),
+            level: stark.security_level(),
+            overall: true,
+            collision_bits: stark.security_level(),
+            fields: vec![stark.field()],
+            air: Some(air),
+            ..Self::default()
+        })
+    }
 }
 
 impl Default for Goal {
@@ -74,6 +101,7 @@ impl Default for Goal {
             max_pow_bits: 30,
             max_seconds: 600.0,
             fork: Hardfork::Osaka,
+            air: None,
         }
     }
 }
@@ -105,6 +133,8 @@ pub struct Sweep {
     variables: usize,
     fork: Hardfork,
     points: Vec<Point>,
+    #[serde(skip)]
+    air: Option<Workload>,
 }
 
 impl Sweep {
@@ -119,7 +149,8 @@ impl Sweep {
         let (clock, tariff) = (Calibration::measure(), Tariff::of(goal.fork));
         let mut points = Vec::new();
         for arm in [Arithmetic::software(), Arithmetic::precompiles()] {
-            let search = |base| candidates(goal, &base, &arm, &tariff, &clock);
+            let subject = Subject::new(goal.air.as_ref().and_then(Workload::air), &arm)?;
+            let search = |base| candidates(goal, &base, (&subject, &arm), &tariff, &clock);
             let found = bases(goal).into_par_iter().map(search).collect::<Result<Vec<_>, _>>()?;
             let position = |point: &Point| (point.predicted.seconds, point.predicted.tx_gas as f64);
             let front = thin(pareto(found.concat(), position, 1.0));
@@ -132,7 +163,8 @@ impl Sweep {
                     .into(),
             ));
         }
-        Ok(Self { version: FORMAT_VERSION, variables: goal.variables, fork: goal.fork, points })
+        let Goal { variables, fork, air, .. } = goal.clone();
+        Ok(Self { version: FORMAT_VERSION, variables, fork, points, air })
     }
 
     /// Proves, compiles and measures `count` points, spread evenly over both fronts.
@@ -142,11 +174,12 @@ impl Sweep {
         solc: &Solc,
         progress: &dyn Progress,
     ) -> Result<(), Error> {
+        self.air.iter().try_for_each(|air| check_instance(air, None))?;
         let (count, total) = (count.min(self.points.len()), self.points.len());
         for done in 0..count {
             progress.step("confirming", done, count);
             let point = &mut self.points[(2 * done + 1) * total / (2 * count)];
-            let (workload, arm) = (point.workload(), Arithmetic::load(&point.arithmetic)?);
+            let (workload, arm) = (point.workload(self.air.as_ref()), Arithmetic::load(&point.arithmetic)?);
             let artifact = Artifact::obtain(&verifier(&workload, arm.set())?, solc)?;
             let start = Instant::now();
             let call = calldata(&progress.prove(&workload, 0)?);
@@ -166,7 +199,13 @@ impl Sweep {
 
     /// Each point as a workload of the point's name.
     pub fn workloads(&self) -> impl Iterator<Item = Workload> {
-        self.points.iter().map(Point::workload)
+        self.points.iter().map(|point| point.workload(self.air.as_ref()))
+    }
+
+    /// The name and the bytes of the constraint file that an AIR's workloads need beside them.
+    pub fn constraints(&self) -> Option<(String, Vec<u8>)> {
+        let workload = self.air.as_ref()?;
+        Some((constraints_file(workload), workload.air()?.constraints().encode()))
     }
 
     /// The points, each with its measurement below it if it has one.
@@ -226,9 +265,14 @@ impl Sweep {
 }
 
 impl Point {
-    fn workload(&self) -> Workload {
-        let schedule = Schedule::new(self.parameters.clone()).expect("the search derived it");
-        Workload::from_schedule(&self.name, schedule).expect("a point's name is plain")
+    fn workload(&self, air: Option<&Workload>) -> Workload {
+        let (name, parameters) = (&self.name, self.parameters.clone());
+        let workload = match air.and_then(|air| Some((air.air()?, constraints_file(air)))) {
+            Some((stark, file)) => (stark.with_schedule(parameters))
+                .and_then(|stark| Workload::from_air(name, stark.with_file(&file))),
+            None => Schedule::new(parameters).and_then(|one| Workload::from_schedule(name, one)),
+        };
+        workload.expect("the search derived it")
     }
 }
 
@@ -265,7 +309,7 @@ fn bases(goal: &Goal) -> Vec<Parameters> {
 fn candidates(
     goal: &Goal,
     base: &Parameters,
-    arm: &Arithmetic,
+    (subject, arm): (&Subject, &Arithmetic),
     tariff: &Tariff,
     clock: &Calibration,
 ) -> Result<Vec<Point>, Error> {
@@ -282,13 +326,13 @@ fn candidates(
     });
     let point = |parameters: Parameters| {
         let schedule = Schedule::new(parameters.clone()).ok()?;
-        let (rounds, security) = (Round::all(&schedule), schedule.security());
-        let execution_gas = model.execution_gas(&rounds);
+        let (security, seconds) = subject.under(&schedule, clock)?;
+        let (execution_gas, bytes) = model.predict(subject, &Round::all(&schedule));
         let predicted = Figures {
-            seconds: clock.estimate(&schedule).seconds,
-            tx_gas: tariff.tx_gas(execution_gas, &rounds) as u64,
+            seconds,
+            tx_gas: tariff.tx_gas(execution_gas, bytes) as u64,
             execution_gas: execution_gas as u64,
-            calldata_bytes: model::calldata_bytes(&rounds) as u64,
+            calldata_bytes: model::calldata_bytes(bytes) as u64,
             runtime_bytes: None,
         };
         let (level, bound) = (goal.level as f64, goal.level.min(goal.collision_bits) as f64);

@@ -8,6 +8,7 @@ use extfield_prover::Field;
 use serde::{Deserialize, Serialize};
 
 use super::round::{FEATURES, Round};
+use super::subject::Subject;
 use crate::{Arithmetic, Error};
 
 pub(super) const MODEL_VERSION: u32 = 1;
@@ -55,6 +56,13 @@ impl GasModel {
         Ok(Self(FEATURES.map(|(name, _)| fit.gas_per_unit.get(name).copied().unwrap_or(0.0))))
     }
 
+    /// The execution gas of a whole proof, and its bytes.
+    pub fn predict(&self, subject: &Subject, rounds: &[Round]) -> (f64, f64) {
+        let bytes: f64 = rounds.iter().map(Round::bytes).sum();
+        let gas = subject.openings * self.execution_gas(rounds) + subject.execution_gas;
+        (gas, subject.openings * bytes + subject.bytes)
+    }
+
     pub fn execution_gas(&self, rounds: &[Round]) -> f64 {
         let features = rounds.iter().flat_map(|round| round.features().into_iter().zip(self.0));
         features.map(|(count, gas)| count * gas).sum()
@@ -92,16 +100,15 @@ impl Tariff {
         }
     }
 
-    pub fn tx_gas(&self, execution_gas: f64, rounds: &[Round]) -> f64 {
-        let bytes: f64 = rounds.iter().map(Round::bytes).sum();
+    pub fn tx_gas(&self, execution_gas: f64, bytes: f64) -> f64 {
         let gas = |charge: Charge| charge.fixed + charge.per_byte * bytes;
         (gas(self.ordinary) + execution_gas).max(gas(self.floor))
     }
 }
 
 /// The expected length of the calldata.
-pub(super) fn calldata_bytes(rounds: &[Round]) -> f64 {
-    FRAMING_ZEROS + FRAMING_OTHERS + rounds.iter().map(Round::bytes).sum::<f64>()
+pub(super) fn calldata_bytes(bytes: f64) -> f64 {
+    FRAMING_ZEROS + FRAMING_OTHERS + bytes
 }
 
 #[cfg(test)]
@@ -118,18 +125,19 @@ mod tests {
     #[test]
     fn transaction_gas_of_built_in_workloads_is_predicted_within_3_percent() {
         for workload in BUILT_IN.iter().map(|entry| entry.workload()) {
-            let Some(schedule) = workload.whir() else { continue };
+            let Some(schedule) = workload.closing_schedule() else { continue };
             let (rounds, call) = (Round::all(schedule), calldata(&committed_proofs(&workload)[0]));
             for arm in [Arithmetic::software(), Arithmetic::precompiles()] {
                 let sources = Sources::verifier(&workload, arm.set()).unwrap();
                 let contract = Contract::from(&Artifact::built_in(&sources).unwrap().unwrap());
                 let measured =
                     Measurement::run(&contract, &call, arm.set(), Hardfork::Cancun).unwrap().tx_gas;
-                let execution =
-                    GasModel::load(schedule.field(), &arm).unwrap().execution_gas(&rounds);
+                let subject = Subject::new(workload.air(), &arm).unwrap();
+                let (execution, bytes) =
+                    GasModel::load(schedule.field(), &arm).unwrap().predict(&subject, &rounds);
                 for fork in FORKS {
                     let ratio =
-                        Tariff::of(fork).tx_gas(execution, &rounds) / measured.on(fork) as f64;
+                        Tariff::of(fork).tx_gas(execution, bytes) / measured.on(fork) as f64;
                     assert!(
                         (ratio - 1.0).abs() < 0.03,
                         "{}, {}, {fork}: predicted {ratio:.3} times the receipt; run `cargo \

@@ -244,9 +244,7 @@ impl Stark {
         })
     }
 
-    /// The same, with the instances that [`prove`](crate::prove) takes for each seed.
-    #[must_use]
-    pub fn with_example(self, example: impl Fn(u64) -> Instance + Send + Sync + 'static) -> Self {
+    pub(crate) fn with_example(self, example: impl Fn(u64) -> Instance + Send + Sync + 'static) -> Self {
         Self { example: Some(Arc::new(example)), ..self }
     }
 
@@ -254,6 +252,15 @@ impl Stark {
     #[must_use]
     pub fn with_file(self, file: &str) -> Self {
         Self { file: file.to_owned(), ..self }
+    }
+
+    /// The mean proving time.
+    pub fn expected_seconds(&self, speed: &crate::Calibration) -> f64 {
+        crate::system::ProofSystem::seconds(self, speed, crate::Backend::Cpu).0
+    }
+
+    pub fn has_example(&self) -> bool {
+        self.example.is_some()
     }
 
     pub fn example(&self, seed: u64) -> Option<Instance> {

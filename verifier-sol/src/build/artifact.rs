@@ -18,6 +18,8 @@ pub struct Artifact {
     runtime_bytes: usize,
     abi: Value,
     initcode: Bytes,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    tables: Vec<Bytes>,
     symbols: Symbols,
 }
 
@@ -32,8 +34,8 @@ impl Artifact {
         runtime_bytes: usize,
         symbols: Symbols,
     ) -> Self {
-        let inputs = Self::hash_inputs(sources);
-        Self { version: FORMAT_VERSION, inputs, runtime_bytes, abi, initcode, symbols }
+        let (inputs, tables) = (Self::hash_inputs(sources), sources.tables().to_vec());
+        Self { version: FORMAT_VERSION, inputs, runtime_bytes, abi, initcode, tables, symbols }
     }
 
     /// The hash of everything that decides an artifact: compiler, settings, sources and contract.
@@ -62,6 +64,11 @@ impl Artifact {
     /// The data of the transaction that deploys the contract.
     pub fn initcode(&self) -> &Bytes {
         &self.initcode
+    }
+
+    /// The contracts to deploy first, as in [`Sources::tables`].
+    pub fn tables(&self) -> &[Bytes] {
+        &self.tables
     }
 
     /// The length of the deployed code, which EIP-170 limits.

@@ -13,6 +13,7 @@ pub struct Contract {
     state: InMemoryDB,
     factory: ExtfieldEvmFactory,
     address: Address,
+    nonce: u64,
     errors: Vec<String>,
 }
 
@@ -29,19 +30,24 @@ impl Contract {
     pub fn deploy(artifact: &Artifact, set: &PrecompileSet) -> Self {
         let factory = ExtfieldEvmFactory::new(set.clone());
         let mut evm = factory.create_evm(InMemoryDB::default(), environment());
-        let created =
-            evm.transact_commit(transaction(0, TxKind::Create, artifact.initcode())).unwrap();
-        let address = created.created_address().unwrap_or_else(|| panic!("{created:?}"));
+        let mut nonce = 0;
+        let mut create = |initcode: &[u8]| {
+            let created = evm.transact_commit(transaction(nonce, TxKind::Create, initcode)).unwrap();
+            nonce += 1;
+            created.created_address().unwrap_or_else(|| panic!("{created:?}"))
+        };
+        let tables = Vec::from_iter(artifact.tables().iter().flat_map(|table| create(table).into_word().0));
+        let address = create(&[artifact.initcode(), &tables[..]].concat());
         let errors =
             artifact.abi().as_array().unwrap().iter().filter(|item| item["type"] == "error");
         let errors = errors.map(|item| item["name"].as_str().unwrap().to_owned()).collect();
-        Self { state: evm.into_db(), factory, address, errors }
+        Self { state: evm.into_db(), factory, address, nonce, errors }
     }
 
     /// The output of a call, or the name of its error.
     pub fn call(&self, calldata: &[u8]) -> Result<Bytes, String> {
         let mut evm = self.factory.create_evm(self.state.clone(), environment());
-        match evm.transact(transaction(1, self.address.into(), calldata)).unwrap().result {
+        match evm.transact(transaction(self.nonce, self.address.into(), calldata)).unwrap().result {
             ExecutionResult::Success { output, .. } => Ok(output.into_data()),
             ExecutionResult::Revert { output, .. } => {
                 let named = self

@@ -1,0 +1,7 @@
+//! The AIRs of the built-in workloads. They use only what any user of `extfield-prover` has.
+
+pub mod hash_chain;
+pub mod payroll;
+mod poseidon;
+
+pub use poseidon::Digest;

@@ -1,0 +1,51 @@
+//! What a schedule is for: one opening, or the openings that end an AIR's proof.
+
+use extfield_prover::air::Stark;
+use extfield_prover::whir::Schedule;
+use extfield_prover::{Calibration, Security, Workload};
+use extfield_verifier_sol::air_gas;
+
+use crate::{Arithmetic, Error};
+
+/// A public value has 4 bytes in a word, and its 28 zeros cost as much as 7 other bytes.
+const BYTES_PER_PUBLIC_VALUE: usize = 11;
+
+/// The costs beside the schedule's own, for one arithmetic.
+pub(super) struct Subject<'a> {
+    air: Option<&'a Stark>,
+    pub openings: f64,
+    pub execution_gas: f64,
+    /// Added to those of the openings, whose statements an AIR's proof does not send.
+    pub bytes: f64,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(air: Option<&'a Stark>, arm: &Arithmetic) -> Result<Self, Error> {
+        let Some(stark) = air else {
+            return Ok(Self { air, openings: 1.0, execution_gas: 0.0, bytes: 0.0 });
+        };
+        let (schedule, openings) = (stark.schedule(), stark.opened().count());
+        let statement = 32 + 4 * schedule.field().degree() * (schedule.variables() + 1);
+        let own = stark.own_proof_bytes() + BYTES_PER_PUBLIC_VALUE * stark.constraints().public_values();
+        Ok(Self {
+            air,
+            openings: openings as f64,
+            execution_gas: air_gas(stark, arm.name() == Arithmetic::PRECOMPILES).map_err(Error::input)?,
+            bytes: own as f64 - (openings * statement) as f64,
+        })
+    }
+
+    /// The security and the proving time under `schedule`, unless that is too weak for the AIR.
+    pub fn under(&self, schedule: &Schedule, clock: &Calibration) -> Option<(Security, f64)> {
+        let Some(stark) = self.air else {
+            return Some((schedule.security(), clock.estimate(schedule).seconds));
+        };
+        let stark = stark.with_schedule(schedule.parameters().clone()).ok()?;
+        Some((stark.security(), stark.expected_seconds(clock)))
+    }
+}
+
+/// The constraint file that an AIR's points name.
+pub(super) fn constraints_file(workload: &Workload) -> String {
+    format!("{}.constraints.json", workload.name())
+}
