@@ -20,6 +20,12 @@ impl Failure {
         Self::Input(error.into())
     }
 
+    /// Says what the user may have meant, after the error.
+    pub fn hint(self, hint: &str) -> Self {
+        let (Self::Run(error) | Self::Input(error)) = self;
+        Self::Input(anyhow::anyhow!("{error:#}; {hint}"))
+    }
+
     /// Prints the error with its causes and gives the exit status.
     pub fn report(self) -> ExitCode {
         let (error, status) = match self {

@@ -9,7 +9,7 @@ use crate::ProveError;
 pub use crate::cpu::Cpu;
 pub use crate::field::{Element, ONE};
 pub use crate::hash::{Digest, Hasher, keccak};
-pub use crate::kernels::{Factor, Isa, Modulus};
+pub use crate::kernels::{Factor, Isa, Modulus, Script};
 pub use crate::polynomial::{Polynomial, Weight, table};
 pub use crate::transcript::Transcript;
 use crate::whir::Oracle;

@@ -9,4 +9,4 @@ pub use calldata::calldata;
 pub use sources::Sources;
 pub use specialise::SourceError;
 #[doc(hidden)]
-pub use specialise::air_gas;
+pub use specialise::{air_gas, air_program};

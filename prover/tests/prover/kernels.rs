@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use extfield_prover::Field;
-use extfield_prover::engine::{Cpu, Engine, Isa, Modulus, Polynomial, keccak};
+use extfield_prover::engine::{Cpu, Engine, Isa, Modulus, Polynomial, Script, keccak};
 use extfield_prover::whir::Oracle;
 
 #[test]
@@ -50,5 +50,24 @@ fn hashing_stored_rows_gives_the_root_of_the_streamed_commitment() {
         let opened = tree.open(&(0..1 << oracle.depth).collect::<Vec<_>>()).unwrap();
         let rows: Vec<_> = opened.into_iter().flat_map(|opened| opened.row).collect();
         assert_eq!(cpu.hash_rows(&rows, 10, 25).unwrap()[oracle.depth], [tree.root()]);
+    }
+}
+
+#[test]
+fn scripts_are_exact_at_the_largest_values_for_every_count_of_terms() {
+    for (isa, name) in Isa::available().flat_map(|isa| ["koalabear-ext5", "babybear-ext5"].map(|name| (isa, name))) {
+        let p = Field::from_name(name).unwrap().prime();
+        let modulus = Modulus::new(p);
+        let column: Vec<u32> = (0..37).map(|row| [p - 1, p - 2, p / 2, 0, 1][row % 5]).collect();
+        // The constant whose Montgomery form is the largest.
+        let factor = modulus.montgomery_mul(p - 1, 1);
+        for (pairs, terms) in (0..9).flat_map(|pairs| (0..9).map(move |terms| (pairs, terms))) {
+            let (mut script, mut output) = (Script::new(modulus, 2), [0; 37]);
+            script.outputs = vec![script.step(&vec![[0, 1]; pairs], &vec![(0, factor); terms])];
+            isa.run_script(&script, &[&column, &[p - 1]], &mut [&mut output]);
+            let sum = |&x: &u32| (pairs + terms) as u64 * u64::from(modulus.montgomery_mul(x, p - 1));
+            let expected = column.iter().map(|x| (sum(x) % u64::from(p)) as u32);
+            assert!(output.into_iter().eq(expected), "{isa:?}, {name}, {pairs} and {terms}");
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! The prover's tests, in one binary.
 
+mod air;
 mod backends;
 mod cheats;
 mod circle;

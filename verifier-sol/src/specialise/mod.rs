@@ -17,7 +17,7 @@ use include_dir::{Dir, include_dir};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
-pub use self::air::air_gas;
+pub use self::air::{air_gas, air_program};
 use self::memory::Map;
 use crate::Sources;
 

@@ -47,6 +47,8 @@ fn wanted() -> Vec<(String, Sources)> {
     }
     wanted.extend(crate::circle::partial_builds());
     wanted.extend(crate::kernels::wanted());
+    wanted.extend(crate::air::wanted());
+    wanted.extend(crate::programs::wanted());
     wanted
 }
 

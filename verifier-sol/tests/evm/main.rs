@@ -1,5 +1,6 @@
 //! The Solidity sources, compiled and run on revm.
 
+mod air;
 mod builds;
 mod chain;
 mod circle;
@@ -7,4 +8,7 @@ mod commitment;
 mod kernels;
 mod libraries;
 mod proofs;
+#[path = "../../../prover/tests/prover/air/random.rs"]
+mod random;
+mod programs;
 mod whir;

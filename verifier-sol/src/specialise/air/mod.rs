@@ -41,6 +41,11 @@ pub fn sources(name: &str, stark: &Stark, set: &PrecompileSet) -> Result<Sources
     Ok(sources.with_contract(FILE, "AirVerifier").with_tables(initcodes))
 }
 
+/// The compiled program, and the slots that it needs.
+pub fn air_program(stark: &Stark) -> Result<(Vec<u8>, usize), SourceError> {
+    Program::compile(stark).map(|program| (program.bytes, program.slots))
+}
+
 fn context(stark: &Stark, program: &Program, tables: &[Vec<u8>]) -> Value {
     let (prime, degree) = (stark.field().prime(), stark.round_degree());
     let values: Vec<_> = stark.opened().map(|stack| stack.values()).collect();
