@@ -21,6 +21,7 @@ pub struct InstanceArgs {
 }
 
 /// What one trace file must hold.
+#[derive(Clone, Copy)]
 struct Shape<'a> {
     name: &'a str,
     width: usize,
@@ -35,15 +36,24 @@ impl InstanceArgs {
             return Ok(None);
         }
         let [stark] = Vec::from_iter(workloads.iter().filter_map(Workload::air))[..] else {
-            return Err(Failure::input(anyhow!("--trace needs one --workload whose protocol is \"air\"")));
+            return Err(Failure::input(anyhow!(
+                "--trace needs one --workload whose protocol is \"air\""
+            )));
         };
         let (tables, prime) = (stark.constraints().widths(), stark.field().prime());
         if self.trace.len() != tables.len() {
             let names = Vec::from_iter(tables.map(|(name, _)| name));
-            return Err(Failure::input(anyhow!("--trace needs a file for each of the tables {names:?}")));
+            return Err(Failure::input(anyhow!(
+                "--trace needs a file for each of the tables {names:?}"
+            )));
         }
         let public_values = self.public_values(stark)?;
-        let shapes = tables.zip(stark.heights()).map(|((name, width), height)| Shape { name, width, height, prime });
+        let shapes = tables.zip(stark.heights()).map(|((name, width), height)| Shape {
+            name,
+            width,
+            height,
+            prime,
+        });
         let traces = shapes.zip(&self.trace).map(|(shape, path)| shape.read(path));
         Ok(Some(Instance::new(public_values, traces.collect::<Outcome<_>>()?)))
     }
@@ -60,7 +70,11 @@ impl InstanceArgs {
                 .map_err(|fault| Failure::input(anyhow!("--public: {fault}, or name a file")))?,
         };
         let found = values.len();
-        let wrong = || Failure::input(anyhow!("the workload needs {count} public values, and --public has {found}"));
+        let wrong = || {
+            Failure::input(anyhow!(
+                "the workload needs {count} public values, and --public has {found}"
+            ))
+        };
         (found == count).then_some(values).ok_or_else(wrong)
     }
 }
@@ -81,10 +95,17 @@ impl Shape<'_> {
     fn words(&self, bytes: &[u8]) -> anyhow::Result<Vec<u32>> {
         let (Self { name, width, height, prime }, found) = (*self, bytes.len());
         let needed = 4 * width * height;
-        ensure!(found == needed, "it has {found} bytes, and table {name:?} needs {needed}: {height} rows of {width} words");
+        ensure!(
+            found == needed,
+            "it has {found} bytes, and table {name:?} needs {needed}: {height} rows of {width} words"
+        );
         let cells: Vec<_> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
         if let Some(at) = cells.iter().position(|&cell| cell >= prime) {
-            bail!("row {}, column {} is not below {prime}; words are little-endian", at / width, at % width);
+            bail!(
+                "row {}, column {} is not below {prime}; words are little-endian",
+                at / width,
+                at % width
+            );
         }
         Ok(cells)
     }
@@ -94,19 +115,33 @@ impl Shape<'_> {
         let Self { name, width, height, prime } = *self;
         let json = text.trim_start().starts_with(['[', '{']);
         if json {
-            serde_json::from_str::<Vec<IgnoredAny>>(text).context("it is not a JSON array of rows")?;
+            serde_json::from_str::<Vec<IgnoredAny>>(text)
+                .context("it is not a JSON array of rows")?;
         }
         let (unit, first) = if json { ("row", 0) } else { ("line", 1) };
-        let ends: &[char] = if json { &[']'] } else if text.contains('\n') { &['\n'] } else { &['\r'] };
+        let ends: &[char] = if json {
+            &[']']
+        } else if text.contains('\n') {
+            &['\n']
+        } else {
+            &['\r']
+        };
         let (mut cells, mut heading) = (Vec::new(), None);
-        for (place, row) in (first..).zip(text.split(ends)).filter(|(_, row)| !row.trim().starts_with('#')) {
+        for (place, row) in
+            (first..).zip(text.split(ends)).filter(|(_, row)| !row.trim().starts_with('#'))
+        {
             let row = numbers::words(row).map(|word| numbers::number(word, prime));
             match row.collect::<Result<Vec<_>, _>>() {
                 // A title or a header. If it was a row with a mistake, a row will be missing.
-                Err(fault) if cells.is_empty() && !json => heading = Some(anyhow!("{unit} {place}: {fault}")),
+                Err(fault) if cells.is_empty() && !json => {
+                    heading = Some(anyhow!("{unit} {place}: {fault}"))
+                }
                 Err(fault) => bail!("{unit} {place}: {fault}"),
                 Ok(row) if [0, width, width * height].contains(&row.len()) => cells.extend(row),
-                Ok(row) => bail!("{unit} {place} has {} numbers, and table {name:?} has {width} columns", row.len()),
+                Ok(row) => bail!(
+                    "{unit} {place} has {} numbers, and table {name:?} has {width} columns",
+                    row.len()
+                ),
             }
         }
         let found = cells.len() / width;

@@ -49,7 +49,9 @@ pub fn read(path: &Path, most: usize, prime: u32) -> Outcome<Vec<u32>> {
     for (line, text) in (1..).zip(text.lines()).filter(|(_, text)| !text.trim().starts_with('#')) {
         for word in words(text) {
             numbers.push(number(word, prime).map_err(|fault| {
-                Failure::input(anyhow!("{path}, line {line}: {fault}, and start a title or a header with #"))
+                Failure::input(anyhow!(
+                    "{path}, line {line}: {fault}, and start a title or a header with #"
+                ))
             })?);
         }
     }

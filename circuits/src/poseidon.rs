@@ -28,7 +28,8 @@ pub(crate) const COLUMNS: usize = num_cols::<16, 3, 0, 4, 20>();
 /// The first row of the circulant matrix, which `p3-koala-bear` does not export.
 const MATRIX: [i64; 16] = [1, 1, 51, 1, 11, 17, 2, 1, 101, 63, 15, 2, 67, 22, 13, 3];
 
-static PERMUTATION: LazyLock<Poseidon1KoalaBear<16>> = LazyLock::new(default_koalabear_poseidon1_16);
+static PERMUTATION: LazyLock<Poseidon1KoalaBear<16>> =
+    LazyLock::new(default_koalabear_poseidon1_16);
 
 static ROUNDS: LazyLock<Rounds> = LazyLock::new(|| {
     let constants = Poseidon1Constants {

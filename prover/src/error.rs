@@ -63,7 +63,9 @@ pub enum ProveError {
         constraint: usize,
     },
     /// A tuple is not received as often as it is sent.
-    #[error("table {table:?} has {tuple:?} in lookup {lookup} in row {row}, and its counts do not cancel")]
+    #[error(
+        "table {table:?} has {tuple:?} in lookup {lookup} in row {row}, and its counts do not cancel"
+    )]
     Lookup {
         /// The table's name.
         table: String,

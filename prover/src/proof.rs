@@ -164,7 +164,8 @@ impl Proof {
         };
         if public_values.is_some() {
             let file: AirFile = serde_json::from_slice(json).map_err(syntax)?;
-            return Self::from_public_values(file.public_values, hex("proof", &file.proof)?).of(version);
+            return Self::from_public_values(file.public_values, hex("proof", &file.proof)?)
+                .of(version);
         }
         let file: File = serde_json::from_slice(json).map_err(syntax)?;
         let values = match (file.value, file.values) {

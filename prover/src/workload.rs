@@ -200,7 +200,10 @@ impl Workload {
     /// The same AIR, with the instances that [`prove`](crate::prove) takes for each seed.
     #[doc(hidden)]
     #[must_use]
-    pub fn with_example(self, example: impl Fn(u64) -> air::Instance + Send + Sync + 'static) -> Self {
+    pub fn with_example(
+        self,
+        example: impl Fn(u64) -> air::Instance + Send + Sync + 'static,
+    ) -> Self {
         match self.air().cloned() {
             Some(stark) => Self { system: Arc::new(stark.with_example(example)), ..self },
             None => self,

@@ -82,7 +82,9 @@ pub fn run(args: Args) -> Outcome {
     match &air {
         Some((stark, instance)) => stark.check(instance).map_err(Failure::input)?,
         None if !args.dry_run && workload.air().is_some_and(|stark| !stark.has_example()) => {
-            return Err(Failure::input(anyhow!("an AIR needs --trace, and --public if it has public values")));
+            return Err(Failure::input(anyhow!(
+                "an AIR needs --trace, and --public if it has public values"
+            )));
         }
         None => {}
     }

@@ -77,7 +77,8 @@ pub fn run(args: Args) -> Outcome {
     if let Some(bytes) = runtime_bytes.filter(|&bytes| bytes > MAX_RUNTIME_BYTES) {
         eprintln!("warning: {bytes} bytes of code are too many to deploy before Amsterdam");
     }
-    let initcode_bytes = artifact.as_ref().map(|one| one.initcode().len() + 32 * one.tables().len());
+    let initcode_bytes =
+        artifact.as_ref().map(|one| one.initcode().len() + 32 * one.tables().len());
     if let Some(bytes) = initcode_bytes.filter(|&bytes| bytes > 2 * MAX_RUNTIME_BYTES) {
         eprintln!("warning: {bytes} bytes of initcode are too many to deploy before Amsterdam");
     }

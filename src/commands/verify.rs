@@ -91,10 +91,10 @@ pub(super) fn describe(workload: &Workload, proof: &Proof, result: &mut Value) {
     if let Some(values) = proof.public_values() {
         result["public_values"] = json!(values);
     } else {
-    result["commitment"] = json!(hex::encode_prefixed(proof.commitment()));
-    result["point"] = json!(hex::encode_prefixed(proof.point()));
-    result["value"] = json!(hex::encode_prefixed(proof.value()));
-    result["values"] = proof.values().iter().map(hex::encode_prefixed).collect();
+        result["commitment"] = json!(hex::encode_prefixed(proof.commitment()));
+        result["point"] = json!(hex::encode_prefixed(proof.point()));
+        result["value"] = json!(hex::encode_prefixed(proof.value()));
+        result["values"] = proof.values().iter().map(hex::encode_prefixed).collect();
     }
     result["security"] = json!(workload.security());
     result["warning"] = json!(workload.caution());

@@ -16,7 +16,8 @@ sol! {
 /// The calldata for a proof and its statement: of `verify`, or of `verifyMany` for several values.
 pub fn calldata(proof: &Proof) -> Vec<u8> {
     if let Some(values) = proof.public_values() {
-        let (values, proof) = (values.iter().copied().map(U256::from), proof.bytes().to_vec().into());
+        let (values, proof) =
+            (values.iter().copied().map(U256::from), proof.bytes().to_vec().into());
         return IAirVerifier::verifyCall { publicValues: values.collect(), proof }.abi_encode();
     }
     let (commitment, point) = (proof.commitment().into(), proof.point().to_vec().into());

@@ -133,9 +133,12 @@ impl Report {
             builds.check(&verifier(workload, Arithmetic::precompiles().set())?)?;
         }
         let case = |workload: &Workload| {
-            let proved = |source: &Workload| Ok(Case::new(workload, &[progress.prove(source, 0)?], None));
+            let proved =
+                |source: &Workload| Ok(Case::new(workload, &[progress.prove(source, 0)?], None));
             match (workload.air().and(options.instance.clone()), &committed_proofs(workload)[..]) {
-                (Some(instance), _) => proved(&workload.clone().with_example(move |_| instance.clone())),
+                (Some(instance), _) => {
+                    proved(&workload.clone().with_example(move |_| instance.clone()))
+                }
                 (None, []) => proved(workload),
                 (None, proofs) => Ok(Case::new(workload, proofs, committed_many_points(workload))),
             }
@@ -207,7 +210,10 @@ impl Report {
 }
 
 /// Refuses an AIR that has nothing to prove, or an instance that does not meet it.
-pub(crate) fn check_instance(workload: &Workload, instance: Option<&Instance>) -> Result<(), Error> {
+pub(crate) fn check_instance(
+    workload: &Workload,
+    instance: Option<&Instance>,
+) -> Result<(), Error> {
     let refuse = |fault: String| Error::Input(format!("workload {}: {fault}", workload.name()));
     match (workload.air(), instance) {
         (Some(stark), Some(instance)) => stark.check(instance).map_err(|e| refuse(e.to_string())),

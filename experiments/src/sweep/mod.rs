@@ -179,7 +179,8 @@ impl Sweep {
         for done in 0..count {
             progress.step("confirming", done, count);
             let point = &mut self.points[(2 * done + 1) * total / (2 * count)];
-            let (workload, arm) = (point.workload(self.air.as_ref()), Arithmetic::load(&point.arithmetic)?);
+            let (workload, arm) =
+                (point.workload(self.air.as_ref()), Arithmetic::load(&point.arithmetic)?);
             let artifact = Artifact::obtain(&verifier(&workload, arm.set())?, solc)?;
             let start = Instant::now();
             let call = calldata(&progress.prove(&workload, 0)?);

@@ -26,11 +26,13 @@ impl<'a> Subject<'a> {
         };
         let (schedule, openings) = (stark.schedule(), stark.opened().count());
         let statement = 32 + 4 * schedule.field().degree() * (schedule.variables() + 1);
-        let own = stark.own_proof_bytes() + BYTES_PER_PUBLIC_VALUE * stark.constraints().public_values();
+        let own =
+            stark.own_proof_bytes() + BYTES_PER_PUBLIC_VALUE * stark.constraints().public_values();
         Ok(Self {
             air,
             openings: openings as f64,
-            execution_gas: air_gas(stark, arm.name() == Arithmetic::PRECOMPILES).map_err(Error::input)?,
+            execution_gas: air_gas(stark, arm.name() == Arithmetic::PRECOMPILES)
+                .map_err(Error::input)?,
             bytes: own as f64 - (openings * statement) as f64,
         })
     }

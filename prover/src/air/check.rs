@@ -58,7 +58,8 @@ fn at_most(what: &str, found: usize, most: usize) -> Result<(), String> {
 }
 
 fn together(tables: &[Table]) -> Result<(), String> {
-    let total = |count: fn(&Table) -> usize| tables.iter().map(count).fold(0, usize::saturating_add);
+    let total =
+        |count: fn(&Table) -> usize| tables.iter().map(count).fold(0, usize::saturating_add);
     if tables.is_empty() {
         return Err("there is no table".to_owned());
     }
@@ -82,7 +83,8 @@ fn together(tables: &[Table]) -> Result<(), String> {
         }
         for lookup in &table.lookups {
             let (Some(bus), Some(tuple)) = (&lookup.bus, lookup.tuples.first()) else { continue };
-            let (width, known) = (tuple.fields.len(), widths.entry(bus).or_insert(tuple.fields.len()));
+            let (width, known) =
+                (tuple.fields.len(), widths.entry(bus).or_insert(tuple.fields.len()));
             if width != *known {
                 return Err(format!("the bus {bus:?} has tuples of {known} fields and of {width}"));
             }
@@ -102,7 +104,9 @@ fn columns(table: &Table, prime: u32) -> Result<(), String> {
                 return Err(format!("{kind} column {index} has {len} values, not a power of two"));
             }
             if let Some(value) = column.iter().find(|&&value| value >= prime) {
-                return Err(format!("{kind} column {index} has {value}, which is not below {prime}"));
+                return Err(format!(
+                    "{kind} column {index} has {value}, which is not below {prime}"
+                ));
             }
         }
     }
@@ -131,10 +135,14 @@ fn expressions(table: &Table, prime: u32, visits: &mut usize) -> Result<Degrees,
         if lookup.bus.is_some() && lookup.tuples.len() > 1 {
             return Err(format!("lookup {index} is on a bus, and so must have one tuple"));
         }
-        for &node in lookup.tuples.iter().flat_map(|tuple| tuple.fields.iter().chain([&tuple.count])) {
+        for &node in
+            lookup.tuples.iter().flat_map(|tuple| tuple.fields.iter().chain([&tuple.count]))
+        {
             let facts = of(node)?;
             if facts.periodic {
-                return Err(format!("lookup {index} reads a periodic column, which is not supported"));
+                return Err(format!(
+                    "lookup {index} reads a periodic column, which is not supported"
+                ));
             }
             degrees.lookups = degrees.lookups.max(facts.degree);
             *visits = visits.saturating_add(facts.tree_size).min(2 * MAX_VISITS);
@@ -161,7 +169,9 @@ fn expressions(table: &Table, prime: u32, visits: &mut usize) -> Result<Degrees,
 
 fn facts(table: &Table, prime: u32, earlier: &[Facts], node: Node) -> Result<Facts, String> {
     if let Some(later) = node.operands().find(|&operand| operand >= earlier.len()) {
-        return Err(format!("uses node {later}, which is not before it; expressions cannot be cyclic"));
+        return Err(format!(
+            "uses node {later}, which is not before it; expressions cannot be cyclic"
+        ));
     }
     let leaf = Facts { degree: 1, tree_size: 1, ..Facts::default() };
     let among = |kind: &str, index: usize, count: usize, facts: Facts| {
@@ -169,7 +179,10 @@ fn facts(table: &Table, prime: u32, earlier: &[Facts], node: Node) -> Result<Fac
     };
     let prime = u64::from(prime);
     let join = |a: Facts, b: Facts, degree, fold: &dyn Fn(u64, u64) -> u64| Facts {
-        constant: a.constant.zip(b.constant).map(|(a, b)| (fold(a.into(), b.into()) % prime) as u32),
+        constant: a
+            .constant
+            .zip(b.constant)
+            .map(|(a, b)| (fold(a.into(), b.into()) % prime) as u32),
         degree,
         depth: 1 + a.depth.max(b.depth),
         tree_size: a.tree_size.saturating_add(b.tree_size).saturating_add(1),
@@ -182,7 +195,9 @@ fn facts(table: &Table, prime: u32, earlier: &[Facts], node: Node) -> Result<Fac
             return Err(format!("is {value}, which is not below {prime}"));
         }
         Node::Constant(value) => Facts { constant: Some(value), ..zero },
-        Node::Public(i) => among("public value", i, table.public_values, Facts { degree: 0, ..leaf })?,
+        Node::Public(i) => {
+            among("public value", i, table.public_values, Facts { degree: 0, ..leaf })?
+        }
         Node::Main(i) | Node::MainNext(i) => among("main column", i, table.width, leaf)?,
         Node::Preprocessed(i) | Node::PreprocessedNext(i) => {
             among("preprocessed column", i, table.preprocessed.len(), leaf)?

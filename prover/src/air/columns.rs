@@ -58,7 +58,8 @@ impl Writer {
             value.iter().enumerate().map(move |(i, &slot)| (slot, field.mul(weight, monomial(i))))
         };
         let terms: Vec<_> = terms.into_iter().flat_map(planes).collect();
-        let plane = |k: usize| Vec::from_iter(terms.iter().map(|(slot, weight)| (*slot, weight[k])));
+        let plane =
+            |k: usize| Vec::from_iter(terms.iter().map(|(slot, weight)| (*slot, weight[k])));
         (0..field.degree()).map(|k| self.script.step(&[], &plane(k))).collect()
     }
 
@@ -134,7 +135,10 @@ pub(super) fn map(script: &Script, inputs: &[&[u32]], rows: usize) -> Vec<Vec<u3
 }
 
 fn parts<'a>(inputs: &[&'a [u32]], rows: Range<usize>) -> Vec<&'a [u32]> {
-    inputs.iter().map(|&input| if input.len() == 1 { input } else { &input[rows.clone()] }).collect()
+    inputs
+        .iter()
+        .map(|&input| if input.len() == 1 { input } else { &input[rows.clone()] })
+        .collect()
 }
 
 /// 2^32 mod p, the factor of the Montgomery form.
@@ -144,7 +148,8 @@ pub(super) fn radix(field: Field) -> u32 {
 
 /// The planes of each column's first half, then of its second.
 pub(super) fn halves<'a>(column: &'a Column) -> impl Iterator<Item = &'a [u32]> {
-    let half = |high| column.iter().map(move |plane| &plane[high * plane.len() / 2..][..plane.len() / 2]);
+    let half =
+        |high| column.iter().map(move |plane| &plane[high * plane.len() / 2..][..plane.len() / 2]);
     half(0).chain(half(1))
 }
 
@@ -180,7 +185,8 @@ impl Rows<'_> {
         };
         let (one, inputs) = (input(), Vec::from_iter(self.columns.iter().map(|_| input())));
         let forms = || nodes.iter().map(|&node| &self.forms[node]);
-        let wires = writer.circuit(&self.circuit, forms().flatten().map(|term| term.0), &one, &inputs);
+        let wires =
+            writer.circuit(&self.circuit, forms().flatten().map(|term| term.0), &one, &inputs);
         let shrink = Modulus::new(field.prime()).montgomery_mul(1, 1);
         let output = |form| writer.sum(&self.circuit.scale(form, shrink), &wires)[0];
         writer.script.outputs = forms().map(output).collect();

@@ -22,7 +22,11 @@ use crate::{Proof, ProveError};
 /// `p3-multi-stark` from the AIRs that `stark`'s tables were exported from. That is slower.
 ///
 /// `EF` is the quintic extension of `F`.
-pub fn prove_compiled<F, EF, A>(stark: &Stark, airs: &[&A], instance: &Instance) -> Result<Proof, ProveError>
+pub fn prove_compiled<F, EF, A>(
+    stark: &Stark,
+    airs: &[&A],
+    instance: &Instance,
+) -> Result<Proof, ProveError>
 where
     F: PrimeField32,
     EF: ExtensionField<F, ExtensionPacking: From<EF> + From<F::Packing>>,
@@ -30,19 +34,25 @@ where
 {
     let (field, constraints) = (stark.field(), stark.constraints());
     let tables = constraints.tables();
-    let is_source = |(air, table): (&&A, &Table)| export::table::<F, A>(&table.name, air).is_ok_and(|t| t == *table);
+    let is_source = |(air, table): (&&A, &Table)| {
+        export::table::<F, A>(&table.name, air).is_ok_and(|t| t == *table)
+    };
     let same_field = (F::ORDER_U32, EF::DIMENSION) == (field.prime(), field.degree())
-        && lower::<F, EF>(lift::<F, EF>(&monomial(4)).square()) == field.mul(monomial(4), monomial(4));
+        && lower::<F, EF>(lift::<F, EF>(&monomial(4)).square())
+            == field.mul(monomial(4), monomial(4));
     if !same_field || airs.len() != tables.len() || !airs.iter().zip(tables).all(is_source) {
-        return Err(ProveError::Input("these are not the AIRs and the field of the workload".into()));
+        return Err(ProveError::Input(
+            "these are not the AIRs and the field of the workload".into(),
+        ));
     }
     stark.check(instance)?;
 
-    let (config, mut challenger) = (Config::<F, EF>::new(stark), plonky3::challenger::<F, EF>(stark));
+    let (config, mut challenger) =
+        (Config::<F, EF>::new(stark), plonky3::challenger::<F, EF>(stark));
     let airs: Vec<_> = airs.iter().zip(tables).map(|(&air, table)| Narrowed(air, table)).collect();
     let failed = |error: p3_multi_stark::ProvingError<_>| ProveError::Backend(error.to_string());
-    let (key, _) =
-        p3_multi_stark::setup(&config, &Vec::from_iter(&airs), &mut challenger.clone()).map_err(failed)?;
+    let (key, _) = p3_multi_stark::setup(&config, &Vec::from_iter(&airs), &mut challenger.clone())
+        .map_err(failed)?;
     let lifted = |values: &[u32]| Vec::from_iter(values.iter().copied().map(F::from_u32));
     let public = lifted(&instance.public_values);
     let instances = airs.iter().zip(&instance.traces).enumerate().map(|(index, (air, trace))| {

@@ -1,4 +1,5 @@
 //! The constraint file: an AIR as data.
+#![allow(missing_docs)]
 
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
@@ -169,13 +170,15 @@ impl Constraints {
         }
         let File { field, tables, .. } = serde_json::from_str(json).map_err(syntax)?;
         let known = fields().find(|(name, _)| name.eq_ignore_ascii_case(&field));
-        let unknown = || format!("the field {field:.40?} is not supported; use koalabear or babybear");
+        let unknown =
+            || format!("the field {field:.40?} is not supported; use koalabear or babybear");
         Self::new(known.ok_or_else(|| ConstraintError::Tables(unknown()))?.1.prime(), tables)
     }
 
     /// The constraint file.
     pub fn encode(&self) -> Vec<u8> {
-        let (name, _) = fields().find(|(_, field)| *field == self.field).expect("it came from them");
+        let (name, _) =
+            fields().find(|(_, field)| *field == self.field).expect("it came from them");
         let file = File { version: VERSION, field: name.to_owned(), tables: &self.tables };
         let mut json = serde_json::to_vec(&file).expect("all keys are text");
         json.push(b'\n');

@@ -48,7 +48,10 @@ where
         ("constraints over the extension field", !builder.extension_constraints().is_empty()),
         ("exclusive lookups", !builder.exclusive_interactions().is_empty()),
         ("indexed lookups", builder.indexed_reads().len() + builder.indexed_tables().len() > 0),
-        ("p3-bus interactions", !BusSymbolicBuilder::from_air(air, layout).interactions().is_empty()),
+        (
+            "p3-bus interactions",
+            !BusSymbolicBuilder::from_air(air, layout).interactions().is_empty(),
+        ),
         ("traces that are only assumed to be boolean", air.assumes_boolean_trace()),
     ];
     if let Some((feature, _)) = unsupported.into_iter().find(|&(_, used)| used) {
@@ -76,7 +79,8 @@ where
     let mut lookups = Vec::new();
     for (local, counts) in local.zip(&counts) {
         let tuples = local.tuples.iter().zip(counts);
-        let tuples = tuples.map(|((fields, _), (count, weight))| graph.tuple(fields, count, *weight));
+        let tuples =
+            tuples.map(|((fields, _), (count, weight))| graph.tuple(fields, count, *weight));
         lookups.push(Lookup { bus: None, tuples: tuples.collect() });
     }
     for global in builder.global_interactions() {
@@ -98,7 +102,9 @@ where
         ("preprocessed", air.preprocessed_width(), preprocessed.len()),
     ] {
         if declared != given {
-            return Err(refuse(format!("it declares {declared} {kind} columns, and gives {given}")));
+            return Err(refuse(format!(
+                "it declares {declared} {kind} columns, and gives {given}"
+            )));
         }
     }
     Ok(Table {
@@ -152,7 +158,8 @@ impl Graph {
                 | SymbolicExpr::Sub { x, y, .. }
                 | SymbolicExpr::Mul { x, y, .. } => vec![&**x, &**y],
             };
-            if let Some(new) = operands.iter().find(|x| !self.by_address.contains_key(&address(x))) {
+            if let Some(new) = operands.iter().find(|x| !self.by_address.contains_key(&address(x)))
+            {
                 pending.push(new);
                 continue;
             }

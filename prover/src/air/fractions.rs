@@ -67,7 +67,11 @@ pub(super) fn prove(field: Field, lookups: &Lookups, rows: &[Rows], channel: &mu
         }
         let side = |column: usize, side: usize| {
             let planes = layer[column].len();
-            columns::halves(&layer[column]).skip(side * planes).take(planes).map(Into::into).collect()
+            columns::halves(&layer[column])
+                .skip(side * planes)
+                .take(planes)
+                .map(Into::into)
+                .collect()
         };
         let mut children: Vec<Column> = vec![side(0, 0), side(1, 0), side(0, 1), side(1, 1)];
         let mut point = Vec::new();
@@ -104,7 +108,8 @@ fn leaves(link: &Link, lookups: &Lookups, rows: &[Rows]) -> Layer {
         let mut writer = Writer::new(field, values.len());
         let inputs: Vec<_> = values.iter().map(|_| writer.input(1)).collect();
         let (constant, factors) = link.fingerprint(block);
-        writer.script.outputs = writer.weigh(inputs.iter().zip([constant].into_iter().chain(factors)));
+        writer.script.outputs =
+            writer.weigh(inputs.iter().zip([constant].into_iter().chain(factors)));
         let inputs: Vec<_> = values.iter().map(Vec::as_slice).collect();
         let fingerprints = columns::map(&writer.script, &inputs, rows.height);
         for (plane, fingerprints) in denominators.iter_mut().zip(fingerprints) {

@@ -26,7 +26,10 @@ impl Instance {
     }
 
     /// The same from Plonky3's types.
-    pub fn from_matrices<F: PrimeField32>(public_values: &[F], traces: &[RowMajorMatrix<F>]) -> Self {
+    pub fn from_matrices<F: PrimeField32>(
+        public_values: &[F],
+        traces: &[RowMajorMatrix<F>],
+    ) -> Self {
         let canonical = |values: &[F]| values.iter().map(F::as_canonical_u32).collect();
         Self::new(canonical(public_values), traces.iter().map(|t| canonical(&t.values)).collect())
     }
@@ -59,7 +62,9 @@ impl Instance {
         for ((table, trace), height) in tables.iter().zip(&self.traces).zip(stark.heights()) {
             let (name, width, len) = (&table.name, table.width, trace.len());
             if len != height * width {
-                return Err(format!("table {name:?} has {len} values, not {height} rows of {width}"));
+                return Err(format!(
+                    "table {name:?} has {len} values, not {height} rows of {width}"
+                ));
             }
             if let Some((row, column)) = stray(trace).map(|at| (at / width, at % width)) {
                 let place = format!("table {name:?}, row {row}, column {column}");
@@ -81,8 +86,10 @@ impl<'a> Witness<'a> {
     pub fn new(stark: &'a Stark, instance: &'a Instance) -> Result<Self, ProveError> {
         instance.check(stark).map_err(ProveError::Input)?;
         let (tables, variables) = (stark.constraints().tables(), stark.schedule().variables());
-        let cell = |table: usize, row, column| instance.traces[table][row * tables[table].width + column];
-        let main = Polynomial::new(stark.field(), variables, stark.main().fill(1 << variables, cell));
+        let cell =
+            |table: usize, row, column| instance.traces[table][row * tables[table].width + column];
+        let main =
+            Polynomial::new(stark.field(), variables, stark.main().fill(1 << variables, cell));
         Ok(Self { stark, public_values: &instance.public_values, main })
     }
 
@@ -92,7 +99,8 @@ impl<'a> Witness<'a> {
         let rows = self.stark.main().slabs.iter().zip(constraints.tables()).map(|(slab, table)| {
             let (height, mut columns) = (1_usize << slab.log_height, Vec::new());
             let public = &self.public_values[constraints.first_public_value(slab.table)..];
-            let each = |value: &dyn Fn(usize) -> u32| Cow::from(Vec::from_iter((0..height).map(value)));
+            let each =
+                |value: &dyn Fn(usize) -> u32| Cow::from(Vec::from_iter((0..height).map(value)));
             let shifted = |column: &[u32]| each(&|row| column[(row + 1).min(height - 1)]);
             let mut circuit = Circuit::new(self.stark.field().prime());
             let forms = circuit.lower(table, |circuit, node| {
@@ -102,7 +110,9 @@ impl<'a> Witness<'a> {
                     Node::MainNext(c) => shifted(slab.column(self.main.values(), c)),
                     Node::Preprocessed(c) => Cow::from(&table.preprocessed[c]),
                     Node::PreprocessedNext(c) => shifted(&table.preprocessed[c]),
-                    Node::Periodic(c) => table.periodic[c].repeat(height / table.periodic[c].len()).into(),
+                    Node::Periodic(c) => {
+                        table.periodic[c].repeat(height / table.periodic[c].len()).into()
+                    }
                     Node::FirstRow => each(&|row| (row == 0).into()),
                     Node::LastRow => each(&|row| (row == height - 1).into()),
                     Node::Transition => each(&|row| (row != height - 1).into()),

@@ -37,7 +37,8 @@ impl Lookups {
             let mut lookups: Vec<_> = tables[table].lookups.iter().enumerate().collect();
             lookups.sort_by_key(|(_, lookup)| lookup.bus.is_some());
             for (index, lookup) in lookups {
-                let known = buses.iter().position(|&bus| lookup.bus.is_some() && bus == &lookup.bus);
+                let known =
+                    buses.iter().position(|&bus| lookup.bus.is_some() && bus == &lookup.bus);
                 let bus = known.unwrap_or_else(|| {
                     buses.push(&lookup.bus);
                     buses.len() - 1

@@ -56,7 +56,9 @@ impl Messages {
         let mut out = [&[VERSION.number()], &self.commitment[..]].concat();
         out.extend([&self.lookups, sum, &self.zerocheck].into_iter().flat_map(elements));
         for Opening { values, reduction, whir } in &self.openings {
-            out.extend([elements(values), elements(reduction), pack(&[whir.len() as u32])].concat());
+            out.extend(
+                [elements(values), elements(reduction), pack(&[whir.len() as u32])].concat(),
+            );
             out.extend(whir);
         }
         Proof::from_public_values(public_values.to_vec(), out)
@@ -74,13 +76,16 @@ impl Messages {
         let commitment = wire::left_aligned(reader.take("commitment", 32)?);
         let lookups = reader.elements("lookup layers", stark.lookup_elements(), degree)?;
         let sum = reader.elements("lookup sum", stark.lookups().is_some().into(), degree)?;
-        let zerocheck = reader.elements("zerocheck", stark.rounds() * stark.round_degree(), degree)?;
+        let zerocheck =
+            reader.elements("zerocheck", stark.rounds() * stark.round_degree(), degree)?;
         let mut openings = Vec::new();
         for (name, stack) in ["main", "preprocessed"].into_iter().zip(stark.opened()) {
             let rounds = stark.schedule().variables();
             let values = reader.elements(&format!("{name} values"), stack.values(), degree)?;
-            let reduction = reader.elements(&format!("{name} reduction"), 2 * rounds + 1, degree)?;
-            let len = u32::from_be_bytes(wire::left_aligned(reader.take(&format!("{name} length"), 4)?));
+            let reduction =
+                reader.elements(&format!("{name} reduction"), 2 * rounds + 1, degree)?;
+            let len =
+                u32::from_be_bytes(wire::left_aligned(reader.take(&format!("{name} length"), 4)?));
             let whir = reader.take(&format!("{name} opening"), len as usize)?.to_vec();
             openings.push(Opening { values, reduction, whir });
         }

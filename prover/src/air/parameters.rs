@@ -53,7 +53,11 @@ impl ScheduleKeys {
 /// The schedules to try for a level, in order. They prove in seconds, not at the least gas.
 ///
 /// Stored proofs and deployed verifiers depend on which comes first, so this rule must not change.
-pub(super) fn candidates(field: Field, variables: usize, level: usize) -> impl Iterator<Item = Parameters> {
+pub(super) fn candidates(
+    field: Field,
+    variables: usize,
+    level: usize,
+) -> impl Iterator<Item = Parameters> {
     let mut folds = vec![(variables / 3).clamp(4, 6)];
     // A first codeword of 2^26 values, and an eighth as many elements in each later one.
     let mut rates = vec![26_usize.saturating_sub(variables).clamp(1, 6)];

@@ -46,7 +46,8 @@ pub(super) fn challenger<F: PrimeField32, EF: ExtensionField<F>>(stark: &Stark) 
         separators.push(overhear::<F>(|ear| gkr.domain_separator::<F, EF>().seed(ear)));
     }
     let degrees = stark.constraints().degrees.iter();
-    let degrees = degrees.map(|d| AirDegrees { constraints: d.constraints, interactions: d.lookups });
+    let degrees =
+        degrees.map(|d| AirDegrees { constraints: d.constraints, interactions: d.lookups });
     let zerocheck = ZerocheckShape::new(&Vec::from_iter(degrees), stark.rounds(), layers, 0);
     let rounds = GenericDegreeShape::new(stark.rounds(), stark.round_degree(), 0);
     separators.push(overhear::<F>(|ear| zerocheck.domain_separator::<F, EF>().seed(ear)));
@@ -66,15 +67,17 @@ fn verify_over<F: PrimeField32, EF: ExtensionField<F>>(
     let (config, constraints) = (Config::<F, EF>::new(stark), stark.constraints());
     let replays: Vec<_> = constraints.tables().iter().map(Replay).collect();
     let mut challenger = challenger::<F, EF>(stark);
-    let (_, key) = p3_multi_stark::setup(&config, &Vec::from_iter(&replays), &mut challenger.clone())
-        .map_err(|error| Rejection::Check(error.to_string()))?;
+    let (_, key) =
+        p3_multi_stark::setup(&config, &Vec::from_iter(&replays), &mut challenger.clone())
+            .map_err(|error| Rejection::Check(error.to_string()))?;
     let public: Vec<_> = public.iter().copied().map(F::from_u32).collect();
     let instances = replays.iter().enumerate().map(|(index, air)| {
         let public = &public[constraints.first_public_value(index)..][..air.0.public_values];
         VerifierInstance::new(air, &key, stark.log_heights()[index], public)
     });
 
-    let elements = |all: &[Element]| Vec::from_iter(all.iter().map(|element| lift::<F, EF>(element)));
+    let elements =
+        |all: &[Element]| Vec::from_iter(all.iter().map(|element| lift::<F, EF>(element)));
     let lookup = stark.lookups().map(|lookups| {
         let mut sent = elements(&messages.lookups).into_iter();
         let mut next = || sent.next().expect("the decoder has read them all");
@@ -97,11 +100,14 @@ fn verify_over<F: PrimeField32, EF: ExtensionField<F>>(
             pow_witnesses: Vec::new(),
         },
         opening: openings.next().expect("the decoder has read it"),
-        preprocessed_opening: (stark.preprocessed().cells > 0).then(|| openings.next().unwrap_or_default()),
+        preprocessed_opening: (stark.preprocessed().cells > 0)
+            .then(|| openings.next().unwrap_or_default()),
     };
     let instances = VerifierInstances::new(instances.collect());
-    p3_multi_stark::verify(&config, instances, &proof, 0, &mut challenger).map_err(|error| match error {
-        VerificationError::Opening(rejection) => rejection,
-        error => Rejection::Check(error.to_string()),
+    p3_multi_stark::verify(&config, instances, &proof, 0, &mut challenger).map_err(|error| {
+        match error {
+            VerificationError::Opening(rejection) => rejection,
+            error => Rejection::Check(error.to_string()),
+        }
     })
 }

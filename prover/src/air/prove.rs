@@ -43,7 +43,9 @@ impl Prover {
         let mut messages = Messages { commitment, ..Messages::default() };
 
         let link = stark.lookups().map(|lookups| {
-            meter.stage("lookups", 0, |_| fractions::prove(field, lookups, &for_lookups.rows(), channel))
+            meter.stage("lookups", 0, |_| {
+                fractions::prove(field, lookups, &for_lookups.rows(), channel)
+            })
         });
         messages.lookups = channel.take();
         let point = meter.stage("zerocheck", 0, |_| {
@@ -53,13 +55,27 @@ impl Prover {
         messages.sum = messages.zerocheck.remove(0);
 
         let main = [&for_zerocheck.main, &for_reduction.main, &committed.main];
-        messages.openings.push(self.open_stack(&job, stark.main(), main, &*tree, &point, channel)?);
+        messages.openings.push(self.open_stack(
+            &job,
+            stark.main(),
+            main,
+            &*tree,
+            &point,
+            channel,
+        )?);
         drop(tree);
         if stark.opens_preprocessed() {
             let (stack, cells) = (stark.preprocessed(), committed.stark.preprocessed_polynomial());
             meter.rewind(0);
             let tree = job.tree(0, &cells)?;
-            messages.openings.push(self.open_stack(&job, stack, [&cells; 3], &*tree, &point, channel)?);
+            messages.openings.push(self.open_stack(
+                &job,
+                stack,
+                [&cells; 3],
+                &*tree,
+                &point,
+                channel,
+            )?);
         }
         Ok(messages.encode(stark, public_values))
     }
@@ -90,7 +106,12 @@ impl Prover {
 /// Sends the sum and the rounds of one sumcheck over all tables, and returns its point.
 ///
 /// A table uses the last variables, so until its turn it adds a constant to each round.
-fn zerocheck(stark: &Stark, mut rows: Vec<Rows>, link: Option<&Link>, channel: &mut Channel) -> Vec<Element> {
+fn zerocheck(
+    stark: &Stark,
+    mut rows: Vec<Rows>,
+    link: Option<&Link>,
+    channel: &mut Channel,
+) -> Vec<Element> {
     let (field, constraints) = (stark.field(), stark.constraints());
     // Plonky3 has a separator here, which discards the unread lanes.
     channel.transcript.observe(&[]);
@@ -99,27 +120,30 @@ fn zerocheck(stark: &Stark, mut rows: Vec<Rows>, link: Option<&Link>, channel: &
     let mut tau: Vec<_> = (tail.len()..stark.rounds()).map(|_| channel.draw_nonzero()).collect();
     tau.extend(tail);
 
-    let tables = rows.iter_mut().enumerate().zip(field.powers(beta)).map(|((index, rows), scale)| {
-        let mut weights = Weights::default();
-        let last_first = constraints.tables()[index].constraints.iter().rev();
-        for (&node, power) in last_first.zip(field.powers(alpha)) {
-            weights.add(field, &rows.forms[node], field.mul(scale, power));
-        }
-        if let Some((link, lookups)) = link.zip(stark.lookups()) {
-            let own = lookups.blocks.iter().filter(|block| block.table == index);
-            own.for_each(|block| link.weigh(block, eta, rows, &mut weights));
-        }
-        let (start, columns) = (tau.len() - rows.height.ilog2() as usize, std::mem::take(&mut rows.columns));
-        let summand = (&rows.circuit, weights, constraints.degrees[index].most());
-        (start, Sumcheck::new(field, summand, columns, &tau[start..]))
-    });
+    let tables =
+        rows.iter_mut().enumerate().zip(field.powers(beta)).map(|((index, rows), scale)| {
+            let mut weights = Weights::default();
+            let last_first = constraints.tables()[index].constraints.iter().rev();
+            for (&node, power) in last_first.zip(field.powers(alpha)) {
+                weights.add(field, &rows.forms[node], field.mul(scale, power));
+            }
+            if let Some((link, lookups)) = link.zip(stark.lookups()) {
+                let own = lookups.blocks.iter().filter(|block| block.table == index);
+                own.for_each(|block| link.weigh(block, eta, rows, &mut weights));
+            }
+            let (start, columns) =
+                (tau.len() - rows.height.ilog2() as usize, std::mem::take(&mut rows.columns));
+            let summand = (&rows.circuit, weights, constraints.degrees[index].most());
+            (start, Sumcheck::new(field, summand, columns, &tau[start..]))
+        });
     let mut tables: Vec<_> = tables.collect();
     channel.send(&[tables.iter().fold(ZERO, |sum, (_, table)| field.add(sum, table.claim()))]);
 
     let (mut scale, mut point) = (ONE, Vec::new());
     for (round, &tau) in tau.iter().enumerate() {
         let sum = |x| {
-            let parts = tables.iter().map(|(start, t)| if round < *start { t.claim() } else { t.at(x) });
+            let parts =
+                tables.iter().map(|(start, t)| if round < *start { t.claim() } else { t.at(x) });
             parts.fold(ZERO, |sum, part| field.add(sum, part))
         };
         channel.send(&sumcheck::message(field, (scale, tau), stark.round_degree(), sum));

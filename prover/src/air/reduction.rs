@@ -41,7 +41,8 @@ pub(super) fn prove(
     let mut challenges = Vec::new();
     for _ in 0..cells.len().ilog2() {
         flat.iter_mut().for_each(|values| values.resize(values.len().next_multiple_of(2), ZERO));
-        let mut pairs: Vec<_> = tall.iter_mut().flat_map(|(_, pairs)| pairs).chain([&mut flat]).collect();
+        let mut pairs: Vec<_> =
+            tall.iter_mut().flat_map(|(_, pairs)| pairs).chain([&mut flat]).collect();
         let parts = pairs.iter().map(|pair| round(field, pair));
         channel.send(&parts.fold([ZERO; 2], |a, b| [0, 1].map(|i| field.add(a[i], b[i]))));
         let r = channel.draw();
@@ -68,7 +69,13 @@ pub(super) fn prove(
     challenges
 }
 
-fn batch(field: Field, slab: &Slab, cells: &[u32], which: &[usize], powers: &[Element]) -> Vec<Element> {
+fn batch(
+    field: Field,
+    slab: &Slab,
+    cells: &[u32],
+    which: &[usize],
+    powers: &[Element],
+) -> Vec<Element> {
     let (modulus, height) = (Modulus::new(field.prime()), 1 << slab.log_height);
     let plane = |plane: usize| {
         let mut sum = vec![0; height];
@@ -119,9 +126,10 @@ pub(super) fn verify(
         let opened = (0..slab.width).map(|c| (c, eq)).chain(slab.next.iter().map(|&c| (c, next)));
         for ((column, rows), &power) in opened.zip(&powers[slab.first_value..]) {
             let index = (slab.offset >> slab.log_height) + column;
-            let term = high.iter().rev().enumerate().fold(field.mul(rows, power), |term, (bit, &z)| {
-                field.mul(term, if index >> bit & 1 == 1 { z } else { field.sub(ONE, z) })
-            });
+            let term =
+                high.iter().rev().enumerate().fold(field.mul(rows, power), |term, (bit, &z)| {
+                    field.mul(term, if index >> bit & 1 == 1 { z } else { field.sub(ONE, z) })
+                });
             weight = field.add(weight, term);
         }
     }

@@ -27,7 +27,10 @@ impl<F: PrimeField32> BaseAir<F> for Replay<'_> {
     fn preprocessed_trace(&self) -> Option<RowMajorMatrix<F>> {
         let columns = &self.0.preprocessed;
         let row = |row: usize| columns.iter().map(move |column| F::from_u32(column[row]));
-        Some(RowMajorMatrix::new((0..columns.first()?.len()).flat_map(row).collect(), columns.len()))
+        Some(RowMajorMatrix::new(
+            (0..columns.first()?.len()).flat_map(row).collect(),
+            columns.len(),
+        ))
     }
 
     fn num_periodic_columns(&self) -> usize {
@@ -35,7 +38,11 @@ impl<F: PrimeField32> BaseAir<F> for Replay<'_> {
     }
 
     fn periodic_columns(&self) -> Cow<'_, [Vec<F>]> {
-        self.0.periodic.iter().map(|column| column.iter().copied().map(F::from_u32).collect()).collect()
+        self.0
+            .periodic
+            .iter()
+            .map(|column| column.iter().copied().map(F::from_u32).collect())
+            .collect()
     }
 
     fn main_next_row_columns(&self) -> Vec<usize> {

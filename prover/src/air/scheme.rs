@@ -100,7 +100,8 @@ impl<F: PrimeField32, EF: ExtensionField<F>> Scheme<'_, F, EF> {
     }
 
     fn with_job<T>(&self, work: impl FnOnce(&Prover, &Job) -> T) -> T {
-        let (prover, schedule, meter) = (Prover::new(), self.stark.schedule(), &Meter::new(None, 0));
+        let (prover, schedule, meter) =
+            (Prover::new(), self.stark.schedule(), &Meter::new(None, 0));
         work(&prover, &Job { schedule, engine: &*prover.engine, meter, conduct: &Honest })
     }
 
@@ -122,14 +123,17 @@ impl<F: PrimeField32, EF: ExtensionField<F>> Scheme<'_, F, EF> {
         let (&value, rounds) = rounds.split_last().expect("the decoder has read it");
         let channel = &mut Channel::new(field, challenger.transcript());
         let point = reduction::verify(field, self.stack(), point, (values, rounds, value), channel);
-        let refused = || Rejection::Check("the columns' values do not reduce to the opened value".into());
+        let refused =
+            || Rejection::Check("the columns' values do not reduce to the opened value".into());
         let point = pack_elements(&point.ok_or_else(refused)?, field.degree());
         let proof = Proof::from_parts(commitment, point, left_aligned(&pack(&value)), whir.clone());
         self.stark.schedule().verify(&proof)
     }
 }
 
-impl<F: PrimeField32, EF: ExtensionField<F>> MultilinearPcs<EF, Challenger<F>> for Scheme<'_, F, EF> {
+impl<F: PrimeField32, EF: ExtensionField<F>> MultilinearPcs<EF, Challenger<F>>
+    for Scheme<'_, F, EF>
+{
     type Val = F;
     type Commitment = Commitment;
     type ProverData = Rc<Committed<F>>;
@@ -152,7 +156,8 @@ impl<F: PrimeField32, EF: ExtensionField<F>> MultilinearPcs<EF, Challenger<F>> f
             let commitment = Commitment(self.stark.preprocessed_commitment());
             return Ok((commitment, Rc::new(Committed { tables, tree: None })));
         }
-        let cell = |table: usize, row, column| tables[table].column(column).value(row).as_canonical_u32();
+        let cell =
+            |table: usize, row, column| tables[table].column(column).value(row).as_canonical_u32();
         let cells = self.stack().fill(1 << self.num_vars(), cell);
         let polynomial = Polynomial::new(self.stark.field(), self.num_vars(), cells);
         self.with_job(|_, job| {
@@ -167,16 +172,29 @@ impl<F: PrimeField32, EF: ExtensionField<F>> MultilinearPcs<EF, Challenger<F>> f
         challenger.observe(commitment.clone());
     }
 
-    fn open(&self, _: Self::ProverData, _: OpeningProtocol, _: &mut Challenger<F>) -> Result<Opening, ProveError> {
+    fn open(
+        &self,
+        _: Self::ProverData,
+        _: OpeningProtocol,
+        _: &mut Challenger<F>,
+    ) -> Result<Opening, ProveError> {
         Err(ProveError::Backend("an AIR is opened at its zerocheck's point only".into()))
     }
 
-    fn verify(&self, _: &Commitment, _: &Opening, _: &mut Challenger<F>, _: OpeningProtocol) -> Result<(), Rejection> {
+    fn verify(
+        &self,
+        _: &Commitment,
+        _: &Opening,
+        _: &mut Challenger<F>,
+        _: OpeningProtocol,
+    ) -> Result<(), Rejection> {
         Err(Rejection::Check("an AIR is opened at its zerocheck's point only".into()))
     }
 }
 
-impl<F: PrimeField32, EF: ExtensionField<F>> PrescribedPointPcs<EF, Challenger<F>> for Scheme<'_, F, EF> {
+impl<F: PrimeField32, EF: ExtensionField<F>> PrescribedPointPcs<EF, Challenger<F>>
+    for Scheme<'_, F, EF>
+{
     fn open_at(
         &self,
         data: Self::ProverData,
@@ -190,7 +208,14 @@ impl<F: PrimeField32, EF: ExtensionField<F>> PrescribedPointPcs<EF, Challenger<F
         let channel = &mut Channel::new(self.stark.field(), challenger.transcript());
         self.with_job(|prover, job| {
             let mut open = |cells: &Polynomial, tree: &dyn Tree| {
-                prover.open_stack(job, self.stack(), [cells; 3], tree, &Self::point(points), channel)
+                prover.open_stack(
+                    job,
+                    self.stack(),
+                    [cells; 3],
+                    tree,
+                    &Self::point(points),
+                    channel,
+                )
             };
             if let Some((cells, tree)) = &data.tree {
                 return open(cells, &**tree);
@@ -210,7 +235,9 @@ impl<F: PrimeField32, EF: ExtensionField<F>> PrescribedPointPcs<EF, Challenger<F
     ) -> Result<Vec<OpeningEvals<EF>>, Rejection> {
         let (field, slabs, point) = (self.stark.field(), &self.stack().slabs, Self::point(points));
         let values = match commitment.0 {
-            Some(digest) => self.check(digest, opening, &point, challenger).map(|()| opening.values.clone())?,
+            Some(digest) => {
+                self.check(digest, opening, &point, challenger).map(|()| opening.values.clone())?
+            }
             None => {
                 let cells = self.stark.preprocessed_cells();
                 slabs.iter().flat_map(|slab| slab.open(field, &cells, &point)).collect()
@@ -218,6 +245,9 @@ impl<F: PrimeField32, EF: ExtensionField<F>> PrescribedPointPcs<EF, Challenger<F
         };
         let mut values = values.iter().map(|value| lift::<F, EF>(value));
         let mut take = |count| values.by_ref().take(count).collect();
-        Ok(slabs.iter().map(|slab| OpeningBatch::new(take(slab.width), take(slab.next.len()))).collect())
+        Ok(slabs
+            .iter()
+            .map(|slab| OpeningBatch::new(take(slab.width), take(slab.next.len())))
+            .collect())
     }
 }

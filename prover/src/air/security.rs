@@ -37,7 +37,8 @@ impl Stark {
             skip: None,
             logup_star: None,
         };
-        let mut terms = Vec::from_iter(reduction_terms(&shape, bits, bits).iter().map(|t| t.bits.bits()));
+        let mut terms =
+            Vec::from_iter(reduction_terms(&shape, bits, bits).iter().map(|t| t.bits.bits()));
         for stack in self.opened() {
             let degrees = [stack.values(), 2 * self.schedule().variables()];
             terms.extend(degrees.map(|degree| bits as f64 - (degree as f64).log2()));

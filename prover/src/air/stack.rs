@@ -55,7 +55,9 @@ impl Slab {
     ) -> Vec<Element> {
         let (modulus, planes) = (Modulus::new(field.prime()), columns::planes(field, weights));
         let sum = |&column: &usize| {
-            let sum = |plane: &Vec<u32>| Isa::best().inner_product(modulus, self.column(cells, column), plane);
+            let sum = |plane: &Vec<u32>| {
+                Isa::best().inner_product(modulus, self.column(cells, column), plane)
+            };
             std::array::from_fn(|plane| planes.get(plane).map_or(0, sum))
         };
         which.par_iter().map(sum).collect()
@@ -105,16 +107,22 @@ impl Stack {
     }
 
     /// `len` cells, with `cell(table, row, column)` in the slabs.
-    pub(super) fn fill(&self, len: usize, cell: impl Fn(usize, usize, usize) -> u32 + Sync) -> Vec<u32> {
+    pub(super) fn fill(
+        &self,
+        len: usize,
+        cell: impl Fn(usize, usize, usize) -> u32 + Sync,
+    ) -> Vec<u32> {
         // A trace lies row by row, so neighbouring columns share their cache lines.
         const COLUMNS: usize = 16;
         let mut cells = vec![0; len];
         for &Slab { table, log_height, width, offset, .. } in &self.slabs {
-            let groups = cells[offset..][..width << log_height].par_chunks_mut(COLUMNS << log_height);
+            let groups =
+                cells[offset..][..width << log_height].par_chunks_mut(COLUMNS << log_height);
             groups.enumerate().for_each(|(group, cells)| {
                 for row in 0..1 << log_height {
                     for column in 0..cells.len() >> log_height {
-                        cells[column << log_height | row] = cell(table, row, group * COLUMNS + column);
+                        cells[column << log_height | row] =
+                            cell(table, row, group * COLUMNS + column);
                     }
                 }
             });

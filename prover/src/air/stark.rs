@@ -62,7 +62,10 @@ impl Shape {
                 return refuse(format!("{given}, not a power of two from 2 to 2^{MAX_LOG_HEIGHT}"));
             }
             if let Some(column) = table.preprocessed.iter().find(|column| column.len() != height) {
-                return refuse(format!("{given}, whose preprocessed columns have {}", column.len()));
+                return refuse(format!(
+                    "{given}, whose preprocessed columns have {}",
+                    column.len()
+                ));
             }
             if let Some(column) = table.periodic.iter().find(|column| column.len() > height) {
                 return refuse(format!("{given}, which has a period of {}", column.len()));
@@ -83,7 +86,15 @@ impl Shape {
             return refuse(format!("gives more than 2^{MAX_VARIABLES} cells or lookups"));
         }
         let (digest, variables) = (constraints.digest(), variables.max(MIN_VARIABLES));
-        Ok(Arc::new(Self { constraints, digest, log_heights, main, preprocessed, lookups, variables }))
+        Ok(Arc::new(Self {
+            constraints,
+            digest,
+            log_heights,
+            main,
+            preprocessed,
+            lookups,
+            variables,
+        }))
     }
 }
 
@@ -98,7 +109,8 @@ impl Stark {
     }
 
     pub(super) fn choose(shape: Arc<Shape>, level: usize) -> Result<Self, WorkloadError> {
-        let refuse = |fault| WorkloadError::setting("security_level", format!("has {level}; {fault}"));
+        let refuse =
+            |fault| WorkloadError::setting("security_level", format!("has {level}; {fault}"));
         if !(1..=128).contains(&level) {
             return Err(refuse("the range is 1 to 128"));
         }
@@ -107,7 +119,11 @@ impl Stark {
             .ok_or_else(|| refuse("no usual schedule reaches that, so give a `[schedule]`"))
     }
 
-    pub(super) fn with(shape: Arc<Shape>, level: usize, parameters: Parameters) -> Result<Self, WorkloadError> {
+    pub(super) fn with(
+        shape: Arc<Shape>,
+        level: usize,
+        parameters: Parameters,
+    ) -> Result<Self, WorkloadError> {
         let (field, variables) = (shape.constraints.field(), shape.variables);
         let Parameters { field: given_field, variables: given, soundness, .. } = parameters;
         if (given_field, given, soundness) != (field, variables, Soundness::Johnson) {
@@ -124,7 +140,8 @@ impl Stark {
         };
         let security = stark.security();
         if security.binding < level as f64 {
-            let fault = format!("it has {security}, and `security_level` asks {level} of each figure");
+            let fault =
+                format!("it has {security}, and `security_level` asks {level} of each figure");
             return Err(WorkloadError::Schedule(fault));
         }
         Ok(stark)
@@ -157,7 +174,8 @@ impl Stark {
 
     /// The transcript, once it has bound the statement.
     pub(super) fn transcript(&self) -> Transcript {
-        let mut transcript = Transcript::new(VERSION, self.field().prime(), self.schedule.digest_bytes());
+        let mut transcript =
+            Transcript::new(VERSION, self.field().prime(), self.schedule.digest_bytes());
         transcript.observe(&self.statement_digest());
         transcript
     }
@@ -225,7 +243,8 @@ impl Stark {
     /// The hash by which a proof binds the constraints, the heights and the schedule.
     pub fn statement_digest(&self) -> [u8; 32] {
         let heights = pack(&Vec::from_iter(self.heights().map(|height| height as u32)));
-        let parts = [b"extfield/air", &self.shape.digest[..], &self.schedule.parameter_digest(), &heights];
+        let parts =
+            [b"extfield/air", &self.shape.digest[..], &self.schedule.parameter_digest(), &heights];
         keccak(&parts.concat())
     }
 
@@ -244,7 +263,10 @@ impl Stark {
         })
     }
 
-    pub(crate) fn with_example(self, example: impl Fn(u64) -> Instance + Send + Sync + 'static) -> Self {
+    pub(crate) fn with_example(
+        self,
+        example: impl Fn(u64) -> Instance + Send + Sync + 'static,
+    ) -> Self {
         Self { example: Some(Arc::new(example)), ..self }
     }
 

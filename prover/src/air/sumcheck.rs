@@ -77,7 +77,8 @@ impl<'a> Sumcheck<'a> {
         };
         let (scripts, half) = ([fold(1), fold(field.degree())], self.eq[0].len());
         self.columns.par_iter_mut().for_each(|column| {
-            let (script, inputs) = (&scripts[usize::from(column.len() > 1)], columns::halves(column));
+            let (script, inputs) =
+                (&scripts[usize::from(column.len() > 1)], columns::halves(column));
             *column = columns::owned(columns::map(script, &Vec::from_iter(inputs), half));
         });
         self.tau = &self.tau[1..];
@@ -91,7 +92,8 @@ impl<'a> Sumcheck<'a> {
         let evaluate = |node| if node == 1 { ZERO } else { self.evaluate(&script, node) };
         let mut values: Vec<_> = (0..self.values.len()).map(evaluate).collect();
         // The claim is (1 - τ) q(0) + τ q(1).
-        values[1] = field.add(values[0], field.mul(field.sub(claim, values[0]), field.inverse(tau)));
+        values[1] =
+            field.add(values[0], field.mul(field.sub(claim, values[0]), field.inverse(tau)));
         (self.values, self.script) = (values, Some(script));
     }
 
@@ -102,7 +104,8 @@ impl<'a> Sumcheck<'a> {
         let (one, line, eq) = (writer.input(1), writer.input(2), writer.input(self.field.degree()));
         let on_line = |column: &Column| {
             let (low, high) = (writer.input(column.len()), writer.input(column.len()));
-            let pairs = low.into_iter().zip(high).map(|(low, high)| [[low, line[0]], [high, line[1]]]);
+            let pairs =
+                low.into_iter().zip(high).map(|(low, high)| [[low, line[0]], [high, line[1]]]);
             pairs.map(|pairs| writer.script.step(&pairs, &[])).collect()
         };
         let inputs: Vec<_> = self.columns.iter().map(on_line).collect();
@@ -122,7 +125,8 @@ impl<'a> Sumcheck<'a> {
             .chain(self.eq.iter().map(Vec::as_slice))
             .chain(self.columns.iter().flat_map(columns::halves))
             .collect();
-        let total = |plane: &[u32]| plane.iter().copied().map(u64::from).sum::<u64>() % u64::from(prime);
+        let total =
+            |plane: &[u32]| plane.iter().copied().map(u64::from).sum::<u64>() % u64::from(prime);
         let sums = columns::scan(script, &inputs, self.eq[0].len(), |_, planes| {
             std::array::from_fn(|i| planes.get(i).map_or(0, |plane| total(plane) as u32))
         });
@@ -136,7 +140,8 @@ fn interpolate(field: Field, values: &[Element], x: Element) -> Element {
     for k in 0..values.len() as u32 {
         sum = field.add(sum, field.mul(binomial, differences[0]));
         differences = differences.windows(2).map(|pair| field.sub(pair[1], pair[0])).collect();
-        let factor = field.mul(field.sub(x, left_aligned(&[k])), field.inverse(left_aligned(&[k + 1])));
+        let factor =
+            field.mul(field.sub(x, left_aligned(&[k])), field.inverse(left_aligned(&[k + 1])));
         binomial = field.mul(binomial, factor);
     }
     sum

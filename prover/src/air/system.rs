@@ -17,7 +17,9 @@ use crate::{
 impl ProofSystem for Stark {
     fn read(keys: toml::Table, files: Files) -> Result<Self, WorkloadError> {
         let Keys { constraints: file, digest, heights, security_level, schedule } = settings(keys)?;
-        let refuse = |fault: String| WorkloadError::setting("constraints", format!("names {file:?}: {fault}"));
+        let refuse = |fault: String| {
+            WorkloadError::setting("constraints", format!("names {file:?}: {fault}"))
+        };
         let bytes = files(&file, Constraints::MAX_FILE_BYTES).map_err(|e| refuse(e.to_string()))?;
         let constraints = Constraints::decode(&bytes).map_err(|error| refuse(error.to_string()))?;
         let (field, shape) = (constraints.field(), Shape::new(constraints, &heights)?);

@@ -20,7 +20,10 @@ impl Stark {
         let witness = Witness::new(self, instance)?;
         let rows = witness.rows();
         let of_table = |(table, rows)| {
-            witness.failures(table, rows, usize::MAX).into_iter().map(move |[row, c]| [table, c, row])
+            witness
+                .failures(table, rows, usize::MAX)
+                .into_iter()
+                .map(move |[row, c]| [table, c, row])
         };
         Ok(rows.iter().enumerate().flat_map(of_table).collect())
     }
@@ -29,7 +32,9 @@ impl Stark {
 impl Witness<'_> {
     pub(super) fn check(&self) -> Result<(), ProveError> {
         let rows = self.rows();
-        for (index, (table, rows)) in self.stark.constraints().tables().iter().zip(&rows).enumerate() {
+        for (index, (table, rows)) in
+            self.stark.constraints().tables().iter().zip(&rows).enumerate()
+        {
             if let Some(&[row, constraint]) = self.failures(index, rows, 1).first() {
                 return Err(ProveError::Constraint { table: table.name.clone(), row, constraint });
             }
@@ -42,7 +47,8 @@ impl Witness<'_> {
         let constraints = &self.stark.constraints().tables()[table].constraints;
         let (script, inputs) = rows.script(self.stark.field(), constraints);
         let failures = |first: usize, outputs: &[&mut [u32]]| {
-            let broken = (0..outputs.len()).filter(|&c| outputs[c].iter().fold(0, |any, v| any | v) != 0);
+            let broken =
+                (0..outputs.len()).filter(|&c| outputs[c].iter().fold(0, |any, v| any | v) != 0);
             let broken: Vec<_> = broken.collect();
             let len = broken.first().map_or(0, |&c| outputs[c].len());
             let places = (0..len).flat_map(|row| broken.iter().map(move |&c| [row, c]));
@@ -58,7 +64,8 @@ impl Witness<'_> {
         let mut totals = HashMap::new();
         for (index, block) in lookups.blocks.iter().enumerate() {
             let (rows, tuple) = (&rows[block.table], &block.tuple);
-            let (script, inputs) = rows.script(field, &[&[tuple.count], &tuple.fields[..]].concat());
+            let (script, inputs) =
+                rows.script(field, &[&[tuple.count], &tuple.fields[..]].concat());
             let values = columns::map(&script, &inputs, rows.height);
             for (row, &count) in values[0].iter().enumerate().filter(|&(_, &count)| count != 0) {
                 let fields: Vec<_> = values[1..].iter().map(|field| field[row]).collect();
@@ -67,7 +74,8 @@ impl Witness<'_> {
             }
         }
         let unmatched = totals.into_iter().filter(|(_, (total, _))| *total != 0);
-        let Some(((_, tuple), (_, [block, row]))) = unmatched.min_by_key(|(_, (_, place))| *place) else {
+        let Some(((_, tuple), (_, [block, row]))) = unmatched.min_by_key(|(_, (_, place))| *place)
+        else {
             return Ok(());
         };
         let block = &lookups.blocks[block];

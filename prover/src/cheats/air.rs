@@ -27,5 +27,6 @@ pub fn switch_traces(
     switch: Switch,
 ) -> Result<Proof, ProveError> {
     let witnesses = [Witness::new(stark, honest)?, Witness::new(stark, committed)?];
-    Prover::new().prove_stages([0, 1, 2, 3].map(|step| &witnesses[usize::from(step >= switch as u8)]))
+    Prover::new()
+        .prove_stages([0, 1, 2, 3].map(|step| &witnesses[usize::from(step >= switch as u8)]))
 }

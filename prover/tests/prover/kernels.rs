@@ -55,7 +55,9 @@ fn hashing_stored_rows_gives_the_root_of_the_streamed_commitment() {
 
 #[test]
 fn scripts_are_exact_at_the_largest_values_for_every_count_of_terms() {
-    for (isa, name) in Isa::available().flat_map(|isa| ["koalabear-ext5", "babybear-ext5"].map(|name| (isa, name))) {
+    for (isa, name) in
+        Isa::available().flat_map(|isa| ["koalabear-ext5", "babybear-ext5"].map(|name| (isa, name)))
+    {
         let p = Field::from_name(name).unwrap().prime();
         let modulus = Modulus::new(p);
         let column: Vec<u32> = (0..37).map(|row| [p - 1, p - 2, p / 2, 0, 1][row % 5]).collect();
@@ -65,7 +67,8 @@ fn scripts_are_exact_at_the_largest_values_for_every_count_of_terms() {
             let (mut script, mut output) = (Script::new(modulus, 2), [0; 37]);
             script.outputs = vec![script.step(&vec![[0, 1]; pairs], &vec![(0, factor); terms])];
             isa.run_script(&script, &[&column, &[p - 1]], &mut [&mut output]);
-            let sum = |&x: &u32| (pairs + terms) as u64 * u64::from(modulus.montgomery_mul(x, p - 1));
+            let sum =
+                |&x: &u32| (pairs + terms) as u64 * u64::from(modulus.montgomery_mul(x, p - 1));
             let expected = column.iter().map(|x| (sum(x) % u64::from(p)) as u32);
             assert!(output.into_iter().eq(expected), "{isa:?}, {name}, {pairs} and {terms}");
         }

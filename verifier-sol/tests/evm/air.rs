@@ -43,7 +43,9 @@ fn sources(sample: &(&str, Sample), set: &PrecompileSet) -> Sources {
 }
 
 pub fn wanted() -> Vec<(String, Sources)> {
-    let both = |sample: &(&str, _)| sets().map(|(name, set)| (format!("{}.{name}", sample.0), sources(sample, &set)));
+    let both = |sample: &(&str, _)| {
+        sets().map(|(name, set)| (format!("{}.{name}", sample.0), sources(sample, &set)))
+    };
     SAMPLES.iter().flat_map(both).collect()
 }
 
@@ -61,7 +63,9 @@ fn honest_proofs_pass_and_a_change_to_any_part_fails() {
     for sample in &*SAMPLES {
         let (workload, proof, verifiers) = (workload(sample), prove(sample), verifiers(sample));
         let (public, bytes) = (proof.public_values().unwrap(), proof.bytes());
-        verifiers.iter().for_each(|one| assert_eq!(one.call(&calldata(&proof)), accepted(), "{}", sample.0));
+        verifiers
+            .iter()
+            .for_each(|one| assert_eq!(one.call(&calldata(&proof)), accepted(), "{}", sample.0));
 
         let mut changed = vec![(public.to_vec(), [bytes, &[0]].concat())];
         for (_, range) in regions(&workload, &proof).unwrap() {
@@ -76,7 +80,11 @@ fn honest_proofs_pass_and_a_change_to_any_part_fails() {
         for (case, (public, bytes)) in changed.into_iter().enumerate() {
             let proof = Proof::from_public_values(public, bytes);
             assert!(verify(&workload, &proof).is_err(), "{}, case {case}", sample.0);
-            assert!(verifiers.iter().all(|one| one.call(&calldata(&proof)).is_err()), "{}, case {case}", sample.0);
+            assert!(
+                verifiers.iter().all(|one| one.call(&calldata(&proof)).is_err()),
+                "{}, case {case}",
+                sample.0
+            );
         }
     }
 }
@@ -99,8 +107,13 @@ fn each_cheat_meets_its_own_check() {
     check(lookups, &broken, Switch::Reduction, "WrongColumnValues");
 
     // The opening's error is its own contract's, which is not in the verifier's ABI.
-    let proof = switch_traces(&lookups.1.stark, &lookups.1.instance, &broken, Switch::Opening).unwrap();
-    assert!(verifiers(lookups).iter().all(|one| one.call(&calldata(&proof)).is_err_and(|e| e.starts_with("0x"))));
+    let proof =
+        switch_traces(&lookups.1.stark, &lookups.1.instance, &broken, Switch::Opening).unwrap();
+    assert!(
+        verifiers(lookups)
+            .iter()
+            .all(|one| one.call(&calldata(&proof)).is_err_and(|e| e.starts_with("0x")))
+    );
 }
 
 #[test]
@@ -109,14 +122,18 @@ fn a_denominator_of_zero_is_refused() {
     let mut bytes = proof.bytes().to_vec();
     bytes[33..53].fill(0);
     let call = calldata(&Proof::from_public_values(proof.public_values().unwrap().to_vec(), bytes));
-    verifiers(sample).iter().for_each(|one| assert_eq!(one.call(&call), refused("ZeroDenominator")));
+    verifiers(sample)
+        .iter()
+        .for_each(|one| assert_eq!(one.call(&call), refused("ZeroDenominator")));
 }
 
 #[test]
 fn public_values_must_be_canonical_and_as_many_as_the_air_has() {
     let (sample, proof) = (&SAMPLES[0], prove(&SAMPLES[0]));
     let public = proof.public_values().unwrap();
-    let call = |public: &[u32]| calldata(&Proof::from_public_values(public.to_vec(), proof.bytes().to_vec()));
+    let call = |public: &[u32]| {
+        calldata(&Proof::from_public_values(public.to_vec(), proof.bytes().to_vec()))
+    };
     let mut above = public.to_vec();
     above[0] += sample.1.stark.field().prime();
     for verifier in verifiers(sample) {
@@ -124,7 +141,10 @@ fn public_values_must_be_canonical_and_as_many_as_the_air_has() {
         // The top byte of the first value, after the selector, two offsets and the length.
         assert_eq!(verifier.call(&flipped(call(public), 4 + 3 * 32)), refused("NonCanonical"));
         assert_eq!(verifier.call(&call(&public[1..])), refused("WrongPublicValueCount"));
-        assert_eq!(verifier.call(&call(&[public, &[0]].concat())), refused("WrongPublicValueCount"));
+        assert_eq!(
+            verifier.call(&call(&[public, &[0]].concat())),
+            refused("WrongPublicValueCount")
+        );
         assert!(verifier.call(&[call(public), vec![0]].concat()).is_err());
     }
 }

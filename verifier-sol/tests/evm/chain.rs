@@ -32,11 +32,13 @@ impl Contract {
         let mut evm = factory.create_evm(InMemoryDB::default(), environment());
         let mut nonce = 0;
         let mut create = |initcode: &[u8]| {
-            let created = evm.transact_commit(transaction(nonce, TxKind::Create, initcode)).unwrap();
+            let created =
+                evm.transact_commit(transaction(nonce, TxKind::Create, initcode)).unwrap();
             nonce += 1;
             created.created_address().unwrap_or_else(|| panic!("{created:?}"))
         };
-        let tables = Vec::from_iter(artifact.tables().iter().flat_map(|table| create(table).into_word().0));
+        let tables =
+            Vec::from_iter(artifact.tables().iter().flat_map(|table| create(table).into_word().0));
         let address = create(&[artifact.initcode(), &tables[..]].concat());
         let errors =
             artifact.abi().as_array().unwrap().iter().filter(|item| item["type"] == "error");

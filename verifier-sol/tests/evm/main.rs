@@ -7,8 +7,8 @@ mod circle;
 mod commitment;
 mod kernels;
 mod libraries;
+mod programs;
 mod proofs;
 #[path = "../../../prover/tests/prover/air/random.rs"]
 mod random;
-mod programs;
 mod whir;

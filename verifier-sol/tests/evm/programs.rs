@@ -36,7 +36,11 @@ fn sources(field: &str, set: &PrecompileSet) -> Sources {
     let mut nodes = vec![json!({"constant": 7}), json!({"constant": 0})];
     for column in 0..64 {
         let at = nodes.len();
-        nodes.extend([json!({"main": column}), json!({"mul": [0, at]}), json!({"add": [at - 1, at + 1]})]);
+        nodes.extend([
+            json!({"main": column}),
+            json!({"mul": [0, at]}),
+            json!({"add": [at - 1, at + 1]}),
+        ]);
     }
     let table = json!({
         "name": "widest", "width": 64, "public_values": 0, "constraints": [nodes.len() - 1],
@@ -45,11 +49,15 @@ fn sources(field: &str, set: &PrecompileSet) -> Sources {
     let file = json!({ "version": 1, "field": field, "tables": [table] }).to_string();
     let stark = Stark::new(Constraints::decode(file.as_bytes()).unwrap(), &[4], 24).unwrap();
     let verifier = Sources::verifier(&Workload::from_air("widest", stark).unwrap(), set).unwrap();
-    verifier.with_file("Programs.sol", include_str!("../Programs.sol")).with_contract("Programs.sol", "Programs")
+    verifier
+        .with_file("Programs.sol", include_str!("../Programs.sol"))
+        .with_contract("Programs.sol", "Programs")
 }
 
 pub fn wanted() -> Vec<(String, Sources)> {
-    let both = |field| sets().map(|(name, set)| (format!("programs-{field}.{name}"), sources(field, &set)));
+    let both = |field| {
+        sets().map(|(name, set)| (format!("programs-{field}.{name}"), sources(field, &set)))
+    };
     ["koalabear", "babybear"].into_iter().flat_map(both).collect()
 }
 
@@ -63,37 +71,57 @@ fn extend<F: PrimeField32, EF: ExtensionField<F>>(column: impl Fn(usize) -> F, p
 }
 
 fn compare<F: PrimeField32, EF: ExtensionField<F>>(field: &str) {
-    let machines = sets().map(|(name, set)| (name, Contract::deploy(&builds::artifact(&sources(field, &set)), &set)));
+    let machines = sets().map(|(name, set)| {
+        (name, Contract::deploy(&builds::artifact(&sources(field, &set)), &set))
+    });
     let word = |element: &EF| {
         let coefficients = element.as_basis_coefficients_slice().iter().enumerate();
-        coefficients.map(|(i, c): (_, &F)| U256::from(c.as_canonical_u32()) << (224 - 32 * i)).sum::<U256>()
+        coefficients
+            .map(|(i, c): (_, &F)| U256::from(c.as_canonical_u32()) << (224 - 32 * i))
+            .sum::<U256>()
     };
     for seed in 0..SEEDS {
         let (rounds, rng) = (1 + seed as usize % 7, &mut ChaCha8Rng::seed_from_u64(seed));
         let (Sample { stark, instance, .. }, airs) = Sample::new::<F>(seed, &[1 << rounds], false);
         let (air, slab) = (&airs[0], &stark.main().slabs[0]);
         // Every fourth run has only the largest coefficients.
-        let mut coefficient = |_| if seed % 4 == 0 { F::NEG_ONE } else { F::from_u32(rng.random()) };
-        let [batching, tau, r, values] = [2, rounds, rounds, slab.values()]
-            .map(|len| Vec::from_iter((0..len).map(|_| EF::from_basis_coefficients_fn(&mut coefficient))));
+        let mut coefficient =
+            |_| if seed % 4 == 0 { F::NEG_ONE } else { F::from_u32(rng.random()) };
+        let [batching, tau, r, values] = [2, rounds, rounds, slab.values()].map(|len| {
+            Vec::from_iter((0..len).map(|_| EF::from_basis_coefficients_fn(&mut coefficient)))
+        });
         let public = Vec::from_iter(instance.public_values().iter().copied().map(F::from_u32));
 
         let mut next = vec![EF::ZERO; air.width()];
-        slab.next.iter().zip(&values[slab.width..]).for_each(|(&column, &value)| next[column] = value);
+        slab.next
+            .iter()
+            .zip(&values[slab.width..])
+            .for_each(|(&column, &value)| next[column] = value);
         let at_r = |columns: &[Vec<F>], shift: usize| -> Vec<EF> {
-            let cell = |column: &Vec<F>, row: usize| column[(row + shift).min(air.height - 1) % column.len()];
+            let cell = |column: &Vec<F>, row: usize| {
+                column[(row + shift).min(air.height - 1) % column.len()]
+            };
             columns.iter().map(|column| extend(|row| cell(column, row), &r)).collect()
         };
-        let fixed = [at_r(&air.preprocessed, 0), at_r(&air.preprocessed, 1), at_r(&air.periodic, 0)];
-        let batch = MultilinearFolder::new(&values[..slab.width], &next, BoundaryEvals::at(&r), &public, batching[0])
-            .with_preprocessed(&fixed[0], &fixed[1])
-            .with_periodic(&fixed[2])
-            .eval_air(air);
-        let rows: EF = tau.iter().zip(&r).map(|(&a, &b)| a * b + (EF::ONE - a) * (EF::ONE - b)).product();
+        let fixed =
+            [at_r(&air.preprocessed, 0), at_r(&air.preprocessed, 1), at_r(&air.periodic, 0)];
+        let batch = MultilinearFolder::new(
+            &values[..slab.width],
+            &next,
+            BoundaryEvals::at(&r),
+            &public,
+            batching[0],
+        )
+        .with_preprocessed(&fixed[0], &fixed[1])
+        .with_periodic(&fixed[2])
+        .eval_air(air);
+        let rows: EF =
+            tau.iter().zip(&r).map(|(&a, &b)| a * b + (EF::ONE - a) * (EF::ONE - b)).product();
 
         let (program, slots) = air_program(&stark).unwrap();
         let known = [F::ONE].into_iter().chain(public).map(EF::from).collect();
-        let mut words: Vec<_> = [known, batching, tau, r, values].concat().iter().map(word).collect();
+        let mut words: Vec<_> =
+            [known, batching, tau, r, values].concat().iter().map(word).collect();
         words.resize(slots, word(&EF::TWO));
         let call = runCall { slots: words, program: program.into() }.abi_encode();
         for (name, machine) in &machines {

@@ -27,7 +27,9 @@ fn file(change: impl FnOnce(&mut Value)) -> Vec<u8> {
 #[test]
 fn a_damaged_cyclic_or_oversized_file_is_refused_with_its_cause() {
     let chain = |kind: &str, len: usize| {
-        Value::from_iter([json!({"main": 0})].into_iter().chain((0..len).map(|i| json!({kind: [i, i]}))))
+        Value::from_iter(
+            [json!({"main": 0})].into_iter().chain((0..len).map(|i| json!({kind: [i, i]}))),
+        )
     };
     let lookup = json!([{"bus": "b", "tuples": [{"fields": [60], "count": 0, "weight": 1}]}]);
     let cases = [
@@ -52,7 +54,9 @@ fn a_damaged_cyclic_or_oversized_file_is_refused_with_its_cause() {
         let error = refusal(file(|file| *file.pointer_mut(place).unwrap() = value));
         assert!(error.contains(cause), "{place}: {error}");
     }
-    for (kind, key, value, cause) in [("mul", "constraints", json!([60]), "degree"), ("add", "lookups", lookup, "written out")] {
+    for (kind, key, value, cause) in
+        [("mul", "constraints", json!([60]), "degree"), ("add", "lookups", lookup, "written out")]
+    {
         let error = refusal(file(|file| {
             (file["tables"][0]["nodes"], file["tables"][0][key]) = (chain(kind, 60), value);
         }));
@@ -65,7 +69,9 @@ fn a_damaged_cyclic_or_oversized_file_is_refused_with_its_cause() {
 #[test]
 fn a_workload_checks_its_heights_and_keeps_to_its_constraints() {
     let read = |text: &str, file: Vec<u8>| Workload::from_toml_with(text, &|_, _| Ok(file.clone()));
-    let text = |keys: &str| format!("version = 1\nname = 'w'\nprotocol = 'air'\nconstraints = 'c.json'\n{keys}");
+    let text = |keys: &str| {
+        format!("version = 1\nname = 'w'\nprotocol = 'air'\nconstraints = 'c.json'\n{keys}")
+    };
     let workload = read(&text("heights = [8]"), file(|_| {})).unwrap();
     assert_eq!(read(&workload.to_toml(), file(|_| {})).unwrap(), workload);
     let other = file(|file| file["tables"][0]["constraints"] = json!([2]));
@@ -103,7 +109,8 @@ impl<AB: ExtensionBuilder<F: PrimeField32> + InteractionBuilder> Air<AB> for Use
             Self::Nothing => {}
             Self::Extension => builder.assert_zero_ext(AB::ExprEF::ONE * cell.into()),
             Self::Exclusive => {
-                builder.push_exclusive_interaction("b", [(cell.into(), 1.into(), vec![cell.into()])]);
+                builder
+                    .push_exclusive_interaction("b", [(cell.into(), 1.into(), vec![cell.into()])]);
             }
         }
     }

@@ -94,7 +94,8 @@ fn every_part_of_a_proof_and_its_statement_is_bound() {
         }
         assert!(!accepts(public, &proof.bytes()[..range.start]), "cut before {name}");
     }
-    for (index, step) in (0..public.len()).flat_map(|i| [(i, 1), (i, sample.stark.field().prime())]) {
+    for (index, step) in (0..public.len()).flat_map(|i| [(i, 1), (i, sample.stark.field().prime())])
+    {
         let mut other = public.to_vec();
         other[index] += step;
         assert!(!accepts(&other, proof.bytes()), "public value {index} plus {step}");
@@ -109,9 +110,12 @@ fn every_part_of_a_proof_and_its_statement_is_bound() {
 #[test]
 fn a_chosen_schedule_reaches_its_level_on_every_figure() {
     let (sample, _) = Sample::new::<KoalaBear>(8, &[2], false);
-    let mut file: serde_json::Value = serde_json::from_slice(&sample.stark.constraints().encode()).unwrap();
+    let mut file: serde_json::Value =
+        serde_json::from_slice(&sample.stark.constraints().encode()).unwrap();
     file["tables"][0] = files::table();
-    for (level, log_height) in [40, 80, 100, 128].into_iter().flat_map(|l| (1..=24).map(move |h| (l, h))) {
+    for (level, log_height) in
+        [40, 80, 100, 128].into_iter().flat_map(|l| (1..=24).map(move |h| (l, h)))
+    {
         let constraints = extfield_prover::air::Constraints::decode(file.to_string().as_bytes());
         let stark = Stark::new(constraints.unwrap(), &[1 << log_height], level);
         let security = stark.unwrap_or_else(|error| panic!("2^{log_height}: {error}")).security();

@@ -61,11 +61,14 @@ impl<F: PrimeField32> RandomAir<F> {
     pub fn new(rng: &mut ChaCha8Rng, height: usize, provides: Option<bool>) -> Self {
         let mut columns = |most_values: usize, least: u32| {
             let column = |rng: &mut ChaCha8Rng| {
-                (0..1 << rng.random_range(least..=most_values.ilog2())).map(|_| value(rng)).collect()
+                (0..1 << rng.random_range(least..=most_values.ilog2()))
+                    .map(|_| value(rng))
+                    .collect()
             };
             (0..rng.random_range(0..3)).map(|_| column(rng)).collect::<Vec<Vec<F>>>()
         };
-        let (periodic, preprocessed) = (columns(height.min(64), 0), columns(height, height.ilog2()));
+        let (periodic, preprocessed) =
+            (columns(height.min(64), 0), columns(height, height.ilog2()));
         let (free, public) = (rng.random_range(5..20), rng.random_range(1..4));
         let both = |count: usize, leaf: fn(usize, bool) -> Leaf| {
             (0..count).flat_map(move |i| [leaf(i, false), leaf(i, true)])
@@ -90,7 +93,8 @@ impl<F: PrimeField32> RandomAir<F> {
             }
             for _ in 0..rng.random_range(0..6) {
                 let [a, b] = [ops.len() - rng.random_range(1..3), rng.random_range(0..ops.len())];
-                let factors = [vec![a, b], vec![b, b], vec![a, a, a]][rng.random_range(0..3)].clone();
+                let factors =
+                    [vec![a, b], vec![b, b], vec![a, a, a]][rng.random_range(0..3)].clone();
                 let degree = factors.iter().map(|&i| degrees[i]).sum();
                 if degree <= most_degree {
                     degrees.push(degree);
@@ -98,7 +102,8 @@ impl<F: PrimeField32> RandomAir<F> {
                 }
             }
             for op in ops.len() - rng.random_range(1..3)..ops.len() {
-                let rows = [Rows::All, Rows::First, Rows::Last, Rows::AllButLast][rng.random_range(0..4)];
+                let rows =
+                    [Rows::All, Rows::First, Rows::Last, Rows::AllButLast][rng.random_range(0..4)];
                 // The first holds everywhere, so that a test knows which cells are bound.
                 defined.push((op, if defined.is_empty() { Rows::All } else { rows }));
             }
@@ -114,9 +119,9 @@ impl<F: PrimeField32> RandomAir<F> {
             values.push(match op {
                 Op::Leaf(kind) => leaf(*kind),
                 Op::Product(factors) => factors.iter().map(|&i| values[i].clone()).product(),
-                Op::Sum(start, terms) => {
-                    terms.iter().fold((*start).into(), |sum: E, &(i, c)| sum + values[i].clone() * c)
-                }
+                Op::Sum(start, terms) => terms
+                    .iter()
+                    .fold((*start).into(), |sum: E, &(i, c)| sum + values[i].clone() * c),
             });
         }
         values
@@ -125,7 +130,9 @@ impl<F: PrimeField32> RandomAir<F> {
     /// Fills in the columns after the free ones.
     fn complete(&self, trace: &mut [Vec<F>], public: &[F]) {
         let last = self.height - 1;
-        for (row, (index, &(op, rows))) in (0..=last).flat_map(|row| self.defined.iter().enumerate().map(move |d| (row, d))) {
+        for (row, (index, &(op, rows))) in
+            (0..=last).flat_map(|row| self.defined.iter().enumerate().map(move |d| (row, d)))
+        {
             let at = |next: bool| last.min(row + usize::from(next));
             let values = self.values(op + 1, |leaf| match leaf {
                 Leaf::Public(i) => public[i],
@@ -206,14 +213,19 @@ pub struct Sample {
 
 impl Sample {
     /// With lookups, the first table provides what the others look up.
-    pub fn new<F: PrimeField32>(seed: u64, heights: &[usize], lookups: bool) -> (Self, Vec<RandomAir<F>>) {
+    pub fn new<F: PrimeField32>(
+        seed: u64,
+        heights: &[usize],
+        lookups: bool,
+    ) -> (Self, Vec<RandomAir<F>>) {
         let rng = &mut ChaCha8Rng::seed_from_u64(seed);
         let air = |(i, &height)| RandomAir::<F>::new(rng, height, lookups.then_some(i == 0));
         let airs: Vec<_> = heights.iter().enumerate().map(air).collect();
 
         let mut random = |len: usize| Vec::from_iter((0..len).map(|_| value::<F>(rng)));
         let public: Vec<_> = airs.iter().map(|air| random(air.public)).collect();
-        let trace = |air: &RandomAir<F>| Vec::from_iter((0..air.height).map(|_| random(air.width())));
+        let trace =
+            |air: &RandomAir<F>| Vec::from_iter((0..air.height).map(|_| random(air.width())));
         let mut traces: Vec<_> = airs.iter().map(trace).collect();
         traces[0].iter_mut().for_each(|row| row[COUNT] = F::ZERO);
         for (table, &height) in heights.iter().enumerate() {

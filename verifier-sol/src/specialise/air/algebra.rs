@@ -43,7 +43,8 @@ pub fn power(c: &mut Circuit, x: &Form, exponent: usize) -> Form {
 
 /// 1 at the corner with this index, and 0 at the others.
 pub fn corner(c: &mut Circuit, point: &[Form], index: usize) -> Form {
-    let factor = |(bit, x): (usize, &Form)| if index >> bit & 1 == 1 { x.clone() } else { complement(c, x) };
+    let factor =
+        |(bit, x): (usize, &Form)| if index >> bit & 1 == 1 { x.clone() } else { complement(c, x) };
     let factors: Vec<_> = point.iter().rev().enumerate().map(factor).collect();
     product(c, &factors)
 }
@@ -70,7 +71,11 @@ pub fn successor(c: &mut Circuit, x: &[Form], y: &[Form]) -> Form {
     // Of a run of bits: y = x, y = x + 1, and x + 1 carries out of it to leave y.
     let join = |c: &mut Circuit, high: &[Form; 3], low: &[Form; 3]| {
         let carried = c.mul(&high[1], &low[2]);
-        [c.mul(&high[0], &low[0]), mul_add(c, &high[0], &low[1], &carried), c.mul(&high[2], &low[2])]
+        [
+            c.mul(&high[0], &low[0]),
+            mul_add(c, &high[0], &low[1], &carried),
+            c.mul(&high[2], &low[2]),
+        ]
     };
     let bits: Vec<_> = x.iter().zip(y).map(|(x, y)| compare(c, x, y)).collect();
     let [_, next, _] = tree(c, &bits, join).expect("a table has two rows or more");
@@ -116,7 +121,8 @@ pub fn corners(c: &mut Circuit, point: &[Form], indices: &[usize], gamma: &Form)
     while let Some(&first) = indices.get(done) {
         // Over a whole subcube, the sum is a product of 1 - x + γ^(2^bit) x.
         let whole = |bits: &usize| {
-            first.is_multiple_of(1 << bits) && indices.get(done + (1 << bits) - 1) == Some(&(first + (1 << bits) - 1))
+            first.is_multiple_of(1 << bits)
+                && indices.get(done + (1 << bits) - 1) == Some(&(first + (1 << bits) - 1))
         };
         let bits = (0..=point.len()).take_while(whole).last().unwrap_or(0);
         let (high, low) = point.split_at(point.len() - bits);

@@ -23,7 +23,10 @@ impl Block {
     fn suits(&self, form: &Form) -> bool {
         let shared = form.iter().filter(|(wire, _)| self.columns.contains_key(wire)).count();
         let width = self.columns.len() + form.len() - shared;
-        2 * shared >= form.len() && 4 * form.len() >= width && width <= MAX_TERMS && self.rows.len() < MAX_ROWS
+        2 * shared >= form.len()
+            && 4 * form.len() >= width
+            && width <= MAX_TERMS
+            && self.rows.len() < MAX_ROWS
     }
 
     /// The matrix's columns. A wire that only one of several rows reads is added afterwards.

@@ -37,7 +37,8 @@ impl Checks {
             count += len;
             Vec::from_iter((count - len..count).map(|index| circuit.input(index)))
         };
-        let (lookups, variables) = (usize::from(stark.lookups().is_some()), stark.schedule().variables());
+        let (lookups, variables) =
+            (usize::from(stark.lookups().is_some()), stark.schedule().variables());
         let inputs = Inputs {
             public: take(stark.constraints().public_values()),
             lookup: take(3 * lookups),
@@ -45,12 +46,21 @@ impl Checks {
             tau: take(stark.rounds()),
             r: take(stark.rounds()),
             opened: (stark.opened())
-                .map(|stack| Opened { values: take(stack.values()), gamma: take(1).remove(0), point: take(variables) })
+                .map(|stack| Opened {
+                    values: take(stack.values()),
+                    gamma: take(1).remove(0),
+                    point: take(variables),
+                })
                 .collect(),
         };
         let c = &mut circuit;
         let mut outputs = vec![zerocheck(c, stark, &inputs)];
-        outputs.extend(stark.opened().zip(&inputs.opened).map(|(stack, opened)| weight(c, stack, opened, &inputs.r)));
+        outputs.extend(
+            stark
+                .opened()
+                .zip(&inputs.opened)
+                .map(|(stack, opened)| weight(c, stack, opened, &inputs.r)),
+        );
         let outputs = outputs.iter().map(|output| c.wire(output)).collect();
         Self { circuit, inputs: count, outputs }
     }
@@ -62,7 +72,8 @@ fn zerocheck(c: &mut Circuit, stark: &Stark, inputs: &Inputs) -> Form {
     let tables = stark.constraints().tables();
     let forms: Vec<_> = (0..tables.len()).map(|table| nodes(c, stark, table, inputs)).collect();
     let batch = |(table, forms): (&extfield_prover::air::Table, &Vec<Form>)| {
-        let constraints: Vec<_> = table.constraints.iter().map(|&node| forms[node].clone()).collect();
+        let constraints: Vec<_> =
+            table.constraints.iter().map(|&node| forms[node].clone()).collect();
         c.horner(&constraints, &inputs.batching[0])
     };
     let batches: Vec<_> = tables.iter().zip(&forms).rev().map(batch).collect();
@@ -86,8 +97,12 @@ fn nodes(c: &mut Circuit, stark: &Stark, index: usize, inputs: &Inputs) -> Vec<F
     };
     c.lower(table, |c, node| match node {
         Node::Public(value) => inputs.public[constraints.first_public_value(index) + value].clone(),
-        Node::Main(i) | Node::MainNext(i) => sent(0, i, node != Node::Main(i)).expect("it is opened"),
-        Node::Preprocessed(i) => sent(1, i, false).unwrap_or_else(|| column(c, &table.preprocessed[i], r)),
+        Node::Main(i) | Node::MainNext(i) => {
+            sent(0, i, node != Node::Main(i)).expect("it is opened")
+        }
+        Node::Preprocessed(i) => {
+            sent(1, i, false).unwrap_or_else(|| column(c, &table.preprocessed[i], r))
+        }
         Node::PreprocessedNext(i) => sent(1, i, true).unwrap_or_else(|| {
             let values = &table.preprocessed[i];
             column(c, &[&values[1..], &values[values.len() - 1..]].concat(), r)
@@ -105,7 +120,9 @@ fn nodes(c: &mut Circuit, stark: &Stark, index: usize, inputs: &Inputs) -> Vec<F
 
 /// Each tuple's count + θ (fingerprint - 1), under the weight of its block at the lookups' point.
 fn leaves(c: &mut Circuit, lookups: &Lookups, forms: &[Vec<Form>], inputs: &Inputs) -> Form {
-    let [alpha, beta, theta] = &inputs.lookup[..] else { unreachable!("lookups have three challenges") };
+    let [alpha, beta, theta] = &inputs.lookup[..] else {
+        unreachable!("lookups have three challenges")
+    };
     let point = &inputs.tau[inputs.tau.len() - lookups.variables..];
     let (top, less_one) = (power(c, beta, lookups.width), c.sub(alpha, &c.constant(1)));
     lookups.blocks.iter().fold(Form::new(), |sum, block| {
@@ -117,13 +134,19 @@ fn leaves(c: &mut Circuit, lookups: &Lookups, forms: &[Vec<Form>], inputs: &Inpu
             fingerprint = c.sub(&fingerprint, &term);
         }
         let leaf = mul_add(c, theta, &fingerprint, &forms[block.tuple.count]);
-        let share = corner(c, &point[..point.len() - block.log_height], block.offset >> block.log_height);
+        let share =
+            corner(c, &point[..point.len() - block.log_height], block.offset >> block.log_height);
         mul_add(c, &share, &leaf, &sum)
     })
 }
 
 /// The weight under which the stack's cells add up to the batch of its values, at the opened point.
-fn weight(c: &mut Circuit, stack: &Stack, Opened { gamma, point, .. }: &Opened, r: &[Form]) -> Form {
+fn weight(
+    c: &mut Circuit,
+    stack: &Stack,
+    Opened { gamma, point, .. }: &Opened,
+    r: &[Form],
+) -> Form {
     let mut sum = Form::new();
     for slab in &stack.slabs {
         let (high, low) = point.split_at(point.len() - slab.log_height);
@@ -133,7 +156,12 @@ fn weight(c: &mut Circuit, stack: &Stack, Opened { gamma, point, .. }: &Opened, 
             (successor(c, r, low), slab.next.clone(), slab.first_value + slab.width),
         ];
         for (rows, columns, first_value) in parts {
-            let columns = corners(c, high, &Vec::from_iter(columns.iter().map(|column| first + column)), gamma);
+            let columns = corners(
+                c,
+                high,
+                &Vec::from_iter(columns.iter().map(|column| first + column)),
+                gamma,
+            );
             let scale = power(c, gamma, first_value);
             let rows = c.mul(&rows, &scale);
             sum = mul_add(c, &rows, &columns, &sum);

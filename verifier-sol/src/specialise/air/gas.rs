@@ -23,9 +23,11 @@ pub fn air_gas(stark: &Stark, precompiles: bool) -> Result<f64, SourceError> {
         };
         price(900, 1200) + 100 * step.runs.len() + item * step.length
     });
-    let round = |degree: usize| price(600 + 900 * degree + 70 * degree * degree, 1500 + 300 * degree);
+    let round =
+        |degree: usize| price(600 + 900 * degree + 70 * degree * degree, 1500 + 300 * degree);
     let layers = stark.lookups().map_or(0, |lookups| lookups.variables);
-    let lookups = layers * price(7000, 6000) + layers * layers.saturating_sub(1) / 2 * (round(3) + 900);
+    let lookups =
+        layers * price(7000, 6000) + layers * layers.saturating_sub(1) / 2 * (round(3) + 900);
     let zerocheck = stark.rounds() * round(stark.round_degree()) + (stark.rounds() - layers) * 1000;
     let opened = stark.opened().map(|stack| {
         25_000 + price(370, 140) * stack.values() + price(2100, 1700) * stark.schedule().variables()

@@ -50,18 +50,30 @@ impl Program {
         let tasks = tasks::lower(&checks);
         within("operations", tasks.len(), MAX_TASKS)?;
         let (steps, slots) = place(&tasks, &batch(&tasks), 1 + checks.inputs);
-        within("values at once", steps.iter().map(|step| step.length).fold(slots, usize::max), MAX_SLOTS)?;
+        within(
+            "values at once",
+            steps.iter().map(|step| step.length).fold(slots, usize::max),
+            MAX_SLOTS,
+        )?;
         let bytes = encode(&steps);
         within("bytes", bytes.len(), MAX_BYTES)?;
         let matrices = steps.iter().filter(|step| step.kind == Kind::Matrix);
-        Ok(Self { widest: matrices.map(|step| step.length).fold(0, usize::max), steps, slots, bytes })
+        Ok(Self {
+            widest: matrices.map(|step| step.length).fold(0, usize::max),
+            steps,
+            slots,
+            bytes,
+        })
     }
 }
 
 /// The tasks of each step. The task with the longest way to go picks the kind, and all tasks of
 /// that kind that are ready go with it.
 fn batch(tasks: &[Task]) -> Vec<Vec<usize>> {
-    let makers = tasks.iter().enumerate().flat_map(|(i, task)| task.results.clone().map(move |value| (value, i)));
+    let makers = tasks
+        .iter()
+        .enumerate()
+        .flat_map(|(i, task)| task.results.clone().map(move |value| (value, i)));
     let makers: HashMap<_, _> = makers.collect();
     let (mut users, mut waiting) = (vec![Vec::new(); tasks.len()], vec![0; tasks.len()]);
     let mut ways = vec![0_usize; tasks.len()];
@@ -81,10 +93,14 @@ fn batch(tasks: &[Task]) -> Vec<Vec<usize>> {
             ready[tasks[task].kind as usize].insert((Reverse(ways[task]), task), task);
         }
         let queues = ready.iter_mut().filter(|queue| !queue.is_empty());
-        let Some(queue) = queues.min_by_key(|queue| queue.keys().next().copied()) else { return batches };
+        let Some(queue) = queues.min_by_key(|queue| queue.keys().next().copied()) else {
+            return batches;
+        };
         let mut batch = Vec::from_iter(queue.pop_first().map(|(_, task)| task));
         if tasks[batch[0]].kind.is_elementwise() {
-            batch.extend(std::iter::from_fn(|| queue.pop_first()).take(MAX_ITEMS - 1).map(|(_, task)| task));
+            batch.extend(
+                std::iter::from_fn(|| queue.pop_first()).take(MAX_ITEMS - 1).map(|(_, task)| task),
+            );
         }
         for &user in batch.iter().flat_map(|&task| &users[task]) {
             waiting[user] -= 1;
@@ -100,29 +116,37 @@ fn batch(tasks: &[Task]) -> Vec<Vec<usize>> {
 fn place(tasks: &[Task], batches: &[Vec<usize>], inputs: usize) -> (Vec<Step>, usize) {
     let mut last_reader = HashMap::new();
     for (step, batch) in batches.iter().enumerate() {
-        last_reader.extend(batch.iter().flat_map(|&task| &tasks[task].operands).map(|&value| (value, step)));
+        last_reader.extend(
+            batch.iter().flat_map(|&task| &tasks[task].operands).map(|&value| (value, step)),
+        );
     }
     let mut slots: HashMap<_, _> = (0..inputs).map(|input| (input, input)).collect();
     // From each first slot in use, to the end of its results and their last reader.
     let mut taken: BTreeMap<usize, [usize; 2]> = BTreeMap::new();
     let (mut steps, mut most) = (Vec::new(), inputs);
     for (index, batch) in batches.iter().enumerate() {
-        let operands = |task: usize| Vec::from_iter(tasks[task].operands.iter().map(|value| slots[value]));
+        let operands =
+            |task: usize| Vec::from_iter(tasks[task].operands.iter().map(|value| slots[value]));
         let batch = chains(batch, operands);
         let first = &tasks[batch[0]];
         let (vectors, constants) = match first.kind {
             Kind::Matrix => {
                 // In the order of the slots, equal matrices have equal bytes.
-                let (columns, mut order) = (operands(batch[0]), Vec::from_iter(0..first.operands.len()));
+                let (columns, mut order) =
+                    (operands(batch[0]), Vec::from_iter(0..first.operands.len()));
                 order.sort_by_key(|&column| columns[column]);
                 let rows = first.constants.chunks(order.len());
-                let constants = rows.flat_map(|row| order.iter().map(|&column| row[column])).collect();
+                let constants =
+                    rows.flat_map(|row| order.iter().map(|&column| row[column])).collect();
                 (vec![order.iter().map(|&column| columns[column]).collect()], constants)
             }
             Kind::Horner | Kind::Result => (vec![operands(batch[0])], Vec::new()),
             _ => {
-                let vector = |i: usize| Vec::from_iter(batch.iter().map(|&task| slots[&tasks[task].operands[i]]));
-                let constants = batch.iter().flat_map(|&task| tasks[task].constants.iter().copied());
+                let vector = |i: usize| {
+                    Vec::from_iter(batch.iter().map(|&task| slots[&tasks[task].operands[i]]))
+                };
+                let constants =
+                    batch.iter().flat_map(|&task| tasks[task].constants.iter().copied());
                 ((0..first.operands.len()).map(vector).collect(), constants.collect())
             }
         };
@@ -145,7 +169,14 @@ fn place(tasks: &[Task], batches: &[Vec<usize>], inputs: usize) -> (Vec<Step>, u
 
         let runs = vectors.iter().flat_map(|vector| vector.chunk_by(|a, b| a + 1 == *b));
         let runs = runs.map(|run| [run[0], run.len()]).collect();
-        steps.push(Step { kind: first.kind, length: vectors[0].len(), results: results.len(), slot, runs, constants });
+        steps.push(Step {
+            kind: first.kind,
+            length: vectors[0].len(),
+            results: results.len(),
+            slot,
+            runs,
+            constants,
+        });
     }
     (steps, most)
 }
@@ -154,17 +185,31 @@ fn place(tasks: &[Task], batches: &[Vec<usize>], inputs: usize) -> (Vec<Step>, u
 fn chains(batch: &[usize], operands: impl Fn(usize) -> Vec<usize>) -> Vec<usize> {
     let mut left: HashMap<_, Vec<_>> = HashMap::new();
     batch.iter().rev().for_each(|&task| left.entry(operands(task)).or_default().push(task));
-    let has = |left: &HashMap<_, Vec<usize>>, slots: &Vec<usize>| left.get(slots).is_some_and(|tasks| !tasks.is_empty());
+    let has = |left: &HashMap<_, Vec<usize>>, slots: &Vec<usize>| {
+        left.get(slots).is_some_and(|tasks| !tasks.is_empty())
+    };
     // All operands advance, or else one of them.
     let neighbours = |slots: &[usize], by: isize| {
-        let moved = |mask: usize| slots.iter().enumerate().map(|(i, slot)| slot.wrapping_add_signed(by * (mask >> i.min(1) & 1) as isize)).collect();
-        [3, 2, 1].into_iter().map(moved).filter(|other: &Vec<usize>| other != slots).collect::<Vec<_>>()
+        let moved = |mask: usize| {
+            slots
+                .iter()
+                .enumerate()
+                .map(|(i, slot)| slot.wrapping_add_signed(by * (mask >> i.min(1) & 1) as isize))
+                .collect()
+        };
+        [3, 2, 1]
+            .into_iter()
+            .map(moved)
+            .filter(|other: &Vec<usize>| other != slots)
+            .collect::<Vec<_>>()
     };
     let mut order = Vec::new();
     for &task in batch {
         while has(&left, &operands(task)) {
             let mut slots = operands(task);
-            while let Some(before) = neighbours(&slots, -1).into_iter().take(1).find(|other| has(&left, other)) {
+            while let Some(before) =
+                neighbours(&slots, -1).into_iter().take(1).find(|other| has(&left, other))
+            {
                 slots = before;
             }
             let mut next = Some(slots);
@@ -185,8 +230,15 @@ fn encode(steps: &[Step]) -> Vec<u8> {
             constants.extend(step.constants.iter().flat_map(|constant| constant.to_be_bytes()));
             step_bytes + constants.len() - 4 * step.constants.len()
         });
-        let header = [(step.kind as usize, 1), (step.length, 2), (step.slot, 2), (step.results, 2), (place, 3)];
-        for (number, size) in header.into_iter().chain(step.runs.iter().flatten().map(|&n| (n, 2))) {
+        let header = [
+            (step.kind as usize, 1),
+            (step.length, 2),
+            (step.slot, 2),
+            (step.results, 2),
+            (place, 3),
+        ];
+        for (number, size) in header.into_iter().chain(step.runs.iter().flatten().map(|&n| (n, 2)))
+        {
             bytes.extend(&(number as u32).to_be_bytes()[4 - size..]);
         }
     }
@@ -196,6 +248,11 @@ fn encode(steps: &[Step]) -> Vec<u8> {
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { kind, length, results, slot, runs, .. } = self;
-        write!(f, "{} of {length} items in {} runs, {results} results from slot {slot}", kind.name(), runs.len())
+        write!(
+            f,
+            "{} of {length} items in {} runs, {results} results from slot {slot}",
+            kind.name(),
+            runs.len()
+        )
     }
 }

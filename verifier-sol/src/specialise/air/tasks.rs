@@ -25,7 +25,15 @@ pub enum Kind {
 
 impl Kind {
     pub const ALL: [Self; 9] = [
-        Self::Add, Self::Sub, Self::Mul, Self::Cube, Self::Shift, Self::Scale, Self::Matrix, Self::Horner, Self::Result,
+        Self::Add,
+        Self::Sub,
+        Self::Mul,
+        Self::Cube,
+        Self::Shift,
+        Self::Scale,
+        Self::Matrix,
+        Self::Horner,
+        Self::Result,
     ];
 
     pub fn name(self) -> String {
@@ -62,15 +70,20 @@ struct Lowering<'a> {
 pub fn lower(Checks { circuit, inputs, outputs }: &Checks) -> Vec<Task> {
     let (gates, needed) = (circuit.gates(), circuit.needed(outputs.iter().copied()));
     let blocks = blocks::find(circuit, &needed);
-    let rows = blocks.iter().flat_map(|block| block.rows.iter().enumerate().map(move |(i, &row)| (row, (block, i))));
+    let rows = blocks
+        .iter()
+        .flat_map(|block| block.rows.iter().enumerate().map(move |(i, &row)| (row, (block, i))));
     let rows: HashMap<_, _> = rows.collect();
     let wires = vec![0; gates.len()];
-    let mut lowering = Lowering { circuit, tasks: Vec::new(), known: HashMap::new(), values: 1 + inputs, wires };
+    let mut lowering =
+        Lowering { circuit, tasks: Vec::new(), known: HashMap::new(), values: 1 + inputs, wires };
 
     // By depth, so that all columns of a matrix come before its first row.
     let mut depths = Vec::with_capacity(gates.len());
     for gate in gates {
-        depths.push(gate.operands().iter().map(|&operand| depths[operand] + 1).max().unwrap_or(0_usize));
+        depths.push(
+            gate.operands().iter().map(|&operand| depths[operand] + 1).max().unwrap_or(0_usize),
+        );
     }
     let mut order: Vec<_> = (0..gates.len()).filter(|&wire| needed[wire]).collect();
     order.sort_by_key(|&wire| depths[wire]);
@@ -80,11 +93,15 @@ pub fn lower(Checks { circuit, inputs, outputs }: &Checks) -> Vec<Task> {
             (Gate::One, _) => 0,
             (Gate::Input(index), _) => 1 + index,
             (Gate::Product(a, b), _) => lowering.product(*a, *b),
-            (Gate::Horner(..), _) => lowering.task(Kind::Horner, lowering.of(&gates[wire].operands()), Vec::new(), 1),
+            (Gate::Horner(..), _) => {
+                lowering.task(Kind::Horner, lowering.of(&gates[wire].operands()), Vec::new(), 1)
+            }
             (Gate::Sum(form), None) => lowering.sum(None, form),
             (Gate::Sum(form), Some(&(block, row))) => {
                 let columns = block.columns();
-                let first = *matrices.entry(block.rows[0]).or_insert_with(|| lowering.matrix(&block.rows, &columns));
+                let first = *matrices
+                    .entry(block.rows[0])
+                    .or_insert_with(|| lowering.matrix(&block.rows, &columns));
                 let rest = form.iter().filter(|(wire, _)| !columns.contains(wire));
                 lowering.sum(Some(first + row), &rest.copied().collect())
             }
@@ -110,10 +127,21 @@ impl Lowering<'_> {
     }
 
     /// The first of the task's results.
-    fn task(&mut self, kind: Kind, operands: Vec<Value>, constants: Vec<u32>, results: usize) -> Value {
+    fn task(
+        &mut self,
+        kind: Kind,
+        operands: Vec<Value>,
+        constants: Vec<u32>,
+        results: usize,
+    ) -> Value {
         *self.known.entry((kind, operands.clone(), constants.clone())).or_insert_with(|| {
             self.values += results;
-            self.tasks.push(Task { kind, operands, constants, results: self.values - results..self.values });
+            self.tasks.push(Task {
+                kind,
+                operands,
+                constants,
+                results: self.values - results..self.values,
+            });
             self.values - results
         })
     }
@@ -138,7 +166,8 @@ impl Lowering<'_> {
             Gate::Sum(form) => form.iter().find(|term| term.0 == column).map_or(0, |term| term.1),
             _ => unreachable!("a block has only sums"),
         };
-        let entries = rows.iter().flat_map(|&row| columns.iter().map(move |&column| entry(row, column)));
+        let entries =
+            rows.iter().flat_map(|&row| columns.iter().map(move |&column| entry(row, column)));
         self.task(Kind::Matrix, self.of(columns), entries.collect(), rows.len())
     }
 

@@ -10,7 +10,12 @@ use super::tiles::{TILE_VARIABLES, Tiles};
 use crate::specialise::memory::{Map, WORKSPACE};
 
 /// The memory map, and what the templates know of the kernels.
-pub fn plan(schedule: &Schedule, field: Field, set: &PrecompileSet, borrower: Option<(&'static str, usize)>) -> (Map, Value) {
+pub fn plan(
+    schedule: &Schedule,
+    field: Field,
+    set: &PrecompileSet,
+    borrower: Option<(&'static str, usize)>,
+) -> (Map, Value) {
     let (degree, final_length) = (field.degree(), 1 << schedule.final_variables());
     let tiles = Tiles::new(schedule);
     let lengths: Vec<_> = schedule.oracles()[1..].iter().map(|oracle| oracle.variables).collect();
