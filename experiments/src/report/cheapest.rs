@@ -61,7 +61,7 @@ pub(super) fn table(first: &str, cheapest: &[Cheapest]) -> Table {
     let verdicts: Vec<_> = cheapest.iter().map(verdict).collect();
     table.note(verdicts.join(" ")).note(format!(
         "The choice is among the measured workloads that prove the statement of {first} with at \
-         least its `security_level`, its digest length and its binding. The figures that Plonky3 \
+         least its security level, its digest length and its binding. The figures that Plonky3 \
          derives for them differ, as the table of security shows."
     ))
 }

@@ -250,7 +250,9 @@ fn rows_come_once_in_ascending_order_and_siblings_depth_first() {
 
 #[test]
 fn each_format_stays_as_it_is() {
-    for (workload, expected) in [(format_1(&small()), "2024f4e3c1dc14a0"), (small(), "b8a33e2a70f26272")] {
+    for (workload, expected) in
+        [(format_1(&small()), "2024f4e3c1dc14a0"), (small(), "b8a33e2a70f26272")]
+    {
         let digest = keccak(&prove(&workload, 0).unwrap().encode());
         assert_eq!(const_hex::encode(&digest[..8]), expected);
     }

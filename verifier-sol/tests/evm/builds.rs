@@ -61,7 +61,8 @@ pub fn small_in_both_formats() -> [Workload; 2] {
 
 /// Between them, these take every kernel of every function.
 pub fn sets() -> [(&'static str, PrecompileSet); 3] {
-    let newer = PrecompileSet::all().without(Operation::Mul).without(Operation::MulBatch);
+    let older = [Operation::Mul, Operation::MulBatch, Operation::LinProd];
+    let newer = older.into_iter().fold(PrecompileSet::all(), |set, older| set.without(older));
     [
         ("software", PrecompileSet::none()),
         ("published", PrecompileSet::published()),

@@ -22,8 +22,12 @@ fn sources(workload: &Workload, set: &PrecompileSet) -> Sources {
         .with_contract("Kernels.sol", "Kernels")
 }
 
-fn sets() -> [(&'static str, PrecompileSet); 2] {
-    [("software", PrecompileSet::none()), ("all", PrecompileSet::all())]
+fn sets() -> [(&'static str, PrecompileSet); 3] {
+    [
+        ("software", PrecompileSet::none()),
+        ("eip", PrecompileSet::eip()),
+        ("all", PrecompileSet::all()),
+    ]
 }
 
 pub fn wanted() -> Vec<(String, Sources)> {
@@ -39,7 +43,7 @@ pub fn wanted() -> Vec<(String, Sources)> {
 fn extreme_values_give_what_the_precompiles_give() {
     let mut rng = ChaCha8Rng::seed_from_u64(3);
     for workload in builds::workloads() {
-        let [software, calls] = sets()
+        let [software, eip, calls] = sets()
             .map(|(_, set)| Contract::deploy(&builds::artifact(&sources(&workload, &set)), &set));
         let schedule = workload.whir().unwrap();
         let (prime, degree) = (schedule.field().prime(), schedule.field().degree());
@@ -56,7 +60,10 @@ fn extreme_values_give_what_the_precompiles_give() {
             let points = extremes.map(U256::from).into();
             let calldata = runCall { values: values.into(), r, points }.abi_encode();
             let expected = calls.call(&calldata).unwrap();
-            assert_eq!(software.call(&calldata), Ok(expected), "{}, case {case}", workload.name());
+            for build in [&software, &eip] {
+                let result = build.call(&calldata);
+                assert_eq!(result.as_ref(), Ok(&expected), "{}, case {case}", workload.name());
+            }
         }
     }
 }

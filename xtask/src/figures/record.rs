@@ -13,7 +13,6 @@ pub fn blocks(record: &Record) -> Result<Blocks> {
     let (specified, all) = (record.specified(), Vec::from_iter(&record.prices));
     Ok(vec![
         ("gas", gas(&specified)),
-        ("all-gas", gas(&all)),
         ("method", method(record)?),
         ("rates", rates(record, "derived", &specified)),
         ("all-rates", rates(record, "derived", &all)),

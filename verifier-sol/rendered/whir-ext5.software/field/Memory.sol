@@ -5,11 +5,11 @@ pragma solidity ^0.8.28;
 // their tables here, and give the places within them as numbers. Regions overlap only if they are used in turn.
 
 // A word that any function may overwrite.
-// Bytes 0 to 31, except during `Selectors._sum` and `TranscriptLib.start` and `Merkle._climb`.
+// Bytes 0 to 31, except during `Selectors.sums, last loop` and `TranscriptLib.start` and `Merkle._climb`.
 uint256 constant SCRATCH = 0;
 
 // The sum of a constraint's weights so far.
-// Bytes 0 to 31, during `Selectors._sum`.
+// Bytes 0 to 31, during `Selectors.sums, last loop`.
 uint256 constant QUERY_SUM = 0;
 
 // The start of the word that ends with the seed.
@@ -29,11 +29,11 @@ uint256 constant RUNNING_DIGEST = 20;
 uint256 constant SEED = 24;
 
 // The scratch word after `SCRATCH`, for sending a pair of words.
-// Bytes 32 to 63, except during `Selectors._sum` and `Merkle._climb`.
+// Bytes 32 to 63, except during `Selectors.sums, last loop` and `Merkle._climb`.
 uint256 constant SECOND_SCRATCH = 32;
 
 // The scaled challenge that batches a constraint's weights.
-// Bytes 32 to 63, during `Selectors._sum`.
+// Bytes 32 to 63, during `Selectors.sums, last loop`.
 uint256 constant QUERY_CHALLENGE = 32;
 
 // The address after Solidity's last allocation.
@@ -49,7 +49,7 @@ uint256 constant ZERO_SLOT = 96;
 uint256 constant TABLE = 128;
 
 // For each pair of challenges r and s, two words for each of r, s and rs.
-// Bytes 128 to 1855, during `Selectors.sums` and `Selectors._sum`.
+// Bytes 128 to 1855, during `Selectors.sums` and `Selectors.sums, last loop`.
 uint256 constant CHALLENGE_TABLE = 128;
 
 // Solidity's allocations.

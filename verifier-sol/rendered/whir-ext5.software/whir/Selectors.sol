@@ -41,6 +41,7 @@ library Selectors {
                 _enter(3 * j / 2 + 1, second);
                 _enter(3 * j / 2 + 2, first.mul(second));
             }
+            // This loop holds the scratch words, so it must call nothing that uses them.
             for (uint256 i = 1; i < ORACLES; ++i) {
                 Constraint memory constraint = constraints[i];
                 ExtArray.store(QUERY_CHALLENGE, Ext.wrap(Lanes.spread(constraint.challenge, RADIX)));

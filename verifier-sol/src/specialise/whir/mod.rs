@@ -106,6 +106,11 @@ fn deepest(schedule: &Schedule) -> usize {
 }
 
 fn check_limits(schedule: &Schedule) -> Result<(), SourceError> {
+    let last_fold = schedule.oracles().last().map_or(0, |oracle| oracle.fold);
+    assert!(
+        !schedule.derives_first_entry() || last_fold <= tiles::TILE_VARIABLES,
+        "`Rows.fold` takes a row without its first entry as one tile"
+    );
     for (index, oracle) in schedule.oracles().iter().enumerate() {
         let (queries, entries) = (oracle.queries, oracle.queries << oracle.fold);
         if queries == 0 || queries > MAX_QUERIES || entries > MAX_ENTRIES {

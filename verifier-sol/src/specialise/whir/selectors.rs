@@ -75,7 +75,8 @@ fn linear(memory: &mut Map, variables: usize) -> Value {
 
 /// Three entries of two words for each pair of variables, and one for a last variable alone.
 fn lanes(memory: &mut Map, variables: usize) -> Value {
-    const SUM: &str = "Selectors._sum";
+    // It passes a word to `_sum` and takes one back, so the phase is wider than that function.
+    const SUM: &str = "Selectors.sums, last loop";
     let table = memory.place(
         "CHALLENGE_TABLE",
         (WORKSPACE, 64 * (3 * (variables / 2) + variables % 2)),
