@@ -12,6 +12,8 @@ use crate::chain::Contract;
 use crate::proofs::{accepted, assert_both_refuse, ends, flipped, refused, with_bytes};
 
 /// Every shape in format 2, and one in format 1.
+const SEEDS: std::ops::Range<u64> = 0..6;
+
 fn in_both_formats() -> impl Iterator<Item = Workload> {
     let [old, _] = builds::small_in_both_formats();
     builds::workloads().into_iter().chain([old])
@@ -21,7 +23,7 @@ fn in_both_formats() -> impl Iterator<Item = Workload> {
 fn accepts_what_plonky3_accepts() {
     for workload in in_both_formats() {
         let verifiers = builds::verifiers(&workload);
-        for seed in 0..6 {
+        for seed in SEEDS {
             let proof = prove(&workload, seed).unwrap();
             verify(&workload, &proof).unwrap();
             for (build, verifier) in &verifiers {
@@ -46,12 +48,15 @@ fn the_schedules_cover_the_rare_shapes() {
     assert!(schedules().any(|s| s.oracles().len() > 1 && !s.derives_first_entry()));
 
     let small = &workloads[0];
-    let regions = regions(small, &prove(small, 0).unwrap()).unwrap();
-    let rows = regions.iter().filter(|(name, _)| name.contains("rows"));
-    let repeats = (rows.zip(small.whir().unwrap().oracles()))
-        .take(2)
-        .filter(|((_, range), oracle)| range.len() < 4 * oracle.row_width() * oracle.queries);
-    assert!(repeats.count() >= 2, "too few oracles have a repeated query");
+    for (index, oracle) in small.whir().unwrap().oracles().iter().enumerate().take(2) {
+        let repeats = |seed| {
+            let regions = regions(small, &prove(small, seed).unwrap()).unwrap();
+            let (_, rows) =
+                regions.iter().filter(|(name, _)| name.contains("rows")).nth(index).unwrap();
+            rows.len() < 4 * oracle.row_width() * oracle.queries
+        };
+        assert!(SEEDS.into_iter().any(repeats), "oracle {index} has no repeated query");
+    }
 }
 
 #[test]
@@ -119,7 +124,9 @@ fn each_cheat_meets_its_own_check() {
 #[test]
 fn lengths_versions_and_padding_are_strict() {
     let workload = &builds::workloads()[0];
-    let proof = prove(workload, 3).unwrap();
+    // The ABI's padding supplies a zero that is cut off, so only the length can tell.
+    let mut proofs = (0..).map(|seed| prove(workload, seed).unwrap());
+    let proof = proofs.find(|proof| proof.bytes().ends_with(&[0])).unwrap();
     let (commitment, point, value, bytes) =
         (proof.commitment(), proof.point(), proof.value(), proof.bytes());
     let parts = |commitment, point: &[u8], value| {
