@@ -110,7 +110,10 @@ class Crate:
             trait = text(body["trait"])
             if not trait:
                 yield from self.members(body["items"], path)
-            elif not (body["blanket_impl"] or body["is_negative"]):
+            # The marker lets a constant be a pattern, and a derive adds it unasked.
+            elif not (
+                body["blanket_impl"] or body["is_negative"] or trait == "StructuralPartialEq"
+            ):
                 if trait in AUTO_TRAITS or not body["is_synthetic"]:
                     yield f"impl {path}: {trait}"
 

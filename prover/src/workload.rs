@@ -1,6 +1,7 @@
 //! The workload file: what to prove, and with which parameters.
 
 use std::any::Any;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -22,6 +23,10 @@ pub struct Workload {
     /// Whether the caller has named the proof format, which a proof then cannot change.
     pinned: bool,
 }
+
+// A system never changes once it is made, so no panic can leave it half updated.
+impl UnwindSafe for Workload {}
+impl RefUnwindSafe for Workload {}
 
 impl PartialEq for Workload {
     fn eq(&self, other: &Self) -> bool {

@@ -15,6 +15,8 @@ FIELD_CONSTANTS = {"P", "EACH_P", "EACH_BIAS", "WORD_BIAS", "HALF_LANES", "LANE_
 # For each function, how many of its blocks compute on no field value, and what they compute.
 EXEMPT = {
     "Arguments.checkBytes": (1, "calldata offsets"),
+    "Arguments.checkWords": (1, "calldata offsets"),
+    "Arguments.word": (1, "a calldata offset"),
     "ExtArray.equals": (1, "a size"),
     "ExtArray.pick": (1, "addresses of items that it copies"),
     "Layers._climb": (1, "addresses and levels of digests"),
