@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::fs::File;
 use std::io::{self, Read};
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -25,6 +26,10 @@ pub struct Workload {
     /// Whether the caller has named the proof format, which a proof then cannot change.
     pinned: bool,
 }
+
+// A system never changes once it is made, so no panic can leave it half updated.
+impl UnwindSafe for Workload {}
+impl RefUnwindSafe for Workload {}
 
 impl PartialEq for Workload {
     fn eq(&self, other: &Self) -> bool {
