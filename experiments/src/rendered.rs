@@ -13,7 +13,7 @@ use crate::report::builds::verifier;
 use crate::{Arithmetic, Error, workloads};
 
 const FOLDER: &str = "verifier-sol/rendered";
-const WORKLOADS: [&str; 2] = ["whir-ext5", "circle-stark"];
+const WORKLOADS: [&str; 3] = ["whir-ext5", "circle-stark", "air-lookup"];
 const SOLC_INPUT: &str = "solc-input.json";
 
 /// Rewrites the builds that are stale, or all of them. Only then does it need `forge`.

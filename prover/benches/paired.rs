@@ -4,10 +4,9 @@
 //! that flag, unless `EXTFIELD_PEER` names such a build, and then runs the two in turns. Each
 //! measurement is a process of its own, so that it has its own peak of memory.
 
-use std::collections::BTreeMap;
+mod peer;
+
 use std::hint::black_box;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
@@ -17,9 +16,9 @@ use extfield_prover::{Calibration, Field, Prover};
 use p3_keccak::{Keccak256Hash, KeccakF, VECTOR_LEN};
 use p3_symmetric::{CryptographicHasher, Permutation};
 
-const TURNS: usize = 7;
+use self::peer::{Figures, median, peak_mib, run};
 
-type Figures = BTreeMap<String, f64>;
+const TURNS: usize = 7;
 
 fn main() {
     let args: Vec<String> = std::env::args().skip(1).collect();
@@ -86,14 +85,6 @@ fn prove(backend: &str, variables: usize) -> Figures {
     figures
 }
 
-/// Only Linux tells it.
-fn peak_mib() -> f64 {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let kib =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
-    kib.map_or(f64::NAN, |kib| kib.parse::<f64>().unwrap() / 1024.0)
-}
-
 /// Millions of permutations a second.
 fn keccak_rates() -> Figures {
     const COUNT: usize = 1 << 22;
@@ -121,41 +112,9 @@ fn keccak_rates() -> Figures {
     ])
 }
 
-fn native_build() -> PathBuf {
-    eprintln!("building the peer with -C target-cpu=native");
-    let output = Command::new(env!("CARGO"))
-        .args(["bench", "-p", "extfield-prover", "--bench", "paired", "--no-run"])
-        .args(["--message-format", "json", "--target-dir"])
-        .arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join("native"))
-        .env("RUSTFLAGS", "-C target-cpu=native")
-        .stderr(Stdio::inherit())
-        .output()
-        .unwrap();
-    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
-    let executable = |message: serde_json::Value| Some(message["executable"].as_str()?.into());
-    messages.flatten().filter_map(executable).last().expect("the peer did not build")
-}
-
-fn run(program: &Path, threads: usize, args: &[&str]) -> Figures {
-    let mut command = Command::new(program);
-    command.args(args).env("RAYON_NUM_THREADS", threads.to_string()).stderr(Stdio::inherit());
-    let figures: BTreeMap<String, Option<f64>> =
-        serde_json::from_slice(&command.output().unwrap().stdout).unwrap();
-    figures.into_iter().map(|(key, value)| (key, value.unwrap_or(f64::NAN))).collect()
-}
-
-fn median(runs: &[Figures]) -> Figures {
-    let middle = |key: &String| {
-        let mut values: Vec<_> = runs.iter().map(|run| run[key]).collect();
-        values.sort_by(f64::total_cmp);
-        (key.clone(), values[values.len() / 2])
-    };
-    runs[0].keys().map(middle).collect()
-}
-
 fn compare() {
     let ours = std::env::current_exe().unwrap();
-    let peer = std::env::var_os("EXTFIELD_PEER").map_or_else(native_build, PathBuf::from);
+    let peer = peer::program();
     let turns = |threads, our_args: &[&str], peer_args: &[&str]| -> (Vec<_>, Vec<_>) {
         (0..TURNS).map(|_| (run(&ours, threads, our_args), run(&peer, threads, peer_args))).unzip()
     };

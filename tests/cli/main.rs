@@ -1,6 +1,8 @@
 //! End-to-end tests of the binary, one module per command.
 
+mod air;
 mod call;
+mod folder;
 mod measure;
 mod node;
 #[cfg(feature = "gpu")]

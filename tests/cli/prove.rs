@@ -1,10 +1,10 @@
 //! `extfield prove` and `extfield verify`.
 
 use std::fs;
-use std::process::Output;
 
 use serde_json::Value;
-use tempfile::TempDir;
+
+use crate::folder::Folder;
 
 const WORKLOAD: &str = r#"
 version = 1
@@ -20,45 +20,15 @@ folds = [1]
 log_inv_rates = [4]
 "#;
 
-/// A folder that holds `tiny.toml`.
-struct Folder(TempDir);
-
-impl Folder {
-    fn new() -> Self {
-        let folder = Self(TempDir::new().unwrap());
-        folder.write("tiny.toml", WORKLOAD);
-        folder
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        fs::write(self.0.path().join(name), text).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-
-    fn run(&self, line: &str) -> Output {
-        crate::extfield().current_dir(&self.0).args(line.split(' ')).output().unwrap()
-    }
-
-    fn json(&self, line: &str) -> Value {
-        let output = self.run(&format!("{line} --json"));
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        serde_json::from_slice(&output.stdout).unwrap()
-    }
-
-    fn fails(&self, line: &str, status: i32, cause: &str) {
-        let output = self.run(line);
-        let stderr = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(status) && stderr.contains(cause), "{line}: {stderr}");
-        assert!(!self.0.path().join("never.json").exists());
-    }
+fn tiny() -> Folder {
+    let folder = Folder::new();
+    folder.write("tiny.toml", WORKLOAD);
+    folder
 }
 
 #[test]
 fn both_back_ends_write_the_same_file_and_it_verifies() {
-    let folder = Folder::new();
+    let folder = tiny();
     let proved = folder.json("prove --workload tiny.toml --seed 9 --out cpu.json");
     folder.json("prove --workload tiny.toml --seed 9 --out new/reference.json --backend reference");
     assert_eq!(folder.read("cpu.json"), folder.read("new/reference.json"));
@@ -69,7 +39,7 @@ fn both_back_ends_write_the_same_file_and_it_verifies() {
 
 #[test]
 fn a_wrong_proof_is_a_failed_check_and_a_wrong_file_is_bad_input() {
-    let folder = Folder::new();
+    let folder = tiny();
     folder.json("prove --workload tiny.toml --out proof.json");
     let mut proof: Value = serde_json::from_str(&folder.read("proof.json")).unwrap();
     proof["value"] = format!("0x{:064}", 0).into();
@@ -84,7 +54,7 @@ fn a_wrong_proof_is_a_failed_check_and_a_wrong_file_is_bad_input() {
 
 #[test]
 fn own_evaluations_are_opened_at_an_own_point_however_they_are_saved() {
-    let folder = Folder::new();
+    let folder = tiny();
     let prove = "prove --workload tiny.toml --evaluations f.txt --point z.txt --out proof.json";
     // f = 4a + 2b + c, at (10, X, 1).
     folder.write("z.txt", "10 0 0 0\n0 1 0 0\n1 0 0 0\n");
@@ -101,7 +71,7 @@ fn own_evaluations_are_opened_at_an_own_point_however_they_are_saved() {
 
 #[test]
 fn faults_in_own_evaluations_are_named() {
-    let folder = Folder::new();
+    let folder = tiny();
     for (text, cause) in [
         ("0 1 2", "has 3 numbers and the workload needs 8"),
         ("value\n0 1 2 3 4 5 6 7", "line 1: `value`"),
@@ -118,7 +88,7 @@ fn faults_in_own_evaluations_are_named() {
 
 #[test]
 fn a_dry_run_only_estimates_and_a_huge_workload_is_refused() {
-    let folder = Folder::new();
+    let folder = tiny();
     let result = folder.json("prove --workload whir-ext8 --out never.json --dry-run");
     assert!(result["expected"]["seconds"].as_f64().unwrap() > 0.0);
     let huge = (WORKLOAD.replace("koalabear-ext4", "babybear-ext5"))
@@ -135,7 +105,7 @@ fn a_dry_run_only_estimates_and_a_huge_workload_is_refused() {
 
 #[test]
 fn short_data_is_committed_once_and_opened_at_many_places() {
-    let folder = Folder::new();
+    let folder = tiny();
     folder.write("f.txt", "10,11,12,13,14");
     let data = "--workload tiny.toml --evaluations f.txt";
     folder.fails(&format!("commit {data}"), 2, "--pad adds zeros");
@@ -172,7 +142,7 @@ fn short_data_is_committed_once_and_opened_at_many_places() {
 
 #[test]
 fn format_1_is_made_on_request_and_checked_with_a_warning() {
-    let folder = Folder::new();
+    let folder = tiny();
     folder.json("prove --workload tiny.toml --proof-version 1 --out old.json");
     assert!(folder.read("old.json").contains("\"version\": 1"));
     folder.fails("verify --workload tiny.toml old.json", 0, "warning: in proof format 1");

@@ -19,6 +19,8 @@ VERIFIERS = {
     "whir-ext8": ("software", "published-set", "precompiles"),
     "whir-babybear-ext5": ("software", "precompiles"),
     "circle-stark": ("software", "precompiles"),
+    "air-hash-chain": ("software", "precompiles"),
+    "air-lookup": ("software",),
 }
 
 

@@ -26,6 +26,7 @@ CONTRACTS: dict[str, Contract] = dict.fromkeys(
         *("Chains.dot", "Chains.scale", "Chains.horner"),
         *("Vector.less", "Vector.products", "Vector.squares", "Vector.scale"),
         *("Vector.evaluate", "Vector.inverses"),
+        *("Kernels.add", "Kernels.sub", "Kernels.mul", "Kernels.cube", "Kernels.evaluate"),
     ],
     Trial.call,
 )
@@ -286,3 +287,31 @@ def _terms(t: Trial) -> None:
     size = known(t.words(rows, 1)[0], "a length")
     for word in t.words(rows, 1 + size // 32)[1:]:
         t.require(word, coefficients(t.prime, 8))
+
+
+# An AIR's program.
+
+
+@contract("Kernels.shift", "Kernels.scale")
+def _with_constants(t: Trial) -> None:
+    t.call(constants=known(t.packed(ITEMS), "an address") + 32)
+
+
+@contract("Kernels.multiply")
+def _matrix(t: Trial) -> None:
+    """Every width, as each ends at another place in a block of the table."""
+    for width in range(1, t.constant("WIDEST_MATRIX") + 1):
+        constants = known(t.packed(ITEMS * width), "an address") + 32
+        t.call(a=t.array(width), constants=constants, count=ITEMS)
+
+
+@contract("Kernels.horner")
+def _program_horner(t: Trial) -> None:
+    t.call(a=t.array(2 * ITEMS + 1))
+
+
+@contract("Sumcheck._interpolate")
+def _interpolate(t: Trial) -> None:
+    degree = t.constant("ROUND_DEGREE")
+    (constants,) = t.run("Sumcheck._constants", degree)
+    t.call(values=t.array(degree + 1), constants=constants)

@@ -79,6 +79,7 @@ class Mutant(NamedTuple):
 
 
 WHIR, OCTIC, CIRCLE = "whir-ext5 software", "whir-ext8 software", "circle-stark software"
+AIR = "air-hash-chain software"
 
 MUTANTS = [
     Mutant(WHIR, "ExtLib.add", subtraction_of_p),
@@ -117,6 +118,11 @@ MUTANTS = [
     Mutant(CIRCLE, "Folds._fold", modular_operation, "Folds.fold"),
     Mutant("circle-stark precompiles", "Folds._pair", modular_operation, "Folds.fold"),
     Mutant(CIRCLE, "DeepLib._fractions", subtraction_of_p),
+    Mutant(AIR, "Kernels.add", subtraction_of_p),
+    Mutant(AIR, "Kernels.sub", offset),
+    Mutant(AIR, "Kernels.shift", subtraction_of_p),
+    Mutant(AIR, "Kernels.cube", subtraction_of_p),
+    Mutant(AIR, "Kernels.multiply", final_mod),
 ]
 
 

@@ -15,7 +15,6 @@ use p3_multi_stark::folder::MultilinearFolder;
 use p3_multi_stark::selectors::BoundaryEvals;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use serde_json::json;
 
 use crate::builds;
 use crate::chain::Contract;
@@ -33,20 +32,7 @@ fn sets() -> [(&'static str, PrecompileSet); 2] {
 
 /// The machine of an AIR with a matrix of the greatest width.
 fn sources(field: &str, set: &PrecompileSet) -> Sources {
-    let mut nodes = vec![json!({"constant": 7}), json!({"constant": 0})];
-    for column in 0..64 {
-        let at = nodes.len();
-        nodes.extend([
-            json!({"main": column}),
-            json!({"mul": [0, at]}),
-            json!({"add": [at - 1, at + 1]}),
-        ]);
-    }
-    let table = json!({
-        "name": "widest", "width": 64, "public_values": 0, "constraints": [nodes.len() - 1],
-        "nodes": nodes, "lookups": [], "periodic": [], "preprocessed": [],
-    });
-    let file = json!({ "version": 1, "field": field, "tables": [table] }).to_string();
+    let file = include_str!("../../bounds/workloads/air-widest.json").replace("babybear", field);
     let stark = Stark::new(Constraints::decode(file.as_bytes()).unwrap(), &[4], 24).unwrap();
     let verifier = Sources::verifier(&Workload::from_air("widest", stark).unwrap(), set).unwrap();
     verifier

@@ -74,6 +74,7 @@ fn context(stark: &Stark, program: &Program, tables: &[Vec<u8>]) -> Value {
         inverses => words((1..=degree.max(3) as u32).map(|k| interpolation::inverse(prime, k))),
         slots => program.slots,
         kinds => Value::from_iter(Kind::ALL.map(Kind::name)),
+        widest => program.widest,
         blocks => program.widest.div_ceil(8).max(1),
         listing => program.steps.iter().map(ToString::to_string).collect::<Value>(),
         program => program.bytes.chunks(48).map(hex::encode).collect::<Value>(),

@@ -1,0 +1,96 @@
+//! The commands on an AIR's workload.
+
+use serde_json::json;
+
+use crate::folder::Folder;
+
+const PROVE: &str = "prove --workload air/squares.toml";
+
+/// Four rows of a number and its square, of which the first number is public.
+fn squares() -> Folder {
+    let nodes = json!([
+        {"main": 0}, {"main": 1}, {"mul": [0, 0]}, {"sub": [1, 2]},
+        {"public": 0}, {"sub": [0, 4]}, "first_row", {"mul": [6, 5]},
+    ]);
+    let table = json!({
+        "name": "squares", "width": 2, "public_values": 1, "nodes": nodes, "constraints": [3, 7],
+        "lookups": [], "periodic": [], "preprocessed": [],
+    });
+    let folder = Folder::new();
+    std::fs::create_dir(folder.0.path().join("air")).unwrap();
+    folder.write(
+        "air/c.json",
+        json!({ "version": 1, "field": "koalabear", "tables": [table] }).to_string(),
+    );
+    let keys = "constraints = 'c.json'\nheights = [4]\nsecurity_level = 40";
+    folder.write(
+        "air/squares.toml",
+        format!("version = 1\nname = 'squares'\nprotocol = 'air'\n{keys}"),
+    );
+    folder.write("clean.csv", "3,9\n4,16\n5,25\n6,36\n");
+    folder
+}
+
+#[test]
+fn every_form_of_a_trace_gives_the_same_proof() {
+    let folder = squares();
+    folder.json(&format!("{PROVE} --trace clean.csv --public 3 --out clean.proof"));
+    let verified = folder.json("verify --workload air/squares.toml clean.proof");
+    assert_eq!((&verified["valid"], &verified["public_values"]), (&json!(true), &json!([3])));
+
+    folder.write("public.txt", "# start\n0x3\n");
+    let words = [3_u32, 9, 4, 16, 5, 25, 6, 36].map(u32::to_le_bytes).concat();
+    for (name, bytes) in [
+        (
+            "saved.csv",
+            "\u{feff}Squares 2\r\n\r\nx;y\r\n3;9\r\n\"4\";16.0\r\n;\r\n5;0X19\r\n6;36".as_bytes(),
+        ),
+        ("tabs.txt", b"3\t9\r4\t16\r5\t25\r6\t36\r"),
+        ("rows.json", b"[\n [3,\n 9], [4, 16],\n [5, \"25\"], [6, 36]]"),
+        ("flat.json", b"[3, 9, 4, 16, 5, 25, 6, 36]"),
+        ("words.BIN", &words),
+    ] {
+        folder.write(name, bytes);
+        folder.json(&format!("{PROVE} --trace {name} --public public.txt --out other.proof"));
+        assert_eq!(folder.read("other.proof"), folder.read("clean.proof"), "{name}");
+    }
+}
+
+#[test]
+fn a_wrong_trace_is_refused_with_its_place() {
+    let folder = squares();
+    for (name, text, cause) in [
+        ("t.csv", "3,9\n4,16\n5,26\n6,36", "table \"squares\" breaks constraint 0 in row 2"),
+        ("t.csv", "2,4\n4,16\n5,25\n6,36", "breaks constraint 1 in row 0"),
+        ("t.csv", "3,9\n4,16\n5,25", "3 rows of numbers"),
+        ("t.csv", "3,9\n4,,\n5,25\n6,36", "line 2 has 1 numbers"),
+        ("t.csv", "3,9x\n4,16\n5,25\n6,36", "line 1: `9x`"),
+        ("t.csv", "3,9\n-4,16\n5,25\n6,36", "line 2: `-4`"),
+        ("t.json", "[[3,9],[4,16],[5,25],[6,36", "not a JSON array"),
+        ("t.bin", "1234", "it has 4 bytes"),
+    ] {
+        folder.write(name, text);
+        folder.fails(&format!("{PROVE} --trace {name} --public 3 --out never.json"), 2, cause);
+    }
+    for (arguments, cause) in [
+        ("--seed 1", "needs --trace"),
+        ("--trace clean.csv", "needs 1 public values"),
+        ("--trace clean.csv clean.csv --public 3", "a file for each of the tables"),
+        ("--trace clean.csv --public 2130706436", "from 0 to 2130706432"),
+    ] {
+        folder.fails(&format!("{PROVE} {arguments} --out never.json"), 2, cause);
+    }
+    folder.fails("prove --workload whir-ext5 --trace clean.csv --out never.json", 2, "protocol");
+    folder.fails("report --workload air/squares.toml", 2, "needs --trace");
+}
+
+#[test]
+fn a_sweeps_point_is_a_workload_that_proves_the_same_trace() {
+    let folder = squares();
+    let sweep = folder.json("sweep --workload air/squares.toml --max-pow-bits 10 --max-seconds 1");
+    let point = sweep["points"][0]["name"].as_str().unwrap();
+    let proved = folder.json(&format!(
+        "prove --workload sweep/{point}.toml --trace clean.csv --public 3 --out p.json"
+    ));
+    assert!(proved["security"]["binding"].as_f64().unwrap() >= 40.0);
+}
