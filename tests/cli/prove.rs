@@ -1,7 +1,5 @@
 //! `extfield prove` and `extfield verify`.
 
-use std::fs;
-
 use serde_json::Value;
 
 use crate::folder::Folder;

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from opcodes import known
 from shapes import Shape, coefficients
 from trial import ITEMS, Trial
-from words import ONES
+from words import ONES, Value
 
 Contract = Callable[[Trial], object]
 
@@ -26,7 +26,7 @@ CONTRACTS: dict[str, Contract] = dict.fromkeys(
         *("Chains.dot", "Chains.scale", "Chains.horner"),
         *("Vector.less", "Vector.products", "Vector.squares", "Vector.scale"),
         *("Vector.evaluate", "Vector.inverses"),
-        *("Kernels.add", "Kernels.sub", "Kernels.mul", "Kernels.cube", "Kernels.evaluate"),
+        "Kernels.evaluate",
     ],
     Trial.call,
 )
@@ -292,22 +292,30 @@ def _terms(t: Trial) -> None:
 # An AIR's program.
 
 
-@contract("Kernels.shift", "Kernels.scale")
-def _with_constants(t: Trial) -> None:
-    t.call(constants=known(t.packed(ITEMS), "an address") + 32)
+def results(t: Trial, **given: Value) -> None:
+    """Calls a step, whose results must be canonical."""
+    out = t.machine.allocate(32 * ITEMS)
+    t.call(out=out, end=out + 32 * ITEMS, **given)
+    for word in t.words(out, ITEMS):
+        t.require(word, t.element)
+
+
+@contract("Each.add", "Each.sub", "Each.mul", "Each.shift", "Each.scale", "Each.cube")
+def _each(t: Trial) -> None:
+    size = 4 if t.function.name in ("Each.add", "Each.sub", "Each.mul") else 6
+    cursor = t.machine.allocate(size * ITEMS + 32)
+    for item in range(ITEMS):
+        second = t.any({208: (0, t.prime - 1)}) if size == 6 else (item + 1) << 224
+        t.memory.write(cursor + size * item, [(item << 240, 0), (item << 240, 1)])
+        t.memory.write(cursor + size * item + 2, [(second, i) for i in range(2, size)])
+    results(t, slots=known(t.array(ITEMS + 1), "an address") + 32, cursor=cursor)
 
 
 @contract("Kernels.multiply")
 def _matrix(t: Trial) -> None:
     """Every width, as each ends at another place in a block of the table."""
     for width in range(1, t.constant("WIDEST_MATRIX") + 1):
-        constants = known(t.packed(ITEMS * width), "an address") + 32
-        t.call(a=t.array(width), constants=constants, count=ITEMS)
-
-
-@contract("Kernels.horner")
-def _program_horner(t: Trial) -> None:
-    t.call(a=t.array(2 * ITEMS + 1))
+        results(t, a=t.array(width), constants=known(t.packed(ITEMS * width), "an address") + 32)
 
 
 @contract("Sumcheck._interpolate")

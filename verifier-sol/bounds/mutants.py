@@ -118,11 +118,12 @@ MUTANTS = [
     Mutant(CIRCLE, "Folds._fold", modular_operation, "Folds.fold"),
     Mutant("circle-stark precompiles", "Folds._pair", modular_operation, "Folds.fold"),
     Mutant(CIRCLE, "DeepLib._fractions", subtraction_of_p),
-    Mutant(AIR, "Kernels.add", subtraction_of_p),
-    Mutant(AIR, "Kernels.sub", offset),
-    Mutant(AIR, "Kernels.shift", subtraction_of_p),
-    Mutant(AIR, "Kernels.cube", subtraction_of_p),
+    Mutant(AIR, "Each.add", subtraction_of_p),
+    Mutant(AIR, "Each.sub", offset),
+    Mutant(AIR, "Each.shift", subtraction_of_p),
+    Mutant(AIR, "Each.cube", subtraction_of_p),
     Mutant(AIR, "Kernels.multiply", final_mod),
+    Mutant(AIR, "Sumcheck._interpolate", subtraction_of_p),
 ]
 
 

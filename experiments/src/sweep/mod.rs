@@ -20,7 +20,7 @@ use serde::Serialize;
 
 use self::model::{GasModel, Tariff};
 use self::round::Round;
-use self::search::{Search, pareto};
+use self::search::{Search, neighbours, pareto};
 use self::subject::{Subject, constraints_file};
 use crate::by_fork::fork_title;
 use crate::report::builds::verifier;
@@ -153,7 +153,20 @@ impl Sweep {
             let search = |base| candidates(goal, &base, (&subject, &arm), &tariff, &clock);
             let found = bases(goal).into_par_iter().map(search).collect::<Result<Vec<_>, _>>()?;
             let position = |point: &Point| (point.predicted.seconds, point.predicted.tx_gas as f64);
-            let front = thin(pareto(found.concat(), position, 1.0));
+            let mut front = pareto(found.concat(), position, 1.0);
+            // The fronts heed each term and not their sum, so the best that meets it may lie beside them.
+            while let Some(cheapest) = front.last().filter(|_| goal.overall) {
+                let (gas, model) =
+                    (cheapest.predicted.tx_gas, GasModel::load(cheapest.parameters.field, &arm)?);
+                let near = neighbours(&cheapest.parameters, goal.max_pow_bits).into_par_iter();
+                let near = near
+                    .filter_map(|one| point(goal, one, (&subject, &arm, &model), &tariff, &clock));
+                front = pareto([front.clone(), near.collect()].concat(), position, 1.0);
+                if front.last().is_none_or(|point| point.predicted.tx_gas == gas) {
+                    break;
+                }
+            }
+            let front = thin(front);
             let name = |number| format!("{}-{number}", arm.name());
             points.extend((1..).zip(front).map(|(n, point)| Point { name: name(n), ..point }));
         }
@@ -325,23 +338,32 @@ fn candidates(
         };
         Search { base, level: goal.level, max_seconds: goal.max_seconds, cost: &cost }.front()
     });
-    let point = |parameters: Parameters| {
-        let schedule = Schedule::new(parameters.clone()).ok()?;
-        let (security, seconds) = subject.under(&schedule, clock)?;
-        let (execution_gas, bytes) = model.predict(subject, &Round::all(&schedule));
-        let predicted = Figures {
-            seconds,
-            tx_gas: tariff.tx_gas(execution_gas, bytes) as u64,
-            execution_gas: execution_gas as u64,
-            calldata_bytes: model::calldata_bytes(bytes) as u64,
-            runtime_bytes: None,
-        };
-        let (level, bound) = (goal.level as f64, goal.level.min(goal.collision_bits) as f64);
-        let meets = predicted.seconds <= goal.max_seconds
-            && security.per_term >= level
-            && (!goal.overall || security.overall >= level && security.binding >= bound);
-        let (name, arithmetic) = (String::new(), arm.name().to_owned());
-        meets.then_some(Point { name, arithmetic, parameters, security, predicted, measured: None })
-    };
+    let point = |parameters| point(goal, parameters, (subject, arm, &model), tariff, clock);
     Ok(crate::distinct(fronts).into_iter().filter_map(point).collect())
+}
+
+/// The prediction for a schedule, if it meets the goal.
+fn point(
+    goal: &Goal,
+    parameters: Parameters,
+    (subject, arm, model): (&Subject, &Arithmetic, &GasModel),
+    tariff: &Tariff,
+    clock: &Calibration,
+) -> Option<Point> {
+    let schedule = Schedule::new(parameters.clone()).ok()?;
+    let (security, seconds) = subject.under(&schedule, clock)?;
+    let (execution_gas, bytes) = model.predict(subject, &Round::all(&schedule));
+    let predicted = Figures {
+        seconds,
+        tx_gas: tariff.tx_gas(execution_gas, bytes) as u64,
+        execution_gas: execution_gas as u64,
+        calldata_bytes: model::calldata_bytes(bytes) as u64,
+        runtime_bytes: None,
+    };
+    let (level, bound) = (goal.level as f64, goal.level.min(goal.collision_bits) as f64);
+    let meets = predicted.seconds <= goal.max_seconds
+        && security.per_term >= level
+        && (!goal.overall || security.overall >= level && security.binding >= bound);
+    let (name, arithmetic) = (String::new(), arm.name().to_owned());
+    meets.then_some(Point { name, arithmetic, parameters, security, predicted, measured: None })
 }

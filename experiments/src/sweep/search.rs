@@ -109,6 +109,27 @@ impl Search<'_> {
     }
 }
 
+/// The schedules with the same folds whose level, budget and rates each differ by a step at most.
+pub(super) fn neighbours(centre: &Parameters, max_pow_bits: usize) -> Vec<Parameters> {
+    const MAX_RATES: usize = 5;
+    let mut all = vec![centre.clone()];
+    for setting in 0..2 + centre.log_inv_rates.len().min(MAX_RATES) {
+        let moved = |(one, step): (&Parameters, isize)| {
+            let mut one = one.clone();
+            let (value, most) = match setting {
+                0 => (&mut one.security_level, usize::MAX),
+                1 => (&mut one.pow_bits, max_pow_bits),
+                _ => (&mut one.log_inv_rates[setting - 2], MAX_RATE),
+            };
+            *value = value.checked_add_signed(step).filter(|&value| value <= most)?;
+            Some(one)
+        };
+        all =
+            all.iter().flat_map(|one| [(one, -1), (one, 0), (one, 1)]).filter_map(moved).collect();
+    }
+    all
+}
+
 /// From the quickest on, the items that save at least `least_gain` over every quicker one.
 pub(super) fn pareto<T>(
     mut items: Vec<T>,

@@ -4,20 +4,22 @@ pragma solidity ^0.8.28;
 import {Ext} from "../field/Ext.sol";
 import {ExtArray} from "../field/ExtArray.sol";
 import {FREE_POINTER} from "../field/Memory.sol";
+import {Each} from "./Each.sol";
 import {Kernels} from "./Kernels.sol";
-import {ADD, CUBE, HORNER, MATRIX, MUL, RESULT, SCALE, SHIFT} from "./Statement.sol";
+import {ADD, CUBE, MATRIX, MUL, RESULT, SHIFT, SUB} from "./Statement.sol";
 
 /// @notice Runs a compiled program: steps on vectors, without branches. The program is fixed at deployment.
-/// @dev A step has 10 bytes: its kind (1), the length of an operand (2), the first slot of its result (2), the rows
-/// of a matrix (2), and the place of its constants in the program (3). Each operand follows as runs of slots, with
-/// the first slot (2) and the length (2).
+/// @dev A step starts with 7 bytes: its kind (1), the first slot of its results (2), their number (2), and the length
+/// of the rest (2). The rest is the items of `Each`, or else a vector: its length (2), the place of a matrix in the
+/// program (3), and runs of slots, each with its first slot (2) and its length (2).
 library Machine {
     using ExtArray for Ext[];
 
-    /// @notice Returns the operand of the last step.
+    /// @notice Returns the vector of the last step.
     /// @custom:phase constraints
-    function run(Ext[] memory slots, bytes memory program) internal view returns (Ext[] memory a) {
+    function run(Ext[] memory array, bytes memory program) internal view returns (Ext[] memory) {
         unchecked {
+            uint256 slots = array.data();
             uint256 free;
             assembly ("memory-safe") {
                 free := mload(FREE_POINTER)
@@ -25,51 +27,54 @@ library Machine {
             for (uint256 cursor = Kernels.start(program);;) {
                 uint256 step;
                 assembly ("memory-safe") {
-                    step := shr(176, mload(cursor))
-                    // Each step's result is in the slots, so its arrays can go.
+                    step := shr(200, mload(cursor))
+                    // Each step's results are in the slots, so its arrays can go.
                     mstore(FREE_POINTER, free)
                 }
-                (a, cursor) = _gather(slots, cursor + 10, uint16(step >> 56));
-                uint256 kind = step >> 72;
-                if (kind <= MUL) {
-                    Ext[] memory b;
-                    (b, cursor) = _gather(slots, cursor, a.length);
-                    a = kind == MUL ? Kernels.mul(a, b) : kind == ADD ? Kernels.add(a, b) : Kernels.sub(a, b);
-                } else if (kind == RESULT) {
-                    return a;
+                cursor += 7;
+                uint256 kind = step >> 48;
+                uint256 out = slots + ((step >> 27) & 0x1fffe0);
+                uint256 end = out + ((step >> 11) & 0x1fffe0);
+                if (kind < MATRIX) {
+                    if (kind == MUL) Each.mul(slots, cursor, out, end);
+                    else if (kind == SUB) Each.sub(slots, cursor, out, end);
+                    else if (kind == SHIFT) Each.shift(slots, cursor, out, end);
+                    else if (kind == ADD) Each.add(slots, cursor, out, end);
+                    else if (kind == CUBE) Each.cube(slots, cursor, out, end);
+                    else Each.scale(slots, cursor, out, end);
                 } else {
-                    a = _apply(kind, a, Kernels.start(program) + uint24(step), uint16(step >> 24));
+                    (Ext[] memory vector, uint256 place) = _gather(slots, cursor);
+                    if (kind == RESULT) return vector;
+                    if (kind == MATRIX) Kernels.multiply(vector, Kernels.start(program) + place, out, end);
+                    else ExtArray.store(out, _horner(vector));
                 }
-                slots.paste(uint16(step >> 40), a);
+                cursor += step & 0xffff;
             }
         }
     }
 
-    function _apply(uint256 kind, Ext[] memory a, uint256 constants, uint256 rows) private view returns (Ext[] memory) {
-        if (kind == MATRIX) return Kernels.multiply(a, constants, rows);
-        if (kind == SHIFT) return Kernels.shift(a, constants);
-        if (kind == SCALE) return Kernels.scale(a, constants);
-        if (kind == CUBE) return Kernels.cube(a);
-        assert(kind == HORNER);
-        return Kernels.horner(a);
+    /// @dev The polynomial whose coefficients are all items but the last, at the last item.
+    function _horner(Ext[] memory vector) private view returns (Ext) {
+        uint256 length = vector.length - 1;
+        Kernels.shorten(vector, length);
+        return Kernels.evaluate(vector, vector.get(length));
     }
 
-    function _gather(Ext[] memory slots, uint256 cursor, uint256 length)
-        private
-        pure
-        returns (Ext[] memory operand, uint256)
-    {
-        operand = ExtArray.allocate(length);
+    function _gather(uint256 slots, uint256 cursor) private pure returns (Ext[] memory vector, uint256 place) {
         assembly ("memory-safe") {
-            slots := add(slots, 0x20)
-            let item := add(operand, 0x20)
-            for { let end := add(item, shl(5, length)) } lt(item, end) { cursor := add(cursor, 4) } {
-                let word := mload(cursor)
+            let word := mload(cursor)
+            place := and(shr(216, word), 0xffffff)
+            vector := mload(FREE_POINTER)
+            mstore(vector, shr(240, word))
+            let item := add(vector, 0x20)
+            let end := add(item, shl(5, shr(240, word)))
+            mstore(FREE_POINTER, end)
+            for { cursor := add(cursor, 5) } lt(item, end) { cursor := add(cursor, 4) } {
+                word := mload(cursor)
                 let size := and(shr(219, word), 0x1fffe0)
                 mcopy(item, add(slots, shl(5, shr(240, word))), size)
                 item := add(item, size)
             }
         }
-        return (operand, cursor);
     }
 }

@@ -13,15 +13,23 @@ pub fn air_gas(stark: &Stark, precompiles: bool) -> Result<f64, SourceError> {
     let price = |software: usize, called: usize| if precompiles { called } else { software };
     let program = Program::compile(stark)?;
     let steps = program.steps.iter().map(|step| {
-        let item = match step.kind {
-            Kind::Add | Kind::Sub | Kind::Shift | Kind::Result => 115,
-            Kind::Scale => 300,
-            Kind::Mul => price(470, 110),
-            Kind::Cube => price(560, 220),
-            Kind::Horner => price(290, 70),
-            Kind::Matrix => price(70 + 40 * step.results, 6 + 2 * step.results),
-        };
-        price(900, 1200) + 100 * step.runs.len() + item * step.length
+        let vector = 500 + 110 * step.runs().count();
+        300 + match step.kind {
+            Kind::Add | Kind::Sub | Kind::Shift => 150 * step.results,
+            Kind::Scale => 330 * step.results,
+            Kind::Mul => price(0, 500) + price(680, 150) * step.results,
+            Kind::Cube => price(730, 170) * step.results,
+            Kind::Horner => vector + price(335, 15) * step.operands.len(),
+            Kind::Matrix => {
+                let blocks = step.operands.len().div_ceil(8);
+                vector
+                    + price(
+                        blocks * (1100 + 300 * step.results) + 130 * step.results,
+                        600 + 45 * blocks * step.results,
+                    )
+            }
+            Kind::Result => vector,
+        }
     });
     let round =
         |degree: usize| price(600 + 900 * degree + 70 * degree * degree, 1500 + 300 * degree);

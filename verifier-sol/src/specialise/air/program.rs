@@ -18,17 +18,16 @@ const MAX_SLOTS: usize = (1 << 16) - 1;
 /// So many operations would cost more than a transaction's gas in any build.
 const MAX_TASKS: usize = 1 << 18;
 const MAX_BYTES: usize = 1 << 21;
-const HEADER_BYTES: usize = 10;
+/// A vector's runs must fit a step's length of two bytes.
+const MAX_RUNS: usize = 16_000;
 
 pub struct Step {
     pub kind: Kind,
-    /// The items of an operand.
-    pub length: usize,
     pub results: usize,
     /// The first slot of the results.
     slot: usize,
-    /// The first slot and the length of each run of each operand.
-    pub runs: Vec<[usize; 2]>,
+    /// The slots of each item in turn, or of the vector.
+    pub operands: Vec<usize>,
     constants: Vec<u32>,
 }
 
@@ -50,16 +49,15 @@ impl Program {
         let tasks = tasks::lower(&checks);
         within("operations", tasks.len(), MAX_TASKS)?;
         let (steps, slots) = place(&tasks, &batch(&tasks), 1 + checks.inputs);
-        within(
-            "values at once",
-            steps.iter().map(|step| step.length).fold(slots, usize::max),
-            MAX_SLOTS,
-        )?;
+        let longest = steps.iter().map(|step| step.operands.len()).fold(slots, usize::max);
+        within("values at once", longest, MAX_SLOTS)?;
+        let runs = steps.iter().map(|step| step.runs().count()).fold(0, usize::max);
+        within("scattered values in one sum", runs, MAX_RUNS)?;
         let bytes = encode(&steps);
         within("bytes", bytes.len(), MAX_BYTES)?;
         let matrices = steps.iter().filter(|step| step.kind == Kind::Matrix);
         Ok(Self {
-            widest: matrices.map(|step| step.length).fold(0, usize::max),
+            widest: matrices.map(|step| step.operands.len()).fold(0, usize::max),
             steps,
             slots,
             bytes,
@@ -114,46 +112,29 @@ fn batch(tasks: &[Task]) -> Vec<Vec<usize>> {
 /// The steps with their slots, and how many slots they need. A step's results are kept together,
 /// until the last of them has been read.
 fn place(tasks: &[Task], batches: &[Vec<usize>], inputs: usize) -> (Vec<Step>, usize) {
-    let mut last_reader = HashMap::new();
+    let (mut last_reader, mut in_vector) = (HashMap::new(), HashMap::new());
     for (step, batch) in batches.iter().enumerate() {
-        last_reader.extend(
-            batch.iter().flat_map(|&task| &tasks[task].operands).map(|&value| (value, step)),
-        );
+        for (place, &value) in batch.iter().flat_map(|&task| &tasks[task].operands).enumerate() {
+            last_reader.insert(value, step);
+            if !tasks[batch[0]].kind.is_elementwise() {
+                in_vector.entry(value).or_insert((step, place));
+            }
+        }
     }
     let mut slots: HashMap<_, _> = (0..inputs).map(|input| (input, input)).collect();
     // From each first slot in use, to the end of its results and their last reader.
     let mut taken: BTreeMap<usize, [usize; 2]> = BTreeMap::new();
     let (mut steps, mut most) = (Vec::new(), inputs);
     for (index, batch) in batches.iter().enumerate() {
-        let operands =
-            |task: usize| Vec::from_iter(tasks[task].operands.iter().map(|value| slots[value]));
-        let batch = chains(batch, operands);
-        let first = &tasks[batch[0]];
-        let (vectors, constants) = match first.kind {
-            Kind::Matrix => {
-                // In the order of the slots, equal matrices have equal bytes.
-                let (columns, mut order) =
-                    (operands(batch[0]), Vec::from_iter(0..first.operands.len()));
-                order.sort_by_key(|&column| columns[column]);
-                let rows = first.constants.chunks(order.len());
-                let constants =
-                    rows.flat_map(|row| order.iter().map(|&column| row[column])).collect();
-                (vec![order.iter().map(|&column| columns[column]).collect()], constants)
-            }
-            Kind::Horner | Kind::Result => (vec![operands(batch[0])], Vec::new()),
-            _ => {
-                let vector = |i: usize| {
-                    Vec::from_iter(batch.iter().map(|&task| slots[&tasks[task].operands[i]]))
-                };
-                let constants =
-                    batch.iter().flat_map(|&task| tasks[task].constants.iter().copied());
-                ((0..first.operands.len()).map(vector).collect(), constants.collect())
-            }
-        };
+        // Results lie as a vector will want them, so that one copy fetches them.
+        let mut batch = Vec::from_iter(batch.iter().map(|&task| &tasks[task]));
+        batch.sort_by_key(|task| in_vector.get(&task.results.start));
+        let values = batch.iter().flat_map(|task| &task.operands);
+        let operands = values.map(|value| slots[value]).collect();
+        let constants = batch.iter().flat_map(|task| task.constants.iter().copied()).collect();
 
-        // A step copies its operands before it writes.
-        taken.retain(|_, &mut [_, reader]| reader > index);
-        let results: Vec<_> = batch.iter().flat_map(|&task| tasks[task].results.clone()).collect();
+        taken.retain(|_, &mut [_, reader]| reader >= index);
+        let results: Vec<_> = batch.iter().flat_map(|task| task.results.clone()).collect();
         let mut slot = inputs;
         for (&start, &[end, _]) in &taken {
             if slot + results.len() <= start {
@@ -166,93 +147,62 @@ fn place(tasks: &[Task], batches: &[Vec<usize>], inputs: usize) -> (Vec<Step>, u
         }
         most = most.max(slot + results.len());
         slots.extend(results.iter().copied().zip(slot..));
-
-        let runs = vectors.iter().flat_map(|vector| vector.chunk_by(|a, b| a + 1 == *b));
-        let runs = runs.map(|run| [run[0], run.len()]).collect();
-        steps.push(Step {
-            kind: first.kind,
-            length: vectors[0].len(),
-            results: results.len(),
-            slot,
-            runs,
-            constants,
-        });
+        steps.push(Step { kind: batch[0].kind, results: results.len(), slot, operands, constants });
     }
     (steps, most)
 }
 
-/// Puts tasks side by side whose operands are, so that one copy fetches them.
-fn chains(batch: &[usize], operands: impl Fn(usize) -> Vec<usize>) -> Vec<usize> {
-    let mut left: HashMap<_, Vec<_>> = HashMap::new();
-    batch.iter().rev().for_each(|&task| left.entry(operands(task)).or_default().push(task));
-    let has = |left: &HashMap<_, Vec<usize>>, slots: &Vec<usize>| {
-        left.get(slots).is_some_and(|tasks| !tasks.is_empty())
-    };
-    // All operands advance, or else one of them.
-    let neighbours = |slots: &[usize], by: isize| {
-        let moved = |mask: usize| {
-            slots
-                .iter()
-                .enumerate()
-                .map(|(i, slot)| slot.wrapping_add_signed(by * (mask >> i.min(1) & 1) as isize))
-                .collect()
-        };
-        [3, 2, 1]
-            .into_iter()
-            .map(moved)
-            .filter(|other: &Vec<usize>| other != slots)
-            .collect::<Vec<_>>()
-    };
-    let mut order = Vec::new();
-    for &task in batch {
-        while has(&left, &operands(task)) {
-            let mut slots = operands(task);
-            while let Some(before) =
-                neighbours(&slots, -1).into_iter().take(1).find(|other| has(&left, other))
-            {
-                slots = before;
-            }
-            let mut next = Some(slots);
-            while let Some(slots) = next {
-                order.extend(left.get_mut(&slots).and_then(Vec::pop));
-                next = neighbours(&slots, 1).into_iter().find(|other| has(&left, other));
-            }
-        }
+fn encode(steps: &[Step]) -> Vec<u8> {
+    let step_bytes: usize = steps.iter().map(|step| step.encode(0).len()).sum();
+    let (mut bytes, mut matrices, mut places) = (Vec::new(), Vec::new(), HashMap::new());
+    for step in steps {
+        let place = (step.kind == Kind::Matrix).then(|| {
+            *places.entry(&step.constants).or_insert_with(|| {
+                matrices.extend(step.constants.iter().flat_map(|constant| constant.to_be_bytes()));
+                step_bytes + matrices.len() - 4 * step.constants.len()
+            })
+        });
+        bytes.extend(step.encode(place.unwrap_or(0)));
     }
-    order
+    [bytes, matrices].concat()
 }
 
-fn encode(steps: &[Step]) -> Vec<u8> {
-    let step_bytes: usize = steps.iter().map(|step| HEADER_BYTES + 4 * step.runs.len()).sum();
-    let (mut bytes, mut constants, mut places) = (Vec::new(), Vec::new(), HashMap::new());
-    for step in steps {
-        let place = *places.entry(&step.constants).or_insert_with(|| {
-            constants.extend(step.constants.iter().flat_map(|constant| constant.to_be_bytes()));
-            step_bytes + constants.len() - 4 * step.constants.len()
-        });
-        let header = [
-            (step.kind as usize, 1),
-            (step.length, 2),
-            (step.slot, 2),
-            (step.results, 2),
-            (place, 3),
-        ];
-        for (number, size) in header.into_iter().chain(step.runs.iter().flatten().map(|&n| (n, 2)))
-        {
-            bytes.extend(&(number as u32).to_be_bytes()[4 - size..]);
-        }
+impl Step {
+    /// The stretches of neighbouring slots.
+    pub fn runs(&self) -> impl Iterator<Item = &[usize]> {
+        self.operands.chunk_by(|a, b| a + 1 == *b)
     }
-    [bytes, constants].concat()
+
+    fn encode(&self, matrix: usize) -> Vec<u8> {
+        let (slots, constants) = (self.operands.iter(), self.constants.iter());
+        // Each number with its bytes.
+        let rest: Vec<_> = match self.kind {
+            Kind::Add | Kind::Sub | Kind::Mul => slots.map(|&slot| (slot, 2)).collect(),
+            Kind::Cube | Kind::Shift | Kind::Scale => {
+                slots.zip(constants).flat_map(|(&slot, &c)| [(slot, 2), (c as usize, 4)]).collect()
+            }
+            Kind::Matrix | Kind::Horner | Kind::Result => {
+                let runs = self.runs().flat_map(|run| [(run[0], 2), (run.len(), 2)]);
+                [(slots.len(), 2), (matrix, 3)].into_iter().chain(runs).collect()
+            }
+        };
+        let length = rest.iter().map(|&(_, size)| size).sum();
+        let header = [(self.kind as usize, 1), (self.slot, 2), (self.results, 2), (length, 2)];
+        let bytes = |(number, size): (usize, usize)| {
+            (number as u32).to_be_bytes().into_iter().skip(4 - size)
+        };
+        header.into_iter().chain(rest).flat_map(bytes).collect()
+    }
 }
 
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { kind, length, results, slot, runs, .. } = self;
+        let Self { kind, results, slot, operands, .. } = self;
         write!(
             f,
-            "{} of {length} items in {} runs, {results} results from slot {slot}",
+            "{} of {} operands, into {results} slots from {slot}",
             kind.name(),
-            runs.len()
+            operands.len()
         )
     }
 }

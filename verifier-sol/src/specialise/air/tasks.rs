@@ -13,6 +13,7 @@ pub enum Kind {
     Add,
     Sub,
     Mul,
+    /// Adds a constant first.
     Cube,
     /// Adds a constant.
     Shift,
@@ -62,6 +63,8 @@ struct Lowering<'a> {
     circuit: &'a Circuit,
     tasks: Vec<Task>,
     known: HashMap<(Kind, Vec<Value>, Vec<u32>), Value>,
+    /// The value and the constant that each shifted value is made of.
+    shifts: HashMap<Value, (Value, u32)>,
     values: usize,
     wires: Vec<Value>,
 }
@@ -75,8 +78,14 @@ pub fn lower(Checks { circuit, inputs, outputs }: &Checks) -> Vec<Task> {
         .flat_map(|block| block.rows.iter().enumerate().map(move |(i, &row)| (row, (block, i))));
     let rows: HashMap<_, _> = rows.collect();
     let wires = vec![0; gates.len()];
-    let mut lowering =
-        Lowering { circuit, tasks: Vec::new(), known: HashMap::new(), values: 1 + inputs, wires };
+    let mut lowering = Lowering {
+        circuit,
+        tasks: Vec::new(),
+        known: HashMap::new(),
+        shifts: HashMap::new(),
+        values: 1 + inputs,
+        wires,
+    };
 
     // By depth, so that all columns of a matrix come before its first row.
     let mut depths = Vec::with_capacity(gates.len());
@@ -94,7 +103,9 @@ pub fn lower(Checks { circuit, inputs, outputs }: &Checks) -> Vec<Task> {
             (Gate::Input(index), _) => 1 + index,
             (Gate::Product(a, b), _) => lowering.product(*a, *b),
             (Gate::Horner(..), _) => {
-                lowering.task(Kind::Horner, lowering.of(&gates[wire].operands()), Vec::new(), 1)
+                let mut operands = lowering.of(&gates[wire].operands());
+                operands.split_last_mut().expect("the point is last").1.reverse();
+                lowering.task(Kind::Horner, operands, Vec::new(), 1)
             }
             (Gate::Sum(form), None) => lowering.sum(None, form),
             (Gate::Sum(form), Some(&(block, row))) => {
@@ -109,7 +120,7 @@ pub fn lower(Checks { circuit, inputs, outputs }: &Checks) -> Vec<Task> {
     }
     lowering.task(Kind::Result, lowering.of(outputs), Vec::new(), 0);
 
-    // A cube leaves its square unused.
+    // A cube leaves its square and its shift unused.
     let (mut used, mut tasks) = (vec![false; lowering.values], Vec::new());
     for task in lowering.tasks.into_iter().rev() {
         if task.kind == Kind::Result || used[task.results.clone()].contains(&true) {
@@ -156,7 +167,11 @@ impl Lowering<'_> {
 
     fn product(&mut self, a: Wire, b: Wire) -> Value {
         match self.circuit.gates()[b] == Gate::Product(a, a) {
-            true => self.task(Kind::Cube, self.of(&[a]), Vec::new(), 1),
+            true => {
+                let (value, constant) =
+                    *self.shifts.get(&self.wires[a]).unwrap_or(&(self.wires[a], 0));
+                self.with_constant(Kind::Cube, value, constant)
+            }
             false => self.binary(Kind::Mul, self.wires[a], self.wires[b]),
         }
     }
@@ -193,7 +208,12 @@ impl Lowering<'_> {
             let taken = self.total(&taken);
             sum = self.binary(Kind::Sub, sum, taken);
         }
-        if constant == 0 { sum } else { self.with_constant(Kind::Shift, sum, constant) }
+        if constant == 0 {
+            return sum;
+        }
+        let shifted = self.with_constant(Kind::Shift, sum, constant);
+        self.shifts.insert(shifted, (sum, constant));
+        shifted
     }
 
     fn total(&mut self, values: &[Value]) -> Value {
