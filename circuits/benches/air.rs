@@ -1,20 +1,20 @@
 //! Our AIR prover in a default build against stock `p3-multi-stark`, built for this machine.
 //!
-//! Run `cargo bench -p extfield-circuits --bench air`. Both prove 2^14 Poseidon1 hashes with one
-//! schedule and Keccak trees. Each measurement is a process of its own, with its own peak of memory.
+//! Run `cargo bench -p extfield-circuits --bench air`. Both prove 2^14 rows of `p3-poseidon1-air`,
+//! with one schedule. Each measurement is a process of its own, with its own peak of memory.
 
 #[path = "../../prover/benches/peer/mod.rs"]
 mod peer;
+#[path = "../examples/plonky3/poseidon1.rs"]
+mod poseidon1;
 
 use std::time::Instant;
 
-use extfield_circuits::hash_chain::{self, HashChain};
-use extfield_prover::air::{Instance, Stark};
+use extfield_prover::air::{Instance, Stark, export};
 use extfield_prover::whir::Parameters;
 use extfield_prover::{Prover, Workload};
 use p3_challenger::{HashChallenger, SerializingChallenger32};
 use p3_dft::Radix2DFTSmallBatch;
-use p3_field::PrimeCharacteristicRing;
 use p3_field::extension::QuinticTrinomialExtensionField;
 use p3_keccak::{Keccak256Hash, KeccakF, VECTOR_LEN};
 use p3_koala_bear::KoalaBear as F;
@@ -77,10 +77,13 @@ impl MultiStarkConfig for Stock {
 }
 
 fn main() {
-    let instance = || hash_chain::example(1 << LOG_HEIGHT, 0);
+    let trace = || poseidon1::air().generate_trace_rows(1 << LOG_HEIGHT, 0);
     let figures = match std::env::args().nth(1).as_deref() {
-        Some("--ours") => ours(&instance()),
-        Some("--stock") => stock(instance()),
+        Some("--ours") => {
+            let instance = Instance::from_matrices(&[], &[trace()]);
+            ours(&instance)
+        }
+        Some("--stock") => stock(trace()),
         Some("--bench") => return compare(),
         // `cargo test --all-targets` runs benchmarks without `--bench`.
         _ => return,
@@ -96,7 +99,9 @@ fn timed<T>(prove: impl FnOnce() -> T) -> (T, Figures) {
 
 /// This includes the check of the trace, which the stock prover does not make.
 fn ours(instance: &Instance) -> Figures {
-    let stark = Stark::new(hash_chain::constraints(), &[1 << LOG_HEIGHT], 100).unwrap();
+    let stark =
+        Stark::new(export::<F>("poseidon1", &poseidon1::air()).unwrap(), &[1 << LOG_HEIGHT], 100)
+            .unwrap();
     let mut parameters = Parameters::new(stark.constraints().field(), VARIABLES, &FOLDS, &RATES);
     (parameters.security_level, parameters.pow_bits, parameters.digest_bytes) =
         (LEVEL, POW_BITS, 32);
@@ -106,10 +111,8 @@ fn ours(instance: &Instance) -> Figures {
     figures
 }
 
-fn stock(instance: Instance) -> Figures {
-    let lifted = |values: &[u32]| Vec::from_iter(values.iter().copied().map(F::from_u32));
-    let (public, trace) = (lifted(instance.public_values()), lifted(&instance.traces()[0]));
-    drop(instance);
+fn stock(trace: RowMajorMatrix<F>) -> Figures {
+    let air = poseidon1::air();
     let parameters = ProtocolParameters {
         starting_log_inv_rate: RATES[0],
         round_log_inv_rates: RATES[1..].to_vec(),
@@ -123,18 +126,16 @@ fn stock(instance: Instance) -> Figures {
     let whir = WhirConfig::new(VARIABLES, parameters).unwrap();
     let config = Stock(WhirProver::new(whir, Radix2DFTSmallBatch::default(), trees));
     let challenger = || Challenger::from_hasher(Vec::new(), Keccak256Hash);
-    let (key, checker) = p3_multi_stark::setup(&config, &[&HashChain], &mut challenger()).unwrap();
+    let (key, checker) = p3_multi_stark::setup(&config, &[&air], &mut challenger()).unwrap();
 
     let (proof, figures) = timed(|| {
-        let width = trace.len() >> LOG_HEIGHT;
-        let table = Table::new(RowMajorMatrix::new(trace, width).transpose());
-        let instances =
-            ProverInstances::new(vec![ProverInstance::new(&HashChain, table, &key, &public)]);
+        let table = Table::new(trace.transpose());
+        drop(trace);
+        let instances = ProverInstances::new(vec![ProverInstance::new(&air, table, &key, &[])]);
         p3_multi_stark::prove(&config, instances, 0, &mut challenger()).unwrap()
     });
-    let instances = VerifierInstances::new(vec![VerifierInstance::new(
-        &HashChain, &checker, LOG_HEIGHT, &public,
-    )]);
+    let instances =
+        VerifierInstances::new(vec![VerifierInstance::new(&air, &checker, LOG_HEIGHT, &[])]);
     p3_multi_stark::verify(&config, instances, &proof, 0, &mut challenger()).unwrap();
     figures
 }

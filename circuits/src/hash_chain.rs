@@ -1,7 +1,7 @@
 //! Hashing one digest again and again gives another.
 
 use p3_air::{Air, AirBuilder, BaseAir, WindowAccess};
-use p3_field::PrimeCharacteristicRing;
+use p3_matrix::dense::RowMajorMatrix;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -16,7 +16,7 @@ pub struct HashChain;
 
 impl BaseAir<F> for HashChain {
     fn width(&self) -> usize {
-        poseidon::COLUMNS
+        8 + poseidon::columns(8)
     }
 
     fn num_public_values(&self) -> usize {
@@ -30,11 +30,9 @@ impl BaseAir<F> for HashChain {
 
 impl<AB: AirBuilder<F = F>> Air<AB> for HashChain {
     fn eval(&self, builder: &mut AB) {
-        poseidon::constrain(builder);
         let (main, public) = (builder.main(), builder.public_values().to_vec());
         let (row, next) = (main.current_slice(), main.next_slice());
-        for (i, output) in poseidon::output::<AB>(row).into_iter().enumerate() {
-            builder.assert_zero(row[8 + i]);
+        for (i, output) in poseidon::constrain(builder, row, 8).into_iter().enumerate() {
             builder.when_first_row().assert_eq(row[i], public[i]);
             builder.when_transition().assert_eq(output.clone(), next[i]);
             builder.when_last_row().assert_eq(output, public[8 + i]);
@@ -49,13 +47,13 @@ pub fn constraints() -> Constraints {
 
 /// The chain of `2^log_length` hashes from `start`.
 pub fn instance(start: Digest, log_length: u32) -> Instance {
-    let (mut inputs, mut digest) = (Vec::new(), start);
-    for _ in 0..1_usize << log_length {
-        let input = poseidon::join(digest, [F::ZERO; 8]);
-        inputs.push(input);
-        digest = poseidon::hash(input);
-    }
-    Instance::from_matrices(&[start, digest].concat(), &[poseidon::trace(inputs)])
+    let mut cells = Vec::new();
+    let end =
+        (0..1_usize << log_length).fold(start, |digest, _| poseidon::append(&mut cells, &digest));
+    Instance::from_matrices(
+        &[start, end].concat(),
+        &[RowMajorMatrix::new(cells, HashChain.width())],
+    )
 }
 
 /// The chain of this height from a random start.

@@ -22,7 +22,7 @@ pub const PAYMENTS: usize = 1 << 10;
 /// The columns of an amount's low byte and its high one, which end the input of the row's hash.
 const BYTES: [usize; 2] = [14, 15];
 /// The sum of the amounts up to this row's.
-const TOTAL: usize = poseidon::COLUMNS;
+const TOTAL: usize = 16 + poseidon::columns(16);
 
 /// A payee, as six elements, and an amount.
 pub type Payment = ([F; 6], u16);
@@ -68,9 +68,8 @@ impl<AB: AirBuilder<F = F> + InteractionBuilder> Air<AB> for Table {
             return builder.push_interaction("bytes", [byte], Count::provided(-row[0].into()));
         }
 
-        poseidon::constrain(builder);
         let public = builder.public_values().to_vec();
-        for (i, output) in poseidon::output::<AB>(row).into_iter().enumerate() {
+        for (i, output) in poseidon::constrain(builder, row, 16).into_iter().enumerate() {
             builder.when_first_row().assert_zero(row[i]);
             builder.when_transition().assert_eq(output.clone(), next[i]);
             builder.when_last_row().assert_eq(output, public[i]);
@@ -93,19 +92,15 @@ pub fn constraints() -> Constraints {
 
 /// The instance of one list.
 pub fn instance(payments: &[Payment; PAYMENTS]) -> Instance {
-    let (mut inputs, mut digest, mut counts) = (Vec::new(), [F::ZERO; 8], vec![F::ZERO; 256]);
+    let (mut cells, mut counts) = (Vec::new(), vec![F::ZERO; 256]);
+    let (mut digest, mut total) = ([F::ZERO; 8], F::ZERO);
     for (payee, amount) in payments {
         let bytes = amount.to_le_bytes();
         bytes.iter().for_each(|&byte| counts[usize::from(byte)] += F::ONE);
-        let entry = array::from_fn(|i| if i < 6 { payee[i] } else { F::from_u8(bytes[i - 6]) });
-        let input = poseidon::join(digest, entry);
-        inputs.push(input);
-        digest = poseidon::hash(input);
-    }
-    let (mut cells, mut total) = (Vec::new(), F::ZERO);
-    for (row, (_, amount)) in poseidon::trace(inputs).row_slices().zip(payments) {
+        digest =
+            poseidon::append(&mut cells, &[&digest[..], payee, &bytes.map(F::from_u8)].concat());
         total += F::from_u16(*amount);
-        cells.extend(row.iter().chain([&total]));
+        cells.push(total);
     }
     let traces = [RowMajorMatrix::new(cells, TOTAL + 1), RowMajorMatrix::new_col(counts)];
     Instance::from_matrices(&[&digest[..], &[total]].concat(), &traces)

@@ -1,69 +1,70 @@
-//! Plonky3's Poseidon1 of width 16 as a hash function, and as the first columns of a table.
+//! Plonky3's Poseidon1 of width 16 as a hash function, with a column for each S-box's output.
+//!
+//! `p3-poseidon1-air` has its columns after the matrices. Before them, the verifier needs two
+//! matrices fewer, and an input that is a constant needs no column.
 
 use std::array;
-use std::borrow::Borrow;
-use std::sync::LazyLock;
 
-use p3_air::{Air, AirBuilder};
-use p3_koala_bear::{
-    KOALABEAR_POSEIDON1_RC_16, KoalaBear, Poseidon1KoalaBear, default_koalabear_poseidon1_16,
-};
-use p3_matrix::dense::RowMajorMatrix;
-use p3_mds::util::first_row_to_first_col;
-use p3_poseidon1::Poseidon1Constants;
-use p3_poseidon1_air::{Poseidon1Air, Poseidon1Cols, num_cols};
-use p3_symmetric::Permutation;
-use p3_uni_stark::SubAirBuilder;
+use p3_air::AirBuilder;
+use p3_field::{Algebra, PrimeCharacteristicRing};
+use p3_koala_bear::{KOALABEAR_POSEIDON1_RC_16, KoalaBear};
 
 pub(crate) type F = KoalaBear;
 
 /// A hash: eight elements of KoalaBear.
 pub type Digest = [F; 8];
 
-/// Cubes without registers, in 8 full rounds and 20 partial ones.
-type Rounds = Poseidon1Air<F, 16, 3, 0, 4, 20>;
-
-pub(crate) const COLUMNS: usize = num_cols::<16, 3, 0, 4, 20>();
+/// The rounds that cube only the first element. Four full rounds stand on each side.
+const PARTIAL: std::ops::Range<usize> = 4..24;
 
 /// The first row of the circulant matrix, which `p3-koala-bear` does not export.
-const MATRIX: [i64; 16] = [1, 1, 51, 1, 11, 17, 2, 1, 101, 63, 15, 2, 67, 22, 13, 3];
+const MATRIX: [F; 16] = F::new_array([1, 1, 51, 1, 11, 17, 2, 1, 101, 63, 15, 2, 67, 22, 13, 3]);
 
-static PERMUTATION: LazyLock<Poseidon1KoalaBear<16>> =
-    LazyLock::new(default_koalabear_poseidon1_16);
-
-static ROUNDS: LazyLock<Rounds> = LazyLock::new(|| {
-    let constants = Poseidon1Constants {
-        rounds_f: 8,
-        rounds_p: 20,
-        mds_circ_col: first_row_to_first_col(&MATRIX),
-        round_constants: KOALABEAR_POSEIDON1_RC_16.to_vec(),
-    };
-    let (full, partial) = constants.to_optimized();
-    Rounds::new(full, partial)
-});
-
-/// The first half of permutation(x) + x.
-pub(crate) fn hash(input: [F; 16]) -> Digest {
-    let permuted = PERMUTATION.permute(input);
-    array::from_fn(|i| permuted[i] + input[i])
+/// The columns of one hash of so many inputs, without those.
+pub(crate) const fn columns(inputs: usize) -> usize {
+    inputs + 7 * 16 + PARTIAL.end - PARTIAL.start
 }
 
-pub(crate) fn join(left: Digest, right: Digest) -> [F; 16] {
-    array::from_fn(|i| if i < 8 { left[i] } else { right[i - 8] })
+/// The first half of permutation(x) + x, where x is `input` and then zeros. Each cube that
+/// depends on the input goes through `commit`.
+fn hash<E: Algebra<F>>(input: &[E], mut commit: impl FnMut(E) -> E) -> [E; 8] {
+    let padded: [E; 16] = array::from_fn(|i| input.get(i).cloned().unwrap_or(E::ZERO));
+    let mut state = padded.clone();
+    for (round, constants) in KOALABEAR_POSEIDON1_RC_16.iter().enumerate() {
+        for (i, (value, &constant)) in state.iter_mut().zip(constants).enumerate() {
+            *value += constant;
+            if round == 0 && i >= input.len() {
+                *value = constant.cube().into();
+            } else if i == 0 || !PARTIAL.contains(&round) {
+                *value = commit(value.cube());
+            }
+        }
+        let row = |i: usize| array::from_fn(|j| MATRIX[(16 + j - i) % 16]);
+        state = array::from_fn(|i| E::mixed_dot_product(&state, &row(i)));
+    }
+    array::from_fn(|i| state[i].clone() + padded[i].clone())
 }
 
-/// A row for each input, of which there are a power of two.
-pub(crate) fn trace(inputs: Vec<[F; 16]>) -> RowMajorMatrix<F> {
-    ROUNDS.generate_trace_rows_from_inputs(inputs, 0)
+/// Appends `input` and its [`columns`] to a trace, and returns its hash.
+pub(crate) fn append(trace: &mut Vec<F>, input: &[F]) -> Digest {
+    trace.extend(input);
+    hash(input, |cube| {
+        trace.push(cube);
+        cube
+    })
 }
 
-/// Constrains the first [`COLUMNS`] of each row to be one permutation. Its input is the first 16.
-pub(crate) fn constrain<AB: AirBuilder<F = F>>(builder: &mut AB) {
-    ROUNDS.eval(&mut SubAirBuilder::<AB, Rounds, AB::Var>::new(builder, 0..COLUMNS));
-}
-
-/// The [`hash`] of a row's input.
-pub(crate) fn output<AB: AirBuilder>(row: &[AB::Var]) -> [AB::Expr; 8] {
-    let columns: &Poseidon1Cols<AB::Var, 16, 3, 0, 4, 20> = row[..COLUMNS].borrow();
-    array::from_fn(|i| columns.ending_full_rounds[3].post[i] + columns.inputs[i])
+/// Constrains a row that starts as [`append`] leaves it, and returns its hash.
+pub(crate) fn constrain<AB: AirBuilder<F = F>>(
+    builder: &mut AB,
+    row: &[AB::Var],
+    inputs: usize,
+) -> [AB::Expr; 8] {
+    let (input, mut cubes) =
+        (Vec::from_iter(row[..inputs].iter().map(|&x| x.into())), row[inputs..].iter());
+    hash::<AB::Expr>(&input, |cube| {
+        let cell = *cubes.next().expect("the row has a column for each cube");
+        builder.assert_eq(cube, cell);
+        cell.into()
+    })
 }

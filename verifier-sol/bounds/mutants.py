@@ -120,7 +120,7 @@ MUTANTS = [
     Mutant(CIRCLE, "DeepLib._fractions", subtraction_of_p),
     Mutant(AIR, "Each.add", subtraction_of_p),
     Mutant(AIR, "Each.sub", offset),
-    Mutant(AIR, "Each.shift", subtraction_of_p),
+    Mutant(AIR, "Each.shift", modular_operation),
     Mutant(AIR, "Each.cube", subtraction_of_p),
     Mutant(AIR, "Kernels.multiply", final_mod),
     Mutant(AIR, "Sumcheck._interpolate", subtraction_of_p),

@@ -1,6 +1,7 @@
 //! The search for WHIR schedules: transaction gas against proving time.
 
 pub(crate) mod fit;
+mod front;
 mod model;
 mod plot;
 mod round;
@@ -15,13 +16,10 @@ use extfield_prover::whir::{Parameters, Schedule};
 use extfield_prover::{Calibration, Field, Security, Workload};
 use extfield_verifier_sol::build::{Artifact, Solc};
 use extfield_verifier_sol::calldata;
-use rayon::prelude::*;
 use serde::Serialize;
 
-use self::model::{GasModel, Tariff};
-use self::round::Round;
-use self::search::{Search, neighbours, pareto};
-use self::subject::{Subject, constraints_file};
+use self::model::Tariff;
+use self::subject::constraints_file;
 use crate::by_fork::fork_title;
 use crate::report::builds::verifier;
 use crate::report::{check_instance, rows};
@@ -32,14 +30,6 @@ use crate::{Arithmetic, Contract, Error, Progress, Table};
 const FORMAT_VERSION: u32 = 1;
 /// Plonky3 sends the polynomial once at most this many variables remain.
 const MAX_FINAL_VARIABLES: usize = 6;
-/// How far the level of each error term may be raised, so that their sum meets the goal.
-const MAX_LEVEL_MARGIN: usize = 5;
-/// How far a term can fall short of the level that Plonky3 aims it at.
-const MAX_TERM_SHORTFALL: usize = 2;
-/// Less grinding than this takes no time worth saving.
-const LEAST_POW_BITS: usize = 10;
-/// From the cheapest point back, the next that is listed proves at least this many times as fast.
-const LEAST_SPEED_UP: f64 = 1.5;
 
 /// What the schedules must achieve, under the Johnson bound.
 #[derive(Clone, Debug)]
@@ -149,24 +139,7 @@ impl Sweep {
         let (clock, tariff) = (Calibration::measure(), Tariff::of(goal.fork));
         let mut points = Vec::new();
         for arm in [Arithmetic::software(), Arithmetic::precompiles()] {
-            let subject = Subject::new(goal.air.as_ref().and_then(Workload::air), &arm)?;
-            let search = |base| candidates(goal, &base, (&subject, &arm), &tariff, &clock);
-            let found = bases(goal).into_par_iter().map(search).collect::<Result<Vec<_>, _>>()?;
-            let position = |point: &Point| (point.predicted.seconds, point.predicted.tx_gas as f64);
-            let mut front = pareto(found.concat(), position, 1.0);
-            // The fronts heed each term and not their sum, so the best that meets it may lie beside them.
-            while let Some(cheapest) = front.last().filter(|_| goal.overall) {
-                let (gas, model) =
-                    (cheapest.predicted.tx_gas, GasModel::load(cheapest.parameters.field, &arm)?);
-                let near = neighbours(&cheapest.parameters, goal.max_pow_bits).into_par_iter();
-                let near = near
-                    .filter_map(|one| point(goal, one, (&subject, &arm, &model), &tariff, &clock));
-                front = pareto([front.clone(), near.collect()].concat(), position, 1.0);
-                if front.last().is_none_or(|point| point.predicted.tx_gas == gas) {
-                    break;
-                }
-            }
-            let front = thin(front);
+            let front = front::find(goal, &arm, &tariff, &clock)?;
             let name = |number| format!("{}-{number}", arm.name());
             points.extend((1..).zip(front).map(|(n, point)| Point { name: name(n), ..point }));
         }
@@ -288,82 +261,4 @@ impl Point {
         };
         workload.expect("the search derived it")
     }
-}
-
-/// A front has hundreds of points, most of them a hair apart.
-fn thin(mut front: Vec<Point>) -> Vec<Point> {
-    front.reverse();
-    front.dedup_by(|next, kept| next.predicted.seconds * LEAST_SPEED_UP > kept.predicted.seconds);
-    front.reverse();
-    front
-}
-
-/// Every choice but folds and rates.
-fn bases(goal: &Goal) -> Vec<Parameters> {
-    let mut bases = Vec::new();
-    let levels = if goal.overall {
-        goal.level + 1..=goal.level + MAX_LEVEL_MARGIN
-    } else {
-        goal.level..=goal.level + MAX_TERM_SHORTFALL
-    };
-    let most = goal.max_pow_bits.min(goal.level.saturating_sub(1));
-    for (&field, level) in goal.fields.iter().flat_map(|f| levels.clone().map(move |l| (f, l))) {
-        for pow_bits in LEAST_POW_BITS.min(most)..=most {
-            let mut base = Parameters::new(field, goal.variables, &[], &[]);
-            (base.security_level, base.pow_bits) = (level, pow_bits);
-            base.digest_bytes = goal.collision_bits.div_ceil(4).max(16);
-            bases.push(base);
-        }
-    }
-    bases
-}
-
-/// The good schedules of one base. The bill is the larger of two sums, so the search runs on each
-/// of them and on mixtures.
-fn candidates(
-    goal: &Goal,
-    base: &Parameters,
-    (subject, arm): (&Subject, &Arithmetic),
-    tariff: &Tariff,
-    clock: &Calibration,
-) -> Result<Vec<Point>, Error> {
-    let model = GasModel::load(base.field, arm)?;
-    let mixtures: &[f64] = if tariff.floor.per_byte > 0.0 { &[0.0, 0.5, 0.8, 1.0] } else { &[0.0] };
-    let fronts = mixtures.iter().flat_map(|floor_share| {
-        let cost = |round: &Round| {
-            let bytes = round.bytes();
-            let ordinary = model.execution_gas(&[*round]) + tariff.ordinary.per_byte * bytes;
-            let floor = tariff.floor.per_byte * bytes;
-            (ordinary + floor_share * (floor - ordinary), round.seconds(clock))
-        };
-        Search { base, level: goal.level, max_seconds: goal.max_seconds, cost: &cost }.front()
-    });
-    let point = |parameters| point(goal, parameters, (subject, arm, &model), tariff, clock);
-    Ok(crate::distinct(fronts).into_iter().filter_map(point).collect())
-}
-
-/// The prediction for a schedule, if it meets the goal.
-fn point(
-    goal: &Goal,
-    parameters: Parameters,
-    (subject, arm, model): (&Subject, &Arithmetic, &GasModel),
-    tariff: &Tariff,
-    clock: &Calibration,
-) -> Option<Point> {
-    let schedule = Schedule::new(parameters.clone()).ok()?;
-    let (security, seconds) = subject.under(&schedule, clock)?;
-    let (execution_gas, bytes) = model.predict(subject, &Round::all(&schedule));
-    let predicted = Figures {
-        seconds,
-        tx_gas: tariff.tx_gas(execution_gas, bytes) as u64,
-        execution_gas: execution_gas as u64,
-        calldata_bytes: model::calldata_bytes(bytes) as u64,
-        runtime_bytes: None,
-    };
-    let (level, bound) = (goal.level as f64, goal.level.min(goal.collision_bits) as f64);
-    let meets = predicted.seconds <= goal.max_seconds
-        && security.per_term >= level
-        && (!goal.overall || security.overall >= level && security.binding >= bound);
-    let (name, arithmetic) = (String::new(), arm.name().to_owned());
-    meets.then_some(Point { name, arithmetic, parameters, security, predicted, measured: None })
 }

@@ -6,7 +6,7 @@ import {ExtArray} from "../field/ExtArray.sol";
 import {FREE_POINTER} from "../field/Memory.sol";
 import {Each} from "./Each.sol";
 import {Kernels} from "./Kernels.sol";
-import {ADD, CUBE, MATRIX, MUL, RESULT, SHIFT, SUB} from "./Statement.sol";
+import {STEP_ADD, STEP_CUBE, STEP_MATRIX, STEP_MUL, STEP_RESULT, STEP_SHIFT, STEP_SUB} from "./Statement.sol";
 
 /// @notice Runs a compiled program: steps on vectors, without branches. The program is fixed at deployment.
 /// @dev A step starts with 7 bytes: its kind (1), the first slot of its results (2), their number (2), and the length
@@ -35,17 +35,17 @@ library Machine {
                 uint256 kind = step >> 48;
                 uint256 out = slots + ((step >> 27) & 0x1fffe0);
                 uint256 end = out + ((step >> 11) & 0x1fffe0);
-                if (kind < MATRIX) {
-                    if (kind == MUL) Each.mul(slots, cursor, out, end);
-                    else if (kind == SUB) Each.sub(slots, cursor, out, end);
-                    else if (kind == SHIFT) Each.shift(slots, cursor, out, end);
-                    else if (kind == ADD) Each.add(slots, cursor, out, end);
-                    else if (kind == CUBE) Each.cube(slots, cursor, out, end);
+                if (kind < STEP_MATRIX) {
+                    if (kind == STEP_MUL) Each.mul(slots, cursor, out, end);
+                    else if (kind == STEP_SUB) Each.sub(slots, cursor, out, end);
+                    else if (kind == STEP_SHIFT) Each.shift(slots, cursor, out, end);
+                    else if (kind == STEP_ADD) Each.add(slots, cursor, out, end);
+                    else if (kind == STEP_CUBE) Each.cube(slots, cursor, out, end);
                     else Each.scale(slots, cursor, out, end);
                 } else {
                     (Ext[] memory vector, uint256 place) = _gather(slots, cursor);
-                    if (kind == RESULT) return vector;
-                    if (kind == MATRIX) Kernels.multiply(vector, Kernels.start(program) + place, out, end);
+                    if (kind == STEP_RESULT) return vector;
+                    if (kind == STEP_MATRIX) Kernels.multiply(vector, Kernels.start(program) + place, out, end);
                     else ExtArray.store(out, _horner(vector));
                 }
                 cursor += step & 0xffff;

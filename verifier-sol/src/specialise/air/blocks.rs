@@ -11,10 +11,16 @@ const MAX_ROWS: usize = 1024;
 /// How many blocks back a sum looks for one to join.
 const WINDOW: usize = 8;
 
+/// About what software spends: on a term that is added, one that is scaled first, a matrix's entry,
+/// and laying out a column.
+const TERM_GAS: [usize; 2] = [180, 500];
+const ENTRY_GAS: usize = 37;
+const COLUMN_GAS: usize = 150;
+
 /// Sums that read mostly the same wires.
 #[derive(Default)]
 pub struct Block {
-    /// How many of the rows read each wire.
+    /// The gas that each wire would cost outside the matrix.
     columns: BTreeMap<Wire, usize>,
     pub rows: Vec<Wire>,
 }
@@ -29,9 +35,9 @@ impl Block {
             && self.rows.len() < MAX_ROWS
     }
 
-    /// The matrix's columns. A wire that only one of several rows reads is added afterwards.
+    /// The matrix's columns. A wire that few rows read, and the constant, are added afterwards.
     pub fn columns(&self) -> Vec<Wire> {
-        let stays = |&(_, &readers): &(&Wire, &usize)| readers > 1 || self.rows.len() < 3;
+        let stays = |&(_, &gas): &(&Wire, &usize)| gas >= ENTRY_GAS * self.rows.len() + COLUMN_GAS;
         self.columns.iter().filter(stays).map(|(&wire, _)| wire).collect()
     }
 }
@@ -57,9 +63,13 @@ pub fn find(circuit: &Circuit, needed: &[bool]) -> Vec<Block> {
             blocks.len() - 1
         });
         blocks[index].rows.push(wire);
-        form.iter().for_each(|&(wire, _)| *blocks[index].columns.entry(wire).or_default() += 1);
+        for term in form.iter().filter(|term| term.0 != ONE) {
+            let gas = TERM_GAS[usize::from(is_product(&term))];
+            *blocks[index].columns.entry(term.0).or_default() += gas;
+        }
     }
     let mut blocks: Vec<_> = by_depth.into_values().flatten().collect();
+    blocks.retain(|block| !block.columns().is_empty());
     blocks.sort_by_key(|block| (depths[block.rows[0]], block.rows[0]));
     blocks
 }

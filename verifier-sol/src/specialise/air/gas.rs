@@ -15,10 +15,11 @@ pub fn air_gas(stark: &Stark, precompiles: bool) -> Result<f64, SourceError> {
     let steps = program.steps.iter().map(|step| {
         let vector = 500 + 110 * step.runs().count();
         300 + match step.kind {
-            Kind::Add | Kind::Sub | Kind::Shift => 150 * step.results,
+            Kind::Add | Kind::Sub => 175 * step.results,
+            Kind::Shift => 145 * step.results,
             Kind::Scale => 330 * step.results,
-            Kind::Mul => price(0, 500) + price(680, 150) * step.results,
-            Kind::Cube => price(730, 170) * step.results,
+            Kind::Mul => price(0, 500) + price(660, 165) * step.results,
+            Kind::Cube => price(765, 220) * step.results,
             Kind::Horner => vector + price(335, 15) * step.operands.len(),
             Kind::Matrix => {
                 let blocks = step.operands.len().div_ceil(8);
@@ -31,14 +32,13 @@ pub fn air_gas(stark: &Stark, precompiles: bool) -> Result<f64, SourceError> {
             Kind::Result => vector,
         }
     });
-    let round =
-        |degree: usize| price(600 + 900 * degree + 70 * degree * degree, 1500 + 300 * degree);
+    let round = |degree: usize| price(1500 + 1250 * degree, 2300 + 250 * degree);
     let layers = stark.lookups().map_or(0, |lookups| lookups.variables);
-    let lookups =
-        layers * price(7000, 6000) + layers * layers.saturating_sub(1) / 2 * (round(3) + 900);
-    let zerocheck = stark.rounds() * round(stark.round_degree()) + (stark.rounds() - layers) * 1000;
+    let lookup_rounds = layers * layers.saturating_sub(1) / 2;
+    let lookups = layers * price(10_600, 7500) + lookup_rounds * (round(3) + price(1130, 900));
+    let zerocheck = stark.rounds() * round(stark.round_degree()) + (stark.rounds() - layers) * 900;
     let opened = stark.opened().map(|stack| {
-        25_000 + price(370, 140) * stack.values() + price(2100, 1700) * stark.schedule().variables()
+        22_000 + price(480, 170) * stack.values() + price(3050, 2350) * stark.schedule().variables()
     });
     let words = program.slots + program.bytes.len() / 32;
     let fixed = 400 * stark.constraints().public_values() + 6 * words + words * words / 512;

@@ -22,14 +22,12 @@ use crate::Sources;
 
 /// EIP-170's limit, less the STOP that a table starts with.
 const TABLE_BYTES: usize = 24_575;
-/// What is left for the program beside the code: in the contract, and in one initcode with WHIR.
-const HELD_BYTES: [usize; 2] = [11_500, 9_000];
 
 /// The verifier's sources.
 pub fn sources(name: &str, stark: &Stark, set: &PrecompileSet) -> Result<Sources, SourceError> {
     const FILE: &str = "AirVerifier.sol";
     let program = Program::compile(stark)?;
-    let held = program.bytes.len() <= HELD_BYTES[usize::from(stark.lookups().is_some())];
+    let held = program.bytes.len() + code_bytes(stark, &program) <= TABLE_BYTES;
     let parts = program.bytes.chunks(TABLE_BYTES).filter(|_| !held);
     let tables: Vec<_> = parts.map(|part| [&[0], part].concat()).collect();
 
@@ -39,6 +37,15 @@ pub fn sources(name: &str, stark: &Stark, set: &PrecompileSet) -> Result<Sources
     let sources = whir::with_parts(name, stark.schedule(), set, &parts, borrower, air)?;
     let initcodes = tables.iter().map(|code| initcode(code)).collect();
     Ok(sources.with_contract(FILE, "AirVerifier").with_tables(initcodes))
+}
+
+/// A bound on the verifier's code beside its program. The software build is the longest.
+fn code_bytes(stark: &Stark, program: &Program) -> usize {
+    let lookups = 2_500 * usize::from(stark.lookups().is_some());
+    10_400
+        + lookups
+        + 200 * program.widest.div_ceil(8)
+        + 500 * usize::from(stark.opens_preprocessed())
 }
 
 /// The compiled program, and the slots that it needs.

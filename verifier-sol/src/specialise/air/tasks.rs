@@ -110,11 +110,10 @@ pub fn lower(Checks { circuit, inputs, outputs }: &Checks) -> Vec<Task> {
             (Gate::Sum(form), None) => lowering.sum(None, form),
             (Gate::Sum(form), Some(&(block, row))) => {
                 let columns = block.columns();
-                let first = *matrices
-                    .entry(block.rows[0])
-                    .or_insert_with(|| lowering.matrix(&block.rows, &columns));
+                let matrix = || lowering.matrix(&block.rows, &columns);
+                let product = matrices.entry(block.rows[0]).or_insert_with(matrix)[row];
                 let rest = form.iter().filter(|(wire, _)| !columns.contains(wire));
-                lowering.sum(Some(first + row), &rest.copied().collect())
+                lowering.sum(Some(product), &rest.copied().collect())
             }
         };
     }
@@ -176,20 +175,40 @@ impl Lowering<'_> {
         }
     }
 
-    fn matrix(&mut self, rows: &[Wire], columns: &[Wire]) -> Value {
+    /// Each row's part in these columns, and whether it is to be taken away. Parts that are equal,
+    /// or opposite, share a row of the matrix.
+    fn matrix(&mut self, rows: &[Wire], columns: &[Wire]) -> Vec<(Value, bool)> {
         let entry = |row: Wire, column: Wire| match &self.circuit.gates()[row] {
             Gate::Sum(form) => form.iter().find(|term| term.0 == column).map_or(0, |term| term.1),
             _ => unreachable!("a block has only sums"),
         };
-        let entries =
-            rows.iter().flat_map(|&row| columns.iter().map(move |&column| entry(row, column)));
-        self.task(Kind::Matrix, self.of(columns), entries.collect(), rows.len())
+        let (mut entries, mut known) = (Vec::new(), HashMap::new());
+        let prime = self.circuit.prime();
+        let place = |&row: &Wire| {
+            let part = Vec::from_iter(columns.iter().map(|&column| entry(row, column)));
+            let opposite = Vec::from_iter(part.iter().map(|c| (prime - c) % prime));
+            if let Some(&place) = known.get(&opposite) {
+                return (place, true);
+            }
+            let next = known.len();
+            let place = known.entry(part).or_insert_with_key(|part| {
+                entries.extend(part);
+                next
+            });
+            (*place, false)
+        };
+        let places: Vec<_> = rows.iter().map(place).collect();
+        let first = self.task(Kind::Matrix, self.of(columns), entries, known.len());
+        places.into_iter().map(|(place, negative)| (first + place, negative)).collect()
     }
 
     /// `start` plus a form, term by term.
-    fn sum(&mut self, start: Option<Value>, form: &Form) -> Value {
+    fn sum(&mut self, start: Option<(Value, bool)>, form: &Form) -> Value {
         let prime = self.circuit.prime();
-        let (mut added, mut taken, mut constant) = (Vec::from_iter(start), Vec::new(), 0);
+        let (mut added, mut taken, mut constant) = (Vec::new(), Vec::new(), 0);
+        if let Some((value, negative)) = start {
+            if negative { &mut taken } else { &mut added }.push(value);
+        }
         for &(wire, c) in form {
             let (value, size) = (self.wires[wire], c.min(prime - c));
             let side = if c == size { &mut added } else { &mut taken };
