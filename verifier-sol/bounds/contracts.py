@@ -305,9 +305,9 @@ def _each(t: Trial) -> None:
     size = 4 if t.function.name in ("Each.add", "Each.sub", "Each.mul") else 6
     cursor = t.machine.allocate(size * ITEMS + 32)
     for item in range(ITEMS):
-        second = t.any({208: (0, t.prime - 1)}) if size == 6 else (item + 1) << 224
-        t.memory.write(cursor + size * item, [(item << 240, 0), (item << 240, 1)])
-        t.memory.write(cursor + size * item + 2, [(second, i) for i in range(2, size)])
+        first = t.any({224: (0, t.prime - 1)}) if size == 6 else item << 240
+        slot = [((item + 1) << 240, i) for i in range(2)]
+        t.memory.write(cursor + size * item, [(first, i) for i in range(size - 2)] + slot)
     results(t, slots=known(t.array(ITEMS + 1), "an address") + 32, cursor=cursor)
 
 
@@ -318,8 +318,14 @@ def _matrix(t: Trial) -> None:
         results(t, a=t.array(width), constants=known(t.packed(ITEMS * width), "an address") + 32)
 
 
-@contract("Sumcheck._interpolate")
-def _interpolate(t: Trial) -> None:
-    degree = t.constant("ROUND_DEGREE")
-    (constants,) = t.run("Sumcheck._constants", degree)
-    t.call(values=t.array(degree + 1), constants=constants)
+@contract("Sumcheck._differences")
+def _differences(t: Trial) -> None:
+    t.call(values=t.array(1 + ITEMS), k=1)
+
+
+@contract("Sumcheck._newton")
+def _newton(t: Trial) -> None:
+    """The degrees are constants of the build, so every round of the loop is run."""
+    t.machine.inductive = False
+    for degree in {t.constant("ROUND_DEGREE"), *[3] * bool(t.constant("LOOKUP_LAYERS"))}:
+        t.call(values=t.array(degree + 1), constants=t.run("Sumcheck._constants", degree)[0])

@@ -123,7 +123,8 @@ MUTANTS = [
     Mutant(AIR, "Each.shift", modular_operation),
     Mutant(AIR, "Each.cube", subtraction_of_p),
     Mutant(AIR, "Kernels.multiply", final_mod),
-    Mutant(AIR, "Sumcheck._interpolate", subtraction_of_p),
+    Mutant(AIR, "Sumcheck._differences", subtraction_of_p),
+    Mutant(AIR, "Sumcheck._newton", subtraction_of_p),
 ]
 
 

@@ -101,6 +101,11 @@ class Opcodes(Lanes):
 
     def _addmod(self, a: Value, b: Value, modulus: Value) -> Value:
         modulus = known(modulus, "a modulus")
+        twos = trailing_zeros(modulus)
+        if self._is_prime(modulus) and twos and not self._possible(b) % (1 << twos):
+            # Below p's position only `a` has bits, and they pass through.
+            high = combine((1, self.bits(x, twos, 256)) for x in (a, b))
+            return self._add(assemble([(twos, self.reduce(high))]), self.keep(a, (1 << twos) - 1))
         if self._is_prime(modulus):
             return self._residue(combine([(1, self.number(a)), (1, self.number(b))]), modulus)
         a, b = (

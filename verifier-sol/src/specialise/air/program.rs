@@ -179,7 +179,7 @@ impl Step {
         let rest: Vec<_> = match self.kind {
             Kind::Add | Kind::Sub | Kind::Mul => slots.map(|&slot| (slot, 2)).collect(),
             Kind::Cube | Kind::Shift | Kind::Scale => {
-                slots.zip(constants).flat_map(|(&slot, &c)| [(slot, 2), (c as usize, 4)]).collect()
+                slots.zip(constants).flat_map(|(&slot, &c)| [(c as usize, 4), (slot, 2)]).collect()
             }
             Kind::Matrix | Kind::Horner | Kind::Result => {
                 let runs = self.runs().flat_map(|run| [(run[0], 2), (run.len(), 2)]);
