@@ -49,7 +49,9 @@ impl Report {
 
     /// Rewrites each table of a Markdown page between `<!-- report: ID -->` and `<!-- end -->`.
     pub(crate) fn update_page(&self, page: &str) -> Result<String, Error> {
-        let sections = self.sections();
+        let mut sections = self.sections();
+        let table = self.gas_table(self.rows_of("air-hash-chain"));
+        sections.push(Section { id: "hash-chain".to_owned(), table });
         let mut parts = page.split("\n<!-- report: ");
         let mut updated = parts.next().unwrap_or_default().to_owned();
         for part in parts {
@@ -68,7 +70,7 @@ impl Report {
         let first = &self.workloads[0].name;
         let workloads = self.workloads.iter().map(|subject| &subject.workload);
         let fixed = [
-            ("gas", Some(self.gas_table())),
+            ("gas", Some(self.gas_table(&self.rows))),
             ("external", self.external_table()),
             ("saving", Some(self.saving_table())),
             ("cheapest", Some(cheapest::table(first, &self.cheapest))),

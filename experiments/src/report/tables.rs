@@ -38,10 +38,10 @@ impl Report {
         self.rows.iter().filter(|row| row.arithmetic == Arithmetic::PRECOMPILES)
     }
 
-    pub(super) fn gas_table(&self) -> Table {
+    pub(super) fn gas_table<'a>(&self, rows: impl IntoIterator<Item = &'a Row>) -> Table {
         let mut table = fork_table("Gas to verify one proof", &["Code bytes"]);
         let mut oversize = false;
-        for row in &self.rows {
+        for row in rows {
             let measured = &row.measured;
             let transactions = FORKS.map(|fork| {
                 let gas = measured.tx_gas.on(fork);
