@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+pragma solidity ^0.8.28;
+
+// The precompiles that this build may call for koalabear-ext5, and their addresses.
+// A kernel whose operation is missing works in software.
+
+uint256 constant MUL = 0x0501;
+bool constant HAS_MUL = true;
+
+uint256 constant MUL_BASE = 0x0505;
+bool constant HAS_MUL_BASE = false;
+
+uint256 constant MUL_BATCH = 0x0511;
+bool constant HAS_MUL_BATCH = true;
+
+uint256 constant MAC = 0x0f01;
+bool constant HAS_MAC = true;
+
+uint256 constant LIN_PROD = 0x0f02;
+bool constant HAS_LIN_PROD = false;
+
+uint256 constant MAT_VEC = 0x0f03;
+bool constant HAS_MAT_VEC = true;
+
+uint256 constant POLY_EVAL = 0x0f04;
+bool constant HAS_POLY_EVAL = true;
+
+uint256 constant TENSOR_PROD = 0x0f05;
+bool constant HAS_TENSOR_PROD = true;
+
+uint256 constant MUL_EACH = 0x0f06;
+bool constant HAS_MUL_EACH = true;
+
+uint256 constant INV_BATCH = 0x0f07;
+bool constant HAS_INV_BATCH = true;
