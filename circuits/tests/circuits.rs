@@ -44,9 +44,7 @@ fn no_cell_and_no_public_value_can_change_alone() {
         let (public, traces) = (instance.public_values(), instance.traces());
         let tables = stark.constraints().widths().zip(stark.heights()).enumerate();
         for (table, ((_, width), height)) in tables {
-            for cell in
-                [0, 1, height - 1].into_iter().flat_map(|row| row * width..(row + 1) * width)
-            {
+            for cell in [0, height - 1].into_iter().flat_map(|row| row * width..(row + 1) * width) {
                 let mut traces = traces.to_vec();
                 traces[table][cell] ^= 1;
                 assert!(

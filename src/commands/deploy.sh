@@ -20,7 +20,8 @@ create() {
 initcode="$(cat "$here/initcode.hex")"
 index=0
 while [ "$index" -lt TABLES ]; do
-  address="$(create "$(cat "$here/table-$index.hex")" "$@")"
+  table="$(cat "$here/table-$index.hex")"
+  address="$(create "$table" "$@")"
   echo "table $index is at $address" >&2
   initcode="${initcode}000000000000000000000000${address#0x}"
   index=$((index + 1))

@@ -7,7 +7,7 @@ use alloy_primitives::hex;
 use extfield_experiments::{Arithmetic, workloads};
 use extfield_prover::ProofVersion;
 use extfield_verifier_sol::build::{Artifact, SOLC_VERSION, Solc, standard_json};
-use extfield_verifier_sol::{Sources, calldata};
+use extfield_verifier_sol::{Sources, air_gas, calldata};
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
@@ -15,6 +15,8 @@ use crate::{files, workload};
 
 /// EIP-170's limit on deployed code. EIP-3860 allows initcode twice as much.
 const MAX_RUNTIME_BYTES: usize = 24_576;
+/// EIP-7825's cap.
+const MAX_TX_GAS: f64 = 16_777_216.0;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -81,6 +83,12 @@ pub fn run(args: Args) -> Outcome {
         artifact.as_ref().map(|one| one.initcode().len() + 32 * one.tables().len());
     if let Some(bytes) = initcode_bytes.filter(|&bytes| bytes > 2 * MAX_RUNTIME_BYTES) {
         eprintln!("warning: {bytes} bytes of initcode are too many to deploy before Amsterdam");
+    }
+    if let Some(stark) = workload.air() {
+        let gas = air_gas(stark, arithmetic.name() != "software").map_err(Failure::input)?;
+        if gas + 16.0 * stark.own_proof_bytes() as f64 > MAX_TX_GAS {
+            eprintln!("warning: a proof will need more gas than an Osaka transaction may have");
+        }
     }
     let (file, contract) = sources.contract();
     let mut out = io::stdout().lock();

@@ -156,6 +156,10 @@ pub(super) fn matrix(all: &[Ablation]) -> Option<Table> {
         let verdict = match helped.len() {
             0 => "none".to_owned(),
             count if count == cells.len() => "all".to_owned(),
+            count if count > 2 && count + 1 == cells.len() => {
+                let others = cells.iter().filter(|cell| !cell.helps());
+                format!("all but {}", others.map(|cell| &*cell.workload).collect::<String>())
+            }
             _ => format!("only {}", helped.join(" and ")),
         };
         let savings = cells.iter().map(|cell| {

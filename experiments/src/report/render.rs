@@ -9,6 +9,8 @@ use crate::table::escape;
 use crate::{Error, Table};
 
 const TITLE: &str = "What extension-field precompiles save a proof verifier";
+/// The README shows this workload alone.
+const CHAIN: &str = "air-hash-chain";
 
 /// A table with the name that pages of the docs know it by.
 struct Section {
@@ -49,9 +51,7 @@ impl Report {
 
     /// Rewrites each table of a Markdown page between `<!-- report: ID -->` and `<!-- end -->`.
     pub(crate) fn update_page(&self, page: &str) -> Result<String, Error> {
-        let mut sections = self.sections();
-        let table = self.gas_table(self.rows_of("air-hash-chain"));
-        sections.push(Section { id: "hash-chain".to_owned(), table });
+        let sections = self.sections();
         let mut parts = page.split("\n<!-- report: ");
         let mut updated = parts.next().unwrap_or_default().to_owned();
         for part in parts {
@@ -70,7 +70,11 @@ impl Report {
         let first = &self.workloads[0].name;
         let workloads = self.workloads.iter().map(|subject| &subject.workload);
         let fixed = [
-            ("gas", Some(self.gas_table(&self.rows))),
+            ("gas", Some(self.gas_table("Gas to verify one proof", &self.rows))),
+            (
+                "hash-chain",
+                self.rows_of(CHAIN).next().map(|_| self.gas_table(CHAIN, self.rows_of(CHAIN))),
+            ),
             ("external", self.external_table()),
             ("saving", Some(self.saving_table())),
             ("cheapest", Some(cheapest::table(first, &self.cheapest))),

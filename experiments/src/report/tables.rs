@@ -38,8 +38,12 @@ impl Report {
         self.rows.iter().filter(|row| row.arithmetic == Arithmetic::PRECOMPILES)
     }
 
-    pub(super) fn gas_table<'a>(&self, rows: impl IntoIterator<Item = &'a Row>) -> Table {
-        let mut table = fork_table("Gas to verify one proof", &["Code bytes"]);
+    pub(super) fn gas_table<'a>(
+        &self,
+        title: &str,
+        rows: impl IntoIterator<Item = &'a Row>,
+    ) -> Table {
+        let mut table = fork_table(title, &["Code bytes"]);
         let mut oversize = false;
         for row in rows {
             let measured = &row.measured;

@@ -136,7 +136,7 @@ fn point(
         seconds,
         tx_gas: tariff.tx_gas(execution_gas, bytes) as u64,
         execution_gas: execution_gas as u64,
-        calldata_bytes: model::calldata_bytes(bytes) as u64,
+        calldata_bytes: model::calldata_bytes(bytes[0]) as u64,
         runtime_bytes: None,
     };
     let (level, bound) = (goal.level as f64, goal.level.min(goal.collision_bits) as f64);

@@ -56,11 +56,13 @@ impl GasModel {
         Ok(Self(FEATURES.map(|(name, _)| fit.gas_per_unit.get(name).copied().unwrap_or(0.0))))
     }
 
-    /// The execution gas of a whole proof, and its bytes.
-    pub fn predict(&self, subject: &Subject, rounds: &[Round]) -> (f64, f64) {
+    /// The execution gas of a whole proof, its bytes, and how many of those are the padding's zeros.
+    pub fn predict(&self, subject: &Subject, rounds: &[Round]) -> (f64, [f64; 2]) {
         let bytes: f64 = rounds.iter().map(Round::bytes).sum();
         let gas = subject.openings * self.execution_gas(rounds) + subject.execution_gas;
-        (gas, subject.openings * bytes + subject.bytes)
+        let zeros =
+            (subject.padding * rounds[0].row_width() as f64).floor() * 4.0 * rounds[0].rows();
+        (gas, [subject.openings * bytes + subject.bytes, zeros])
     }
 
     pub fn execution_gas(&self, rounds: &[Round]) -> f64 {
@@ -74,6 +76,7 @@ impl GasModel {
 pub(super) struct Charge {
     pub fixed: f64,
     pub per_byte: f64,
+    per_zero: f64,
 }
 
 /// What a fork charges: the ordinary cost with execution, or the floor if that is more.
@@ -91,6 +94,7 @@ impl Tariff {
             let (zero, other) = ((zero - empty) as f64, (other - empty) as f64);
             Charge {
                 fixed: empty as f64 + FRAMING_ZEROS * zero + FRAMING_OTHERS * other,
+                per_zero: zero,
                 per_byte: RANDOM_ZEROS * zero + (1.0 - RANDOM_ZEROS) * other,
             }
         };
@@ -100,8 +104,10 @@ impl Tariff {
         }
     }
 
-    pub fn tx_gas(&self, execution_gas: f64, bytes: f64) -> f64 {
-        let gas = |charge: Charge| charge.fixed + charge.per_byte * bytes;
+    pub fn tx_gas(&self, execution_gas: f64, [bytes, zeros]: [f64; 2]) -> f64 {
+        let gas = |charge: Charge| {
+            charge.fixed + charge.per_byte * (bytes - zeros) + charge.per_zero * zeros
+        };
         (gas(self.ordinary) + execution_gas).max(gas(self.floor))
     }
 }

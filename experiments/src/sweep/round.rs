@@ -100,7 +100,7 @@ impl Round {
     }
 
     /// The expected number of distinct rows.
-    fn rows(&self) -> f64 {
+    pub fn rows(&self) -> f64 {
         self.nodes_hit(self.depth())
     }
 

@@ -17,12 +17,14 @@ pub(super) struct Subject<'a> {
     pub execution_gas: f64,
     /// Added to those of the openings, whose statements an AIR's proof does not send.
     pub bytes: f64,
+    /// The share of the committed cells that are zeros after the last column.
+    pub padding: f64,
 }
 
 impl<'a> Subject<'a> {
     pub fn new(air: Option<&'a Stark>, arm: &Arithmetic) -> Result<Self, Error> {
         let Some(stark) = air else {
-            return Ok(Self { air, openings: 1.0, execution_gas: 0.0, bytes: 0.0 });
+            return Ok(Self { air, openings: 1.0, execution_gas: 0.0, bytes: 0.0, padding: 0.0 });
         };
         let (schedule, openings) = (stark.schedule(), stark.opened().count());
         let statement = 32 + 4 * schedule.field().degree() * (schedule.variables() + 1);
@@ -34,6 +36,7 @@ impl<'a> Subject<'a> {
             execution_gas: air_gas(stark, arm.name() == Arithmetic::PRECOMPILES)
                 .map_err(Error::input)?,
             bytes: own as f64 - (openings * statement) as f64,
+            padding: 1.0 - stark.main().cells as f64 / (schedule.variables() as f64).exp2(),
         })
     }
 

@@ -17,7 +17,7 @@ const MAX_DEGREE: usize = 16;
 /// Plonky3 walks an expression by recursion.
 const MAX_DEPTH: usize = 2048;
 /// It walks each constraint anew, and each lookup as a tree, without sharing.
-const MAX_VISITS: usize = 1 << 27;
+const MAX_VISITS: usize = 1 << 24;
 
 /// The degrees of a table's constraints and of its lookups. Zero means that it has none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,6 +131,15 @@ fn expressions(table: &Table, prime: u32, visits: &mut usize) -> Result<Degrees,
         at_most("fields in a tuple", width, MAX_TUPLE_FIELDS)?;
         if width == 0 || lookup.tuples.iter().any(|tuple| tuple.fields.len() != width) {
             return Err(format!("lookup {index} needs tuples of one width, of a field or more"));
+        }
+        for tuple in lookup.tuples.iter().filter(|tuple| tuple.weight != 0) {
+            let count = of(tuple.count)?.constant.map_or(0, |count| count.min(prime - count));
+            if count > tuple.weight {
+                return Err(format!(
+                    "lookup {index} counts {count}, above its bound of {}",
+                    tuple.weight
+                ));
+            }
         }
         if lookup.bus.is_some() && lookup.tuples.len() > 1 {
             return Err(format!("lookup {index} is on a bus, and so must have one tuple"));

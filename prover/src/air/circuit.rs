@@ -137,22 +137,24 @@ impl Circuit {
         vec![(self.gate(Gate::Horner(wires, x)), 1)]
     }
 
-    /// The form of each node of `table`. `leaf` gives those of columns, selectors and public values.
+    /// The form of each node that `table` uses. `leaf` gives those of columns, selectors and public
+    /// values, once each.
     pub fn lower(
         &mut self,
         table: &Table,
         mut leaf: impl FnMut(&mut Self, Node) -> Form,
     ) -> Vec<Form> {
-        let is_factor = factors(&table.nodes);
+        let (is_factor, used, mut leaves) = (factors(&table.nodes), table.used(), HashMap::new());
         let mut forms: Vec<Form> = Vec::with_capacity(table.nodes.len());
-        for (&node, is_factor) in table.nodes.iter().zip(is_factor) {
+        for ((&node, is_factor), used) in table.nodes.iter().zip(is_factor).zip(used) {
             let form = match node {
+                _ if !used => Form::new(),
                 Node::Constant(value) => self.constant(value),
                 Node::Neg(a) => self.scale(&forms[a], self.prime - 1),
                 Node::Add(a, b) => self.add(&forms[a], &forms[b]),
                 Node::Sub(a, b) => self.sub(&forms[a], &forms[b]),
                 Node::Mul(a, b) => self.mul(&forms[a], &forms[b]),
-                node => leaf(self, node),
+                node => leaves.entry(node).or_insert_with(|| leaf(self, node)).clone(),
             };
             forms.push(if is_factor { self.settle(&form) } else { form });
         }

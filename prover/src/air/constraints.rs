@@ -118,6 +118,31 @@ impl Table {
         columns
     }
 
+    /// Which nodes a constraint or a lookup depends on.
+    pub(super) fn used(&self) -> Vec<bool> {
+        let mut used = vec![false; self.nodes.len()];
+        let looked_up = self.tuples().flat_map(|tuple| tuple.fields.iter().chain([&tuple.count]));
+        self.constraints.iter().chain(looked_up).for_each(|&node| used[node] = true);
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            if used[index] {
+                node.operands().for_each(|operand| used[operand] = true);
+            }
+        }
+        used
+    }
+
+    /// Whether something that reads the next row is multiplied by the last row's selector.
+    pub(super) fn wraps_around(&self) -> bool {
+        // For each node: it reads the next row, and it has that selector as a factor.
+        let mut facts: Vec<[bool; 2]> = Vec::with_capacity(self.nodes.len());
+        for &node in &self.nodes {
+            let any = |fact: usize| node.operands().any(|operand| facts[operand][fact]);
+            let next = matches!(node, Node::MainNext(_) | Node::PreprocessedNext(_)) || any(0);
+            facts.push([next, node == Node::LastRow || matches!(node, Node::Mul(..)) && any(1)]);
+        }
+        facts.contains(&[true; 2])
+    }
+
     pub(super) fn tuples(&self) -> impl Iterator<Item = &Tuple> {
         self.lookups.iter().flat_map(|lookup| &lookup.tuples)
     }

@@ -137,7 +137,9 @@ fn zerocheck(
             (start, Sumcheck::new(field, summand, columns, &tau[start..]))
         });
     let mut tables: Vec<_> = tables.collect();
-    channel.send(&[tables.iter().fold(ZERO, |sum, (_, table)| field.add(sum, table.claim()))]);
+    // Without lookups the verifier takes the sum to be zero, so a cheat must go on from there too.
+    let claims = tables.iter().filter(|_| link.is_some()).map(|(_, table)| table.claim());
+    channel.send(&[claims.fold(ZERO, |sum, claim| field.add(sum, claim))]);
 
     let (mut scale, mut point) = (ONE, Vec::new());
     for (round, &tau) in tau.iter().enumerate() {

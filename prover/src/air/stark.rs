@@ -116,7 +116,7 @@ impl Stark {
         }
         parameters::candidates(shape.constraints.field(), shape.variables, level)
             .find_map(|parameters| Self::with(shape.clone(), level, parameters).ok())
-            .ok_or_else(|| refuse("no usual schedule reaches that, so give a `[schedule]`"))
+            .ok_or_else(|| refuse("no usual schedule reaches that; lower it, or give a `[schedule]` to see the figures"))
     }
 
     pub(super) fn with(

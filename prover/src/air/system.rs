@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::messages::{Messages, VERSION};
 use super::parameters::{Keys, ScheduleKeys};
 use super::stark::Shape;
-use super::{Constraints, Stark, plonky3};
+use super::{Constraints, Stark, Table, plonky3};
 use crate::system::{Files, ProofSystem, settings};
 use crate::whir::{ProximityGap, Schedule};
 use crate::wire::Regions;
@@ -60,6 +60,13 @@ impl ProofSystem for Stark {
         Some(self.overall_under(gap))
     }
 
+    fn caution(&self) -> Option<&'static str> {
+        self.constraints().tables().iter().any(Table::wraps_around).then_some(
+            "a constraint of the last row reads the next row, which here is the last row again, \
+             and not the first",
+        )
+    }
+
     fn closing_schedule(&self) -> Option<&Schedule> {
         Some(self.schedule())
     }
@@ -72,7 +79,8 @@ impl ProofSystem for Stark {
             let others = table.preprocessed.len() + table.periodic.len();
             height * (200 + 10 * table.width + 14 * (others + table.next_columns(false).len()))
         });
-        let fractions = self.lookups().map_or(0, |lookups| 100 << lookups.variables);
+        let fractions =
+            self.lookups().map_or(0, |lookups| (100 + 8 * lookups.width) << lookups.variables);
         let own = 4 * self.main().cells + folded.sum::<usize>().max(fractions);
         self.schedule().memory_bytes(backend) + own as u64
     }

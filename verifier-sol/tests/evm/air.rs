@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use extfield_precompiles::PrecompileSet;
-use extfield_prover::air::Instance;
+use extfield_prover::air::{Instance, Stark};
 use extfield_prover::cheats::{Switch, switch_traces};
 use extfield_prover::{Proof, Prover, Workload, regions, verify};
-use extfield_verifier_sol::{Sources, calldata};
+use extfield_verifier_sol::{Sources, air_program, calldata};
 use p3_baby_bear::BabyBear;
 use p3_koala_bear::KoalaBear;
 
@@ -18,15 +18,15 @@ use crate::random::Sample;
 /// One table; three with lookups; one whose program needs further contracts; and one whose
 /// preprocessed columns are opened.
 static SAMPLES: LazyLock<[(&str, Sample); 4]> = LazyLock::new(|| {
-    let first_with = |height: usize, cells: usize| {
+    let first_with = |height: usize, wanted: fn(&Stark) -> bool| {
         let mut samples = (0..).map(|seed| Sample::new::<KoalaBear>(seed, &[height], false).0);
-        samples.find(|sample| sample.stark.preprocessed().cells == cells).unwrap()
+        samples.find(|sample| wanted(&sample.stark)).unwrap()
     };
     [
         ("air-plain", Sample::new::<BabyBear>(1, &[32], false).0),
         ("air-lookups", Sample::new::<KoalaBear>(2, &[8, 32, 2], true).0),
-        ("air-tables", first_with(1 << 12, 1 << 13)),
-        ("air-preprocessed", first_with(1 << 14, 1 << 15)),
+        ("air-tables", first_with(1 << 12, |stark| air_program(stark).unwrap().0.len() > 24_576)),
+        ("air-preprocessed", first_with(1 << 14, Stark::opens_preprocessed)),
     ]
 });
 

@@ -1,7 +1,7 @@
 //! What the export, the constraint file and the workload refuse.
 
 use extfield_prover::Workload;
-use extfield_prover::air::{Constraints, export};
+use extfield_prover::air::{Constraints, Instance, Stark, export};
 use p3_air::{Air, BaseAir, ExtensionBuilder, WindowAccess};
 use p3_field::{PrimeCharacteristicRing, PrimeField32};
 use p3_koala_bear::KoalaBear;
@@ -126,4 +126,38 @@ fn what_cannot_be_exported_is_refused_by_name() {
     ] {
         assert!(refusal.unwrap_err().to_string().contains(cause), "{cause}");
     }
+}
+
+#[test]
+fn a_constant_count_keeps_to_its_bound() {
+    let error = Constraints::decode(&file(|file| {
+        file["tables"][0]["nodes"].as_array_mut().unwrap().push(json!({"constant": 2}));
+        file["tables"][0]["lookups"] =
+            json!([{"bus": "b", "tuples": [{"fields": [0], "count": 4, "weight": 1}]}]);
+    }));
+    assert!(error.unwrap_err().to_string().contains("counts 2, above its bound of 1"));
+}
+
+#[test]
+fn a_constraint_that_would_wrap_around_brings_a_warning() {
+    for (selector, warns) in [("last_row", true), ("transition", false)] {
+        let constraints = Constraints::decode(&file(|file| {
+            file["tables"][0]["nodes"] =
+                json!([{"main_next": 0}, {"neg": 0}, selector, {"mul": [2, 1]}]);
+        }));
+        let stark = Stark::new(constraints.unwrap(), &[4], 24).unwrap();
+        assert_eq!(Workload::from_air("w", stark).unwrap().caution().is_some(), warns);
+    }
+}
+
+#[test]
+fn unused_leaves_take_no_column() {
+    // A column for each would take 26 GB.
+    let constraints = Constraints::decode(&file(|file| {
+        let nodes = [json!({"main": 0})].into_iter().chain(vec![json!("first_row"); 100_000]);
+        file["tables"][0]["nodes"] = nodes.chain([json!({"mul": [0, 1]})]).collect();
+        file["tables"][0]["constraints"] = json!([100_001]);
+    }));
+    let stark = Stark::new(constraints.unwrap(), &[1 << 16], 24).unwrap();
+    stark.check(&Instance::new(Vec::new(), vec![vec![0; 2 << 16]])).unwrap();
 }

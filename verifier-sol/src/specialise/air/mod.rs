@@ -57,8 +57,9 @@ fn context(stark: &Stark, program: &Program, tables: &[Vec<u8>]) -> Value {
     let (prime, degree) = (stark.field().prime(), stark.round_degree());
     let values: Vec<_> = stark.opened().map(|stack| stack.values()).collect();
     let public_values = stark.constraints().public_values();
-    // Three digests and the public values, or a stack's values after the last of the stack before.
-    let elements = values.iter().fold(degree.max(4), |most, values| most.max(values + 1));
+    // Three digests and the public values, a round after the sum, or a stack's values after the
+    // last of the stack before.
+    let elements = values.iter().fold((degree + 1).max(4), |most, values| most.max(values + 1));
     let transcript_bytes = (96 + 4 * public_values).max(4 * stark.field().degree() * elements);
 
     let mut degrees = vec![degree];
