@@ -41,7 +41,7 @@ fn a_wrong_proof_is_a_failed_check_and_a_wrong_file_is_bad_input() {
     folder.json("prove --workload tiny.toml --out proof.json");
     let mut proof: Value = serde_json::from_str(&folder.read("proof.json")).unwrap();
     proof["value"] = format!("0x{:064}", 0).into();
-    folder.write("wrong.json", &proof.to_string());
+    folder.write("wrong.json", proof.to_string());
     folder.fails("verify --workload tiny.toml wrong.json", 1, "not a valid proof for tiny");
     folder.fails("verify --workload whir-ext5 proof.json", 1, "not a valid proof for whir-ext5");
     folder.fails("verify --workload tiny.toml tiny.toml", 2, "not a proof file");
