@@ -19,6 +19,7 @@ EXEMPT = {
     "Arguments.word": (1, "a calldata offset"),
     "ExtArray.equals": (1, "a size"),
     "ExtArray.pick": (1, "addresses of items that it copies"),
+    "Kernels.evaluate": (1, "an address"),
     "Kernels.start": (1, "an address"),
     "Layers._climb": (1, "addresses and levels of digests"),
     "Layers.check": (1, "addresses of digests"),

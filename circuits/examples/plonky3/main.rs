@@ -35,9 +35,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     ));
     write(folder, &export::<F>("poseidon2", &air)?, &air.generate_random_trace_rows(ROWS, 0))?;
 
-    // A permutation takes 24 rows.
+    // Five permutations of 24 rows. In software, a taller trace needs more than a transaction's gas.
     let air = KeccakAir {};
-    write(folder, &export::<F>("keccak", &air)?, &air.generate_random_trace_rows(ROWS / 24, 0))
+    write(folder, &export::<F>("keccak", &air)?, &air.generate_random_trace_rows(5, 0))
 }
 
 fn write(

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::builds::{Builds, execution_gas, verifier};
 use super::openings::ManyPoints;
 use super::{Case, ReportOptions};
-use crate::measure::MAX_TX_GAS;
+use crate::measure::{MAX_TX_GAS, intrinsic_gas};
 use crate::{Arithmetic, ByFork, Contract, Error, Measurement};
 
 /// The multiples of the precompiles' prices that are tried.
@@ -137,6 +137,12 @@ pub(crate) fn verify(
     let profile = &measured.profile;
     if let Some(failure) = &profile.failure {
         return Err(Error::Check(format!("the verifier {failure}")));
+    }
+    let (base, calldata_gas) = intrinsic_gas(calldata);
+    let needed = base + calldata_gas + profile.execution_gas;
+    if needed > MAX_TX_GAS {
+        let fault = format!("it needs {needed} gas, and a transaction has at most {MAX_TX_GAS}");
+        return Err(Error::Check(format!("{fault}; try a smaller workload, or `extfield sweep`")));
     }
     if profile.output[..] != U256::ONE.to_be_bytes::<32>()
         || measured.success.all().contains(&false)

@@ -31,7 +31,8 @@ pub(super) fn prove(
         let [eq, next] = slab.row_weights(field, point);
         let powers = &powers[slab.first_value..];
         let all = batch(field, slab, cells, &Vec::from_iter(0..slab.width), powers);
-        [[all, eq], [batch(field, slab, cells, &slab.next, &powers[slab.width..]), next]]
+        let shifted = || [batch(field, slab, cells, &slab.next, &powers[slab.width..]), next];
+        [[all, eq], if slab.next.is_empty() { Pair::default() } else { shifted() }]
     };
     let mut tall: Vec<_> = stack.slabs.iter().map(|slab| (slab, batches(slab))).collect();
     tall.sort_by_key(|(slab, _)| Reverse(slab.log_height));

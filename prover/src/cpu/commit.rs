@@ -42,6 +42,8 @@ struct Code {
     oracle: Oracle,
     twiddles: Twiddles,
     digest_bytes: usize,
+    /// Which columns are all zeros, as padding makes them. Their buffers stay as they start.
+    zero: Vec<bool>,
 }
 
 impl CutTree {
@@ -53,7 +55,10 @@ impl CutTree {
         tick: Tick,
     ) -> Self {
         let twiddles = Twiddles::new(polynomial.field());
+        let is_zero =
+            |column| polynomial.column(oracle.fold, column).iter().all(|&value| value == 0);
         let code = Code {
+            zero: (0..oracle.row_width()).map(is_zero).collect(),
             isa,
             polynomial: polynomial.clone(),
             oracle: oracle.clone(),
@@ -115,7 +120,8 @@ impl Code {
             while let Some((coset, roots)) = next_coset() {
                 let heap = self.twiddles.heap(coset, levels);
                 let columns = buffer.par_chunks_mut(stride).enumerate();
-                columns.with_min_len(TASK_VALUES.div_ceil(len)).for_each(|(column, out)| {
+                let columns = columns.with_min_len(TASK_VALUES.div_ceil(len));
+                columns.filter(|&(column, _)| !self.zero[column]).for_each(|(column, out)| {
                     let source = self.column(column);
                     if levels == 0 {
                         out[..source.len()].copy_from_slice(source);
@@ -192,7 +198,8 @@ impl Code {
         // A column serves every tile while it is in cache.
         let stride = tiles.len() * TILE_ROWS;
         let mut remainders = vec![0; width * stride];
-        remainders.par_chunks_mut(stride.max(1)).enumerate().for_each(|(column, out)| {
+        let columns = remainders.par_chunks_mut(stride.max(1)).enumerate();
+        columns.filter(|&(column, _)| !self.zero[column]).for_each(|(column, out)| {
             for (out, powers) in out.chunks_mut(TILE_ROWS).zip(&powers) {
                 self.isa.combine(modulus, &mut out[..len], self.column(column), len, powers);
             }

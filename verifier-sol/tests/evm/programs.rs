@@ -24,6 +24,7 @@ sol! {
     function run(uint256[] slots, bytes program) returns (uint256[]);
 }
 
+const WIDEST: &str = include_str!("../../bounds/workloads/air-widest.json");
 const SEEDS: u64 = 60;
 
 fn sets() -> [(&'static str, PrecompileSet); 2] {
@@ -32,7 +33,7 @@ fn sets() -> [(&'static str, PrecompileSet); 2] {
 
 /// The machine of an AIR with a matrix of the greatest width.
 fn sources(field: &str, set: &PrecompileSet) -> Sources {
-    let file = include_str!("../../bounds/workloads/air-widest.json").replace("babybear", field);
+    let file = WIDEST.replace("babybear", field);
     let stark = Stark::new(Constraints::decode(file.as_bytes()).unwrap(), &[4], 24).unwrap();
     let verifier = Sources::verifier(&Workload::from_air("widest", stark).unwrap(), set).unwrap();
     verifier
@@ -125,4 +126,26 @@ fn koalabear_programs_give_plonky3s_value() {
 #[test]
 fn babybear_programs_give_plonky3s_value() {
     compare::<BabyBear, BinomialExtensionField<BabyBear, 5>>("babybear");
+}
+
+/// One call of `POLY_EVAL` takes 1,024 coefficients.
+#[test]
+fn more_constraints_than_one_call_takes_are_batched_in_pieces() {
+    let mut file: serde_json::Value = serde_json::from_str(WIDEST).unwrap();
+    let count = 2500_u64;
+    file["tables"][0]["constraints"] = (0..count).map(|i| 2 + 3 * (i % 7)).collect();
+    let stark = Stark::new(Constraints::decode(file.to_string().as_bytes()).unwrap(), &[4], 24);
+    let (program, slots) = air_program(&stark.unwrap()).unwrap();
+
+    // α is 3, β, τ and r are 1, and column i has i + 1.
+    let inputs = [1, 3, 1, 1, 1, 1, 1].into_iter().chain(1..).take(slots);
+    let slots = inputs.map(|value: u32| U256::from(value) << 224).collect();
+    let call = runCall { slots, program: program.into() }.abi_encode();
+    let expected =
+        (0..count).fold(0, |sum, i| (3 * sum + i % 7 + 1) % u64::from(BabyBear::ORDER_U32));
+    for (_, set) in sets() {
+        let machine = Contract::deploy(&builds::artifact(&sources("babybear", &set)), &set);
+        let ends = runCall::abi_decode_returns(&machine.call(&call).unwrap()).unwrap();
+        assert_eq!(ends[0], U256::from(expected) << 224);
+    }
 }

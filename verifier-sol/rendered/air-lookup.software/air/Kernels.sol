@@ -100,7 +100,15 @@ library Kernels {
             // A precompile takes only so many, so the highest ones are replaced by their value.
             for (uint256 length = coefficients.length; length > MAX_ITEMS;) {
                 length -= MAX_ITEMS;
-                coefficients.set(length, ExtPoly.evaluate(coefficients.slice(length, MAX_ITEMS), x));
+                // Fresh memory is dear by now, so the item before them serves as their length for a moment.
+                Ext[] memory piece;
+                assembly ("memory-safe") {
+                    piece := add(coefficients, shl(5, length))
+                }
+                uint256 item = piece.length;
+                shorten(piece, MAX_ITEMS);
+                coefficients.set(length, ExtPoly.evaluate(piece, x));
+                shorten(piece, item);
                 shorten(coefficients, ++length);
             }
             return ExtPoly.evaluate(coefficients, x);

@@ -40,7 +40,9 @@ pub fn air_gas(stark: &Stark, precompiles: bool) -> Result<f64, SourceError> {
     let opened = stark.opened().map(|stack| {
         22_000 + price(480, 170) * stack.values() + price(3050, 2350) * stark.schedule().variables()
     });
-    let words = program.slots + program.bytes.len() / 32;
+    // The slots, the program, and two copies of the values.
+    let values: usize = stark.opened().map(|stack| stack.values()).sum();
+    let words = program.slots + program.bytes.len() / 32 + 2 * values;
     let fixed = 400 * stark.constraints().public_values() + 6 * words + words * words / 512;
     Ok((steps.sum::<usize>() + lookups + zerocheck + opened.sum::<usize>() + fixed) as f64)
 }
