@@ -19,7 +19,7 @@ VERIFIERS = {
     "whir-ext8": ("software", "published-set", "precompiles"),
     "whir-babybear-ext5": ("software", "precompiles"),
     "circle-stark": ("software", "precompiles"),
-    "air-hash-chain": ("software", "precompiles"),
+    "air-hash-chain": ("software", "published-set", "precompiles"),
     "air-lookup": ("software",),
 }
 
