@@ -307,7 +307,7 @@ def _each(t: Trial) -> None:
     for item in range(ITEMS):
         first = t.any({224: (0, t.prime - 1)}) if size == 6 else item << 240
         slot = [((item + 1) << 240, i) for i in range(2)]
-        t.memory.write(cursor + size * item, [(first, i) for i in range(size - 2)] + slot)
+        t.memory.write(cursor + size * item, [*((first, i) for i in range(size - 2)), *slot])
     results(t, slots=known(t.array(ITEMS + 1), "an address") + 32, cursor=cursor)
 
 
