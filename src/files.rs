@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 
@@ -28,6 +28,23 @@ pub fn read_text(path: &Path, limit: u64) -> Outcome<String> {
         .with_context(|| format!("{} is not UTF-8 text; save it as UTF-8", path.display()))
         .map_err(Failure::input)?;
     Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+/// Finds a mistake in `--out` before the work, such as one of the inputs. It leaves nothing behind.
+pub fn check_writable<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Outcome {
+    let check = || -> anyhow::Result<()> {
+        anyhow::ensure!(!path.is_dir(), "it is a folder");
+        if let Ok(target) = path.canonicalize() {
+            let is_target =
+                |input: &PathBuf| input.canonicalize().is_ok_and(|input| input == target);
+            anyhow::ensure!(!inputs.into_iter().any(is_target), "it is an input too");
+        }
+        let path = std::path::absolute(path)?;
+        let folder = path.ancestors().skip(1).find(|folder| folder.exists());
+        tempfile::tempfile_in(folder.context("it has no folder")?)?;
+        Ok(())
+    };
+    check().with_context(|| format!("cannot write {}", path.display())).map_err(Failure::input)
 }
 
 /// Writes a file and its folders. An interruption leaves the old file or the new one.

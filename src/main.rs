@@ -4,6 +4,7 @@ mod commands;
 mod failure;
 mod files;
 mod instance;
+mod keys;
 mod numbers;
 mod progress;
 mod workload;

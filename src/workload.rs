@@ -1,7 +1,7 @@
 //! The arguments that name a workload and its proof format.
 
 use anyhow::anyhow;
-use extfield_experiments::workloads;
+use extfield_experiments::{signatures, workloads};
 use extfield_prover::whir::Schedule;
 use extfield_prover::{ProofVersion, Workload};
 
@@ -42,4 +42,10 @@ pub fn warn(workload: &Workload) {
     if let Some(caution) = workload.caution() {
         eprintln!("warning: {caution}.");
     }
+}
+
+/// The most members that a workload of signatures serves.
+pub fn seats(workload: &Workload) -> Outcome<usize> {
+    let fault = || anyhow!("{} proves no signatures; the xmss- workloads do", workload.name());
+    signatures::seats(workload).ok_or_else(|| Failure::input(fault()))
 }

@@ -3,5 +3,6 @@
 pub mod hash_chain;
 pub mod payroll;
 mod poseidon;
+pub mod xmss;
 
 pub use poseidon::Digest;

@@ -7,7 +7,8 @@ use std::array;
 
 use p3_air::AirBuilder;
 use p3_field::{Algebra, PrimeCharacteristicRing};
-use p3_koala_bear::{KOALABEAR_POSEIDON1_RC_16, KoalaBear};
+use p3_koala_bear::{KOALABEAR_POSEIDON1_RC_16, KoalaBear, MdsMatrixKoalaBear};
+use p3_symmetric::Permutation;
 
 pub(crate) type F = KoalaBear;
 
@@ -26,8 +27,12 @@ pub(crate) const fn columns(inputs: usize) -> usize {
 }
 
 /// The first half of permutation(x) + x, where x is `input` and then zeros. Each cube that
-/// depends on the input goes through `commit`.
-fn hash<E: Algebra<F>>(input: &[E], mut commit: impl FnMut(E) -> E) -> [E; 8] {
+/// depends on the input goes through `commit`, and `mix` multiplies by the matrix.
+fn rounds<E: Algebra<F>>(
+    input: &[E],
+    mut commit: impl FnMut(E) -> E,
+    mix: impl Fn([E; 16]) -> [E; 16],
+) -> [E; 8] {
     let padded: [E; 16] = array::from_fn(|i| input.get(i).cloned().unwrap_or(E::ZERO));
     let mut state = padded.clone();
     for (round, constants) in KOALABEAR_POSEIDON1_RC_16.iter().enumerate() {
@@ -39,32 +44,50 @@ fn hash<E: Algebra<F>>(input: &[E], mut commit: impl FnMut(E) -> E) -> [E; 8] {
                 *value = commit(value.cube());
             }
         }
-        let row = |i: usize| array::from_fn(|j| MATRIX[(16 + j - i) % 16]);
-        state = array::from_fn(|i| E::mixed_dot_product(&state, &row(i)));
+        state = mix(state);
     }
     array::from_fn(|i| state[i].clone() + padded[i].clone())
+}
+
+/// The hash of values. Each of its [`columns`] goes through `commit`.
+pub(crate) fn hash_with(input: &[F], commit: impl FnMut(F) -> F) -> Digest {
+    rounds(input, commit, |state| MdsMatrixKoalaBear::default().permute(state))
+}
+
+/// The hash of these parts, end to end.
+pub(crate) fn hash(parts: &[&[F]]) -> Digest {
+    let mut words = parts.iter().copied().flatten().copied();
+    hash_with(&array::from_fn::<_, 16, _>(|_| words.next().unwrap_or_default()), |cube| cube)
 }
 
 /// Appends `input` and its [`columns`] to a trace, and returns its hash.
 pub(crate) fn append(trace: &mut Vec<F>, input: &[F]) -> Digest {
     trace.extend(input);
-    hash(input, |cube| {
+    hash_with(input, |cube| {
         trace.push(cube);
         cube
     })
 }
 
-/// Constrains a row that starts as [`append`] leaves it, and returns its hash.
+/// The hash of a row that starts as [`append`] leaves it, if all that `zero` is given is zero.
+pub(crate) fn check<E: Algebra<F>>(row: &[E], inputs: usize, mut zero: impl FnMut(E)) -> [E; 8] {
+    let mut cubes = row[inputs..].iter();
+    let commit = |cube: E| {
+        let cell = cubes.next().expect("the row has a column for each cube");
+        zero(cube - cell.clone());
+        cell.clone()
+    };
+    let matrix_row = |i: usize| array::from_fn(|j| MATRIX[(16 + j - i) % 16]);
+    let mix = |state| array::from_fn(|i| E::mixed_dot_product(&state, &matrix_row(i)));
+    rounds(&row[..inputs], commit, mix)
+}
+
+/// Constrains such a row, and returns its hash.
 pub(crate) fn constrain<AB: AirBuilder<F = F>>(
     builder: &mut AB,
     row: &[AB::Var],
     inputs: usize,
 ) -> [AB::Expr; 8] {
-    let (input, mut cubes) =
-        (Vec::from_iter(row[..inputs].iter().map(|&x| x.into())), row[inputs..].iter());
-    hash::<AB::Expr>(&input, |cube| {
-        let cell = *cubes.next().expect("the row has a column for each cube");
-        builder.assert_eq(cube, cell);
-        cell.into()
-    })
+    let row: Vec<AB::Expr> = row.iter().map(|&cell| cell.into()).collect();
+    check(&row, inputs, |constraint| builder.assert_zero(constraint))
 }

@@ -12,6 +12,8 @@ mod progress;
 mod refresh;
 mod rendered;
 mod report;
+#[doc(hidden)]
+pub mod signatures;
 mod sweep;
 mod table;
 pub mod workloads;

@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use extfield_prover::{Field, Proof, ProofVersion, Workload};
 use extfield_verifier_sol::Sources;
-use extfield_verifier_sol::build::{Solc, Store, costs_sources};
+use extfield_verifier_sol::build::{Solc, Store, committee_sources, costs_sources, rival_sources};
 
 use crate::report::ablation::{STEPS, Variants};
 use crate::report::builds::{Builds, verifier};
@@ -61,6 +61,7 @@ pub fn refresh(
         fs::write(path, text)?;
     }
     fs::write(root.join("docs/bill.svg"), report.fork_chart("whir-ext5-small")?)?;
+    fs::write(root.join("docs/signatures.svg"), report.signature_chart()?)?;
     let docs = fs::read_dir(root.join("docs"))?.map(|entry| entry.map(|entry| entry.path()));
     let others = ["README.md", "EIP-draft.md"].map(|name| Ok(root.join(name)));
     for path in docs.chain(others) {
@@ -113,6 +114,8 @@ fn proof(
 /// Everything that the default report compiles, and its verifiers in format 1, with a label for its file.
 fn wanted_sources() -> Result<Vec<(String, Sources)>, Error> {
     let mut wanted = vec![("costs".to_owned(), costs_sources(costs::FIELD).map_err(Error::input)?)];
+    let contracts = [committee_sources()].into_iter().chain(rival_sources());
+    wanted.extend(contracts.map(|sources| (sources.contract().1.to_lowercase(), sources)));
     for (index, entry) in BUILT_IN.iter().enumerate() {
         let (name, workload) = (entry.name, entry.workload());
         for arm in arms(&workload)? {

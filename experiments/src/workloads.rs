@@ -5,12 +5,12 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use extfield_circuits::{hash_chain, payroll};
+use extfield_circuits::{hash_chain, payroll, xmss};
 use extfield_prover::air::{Constraints, Instance};
 use extfield_prover::{Proof, Workload};
 use include_dir::{Dir, include_dir};
 
-use crate::Error;
+use crate::{Error, signatures};
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/workloads");
 static PROOFS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/proofs");
@@ -46,6 +46,11 @@ pub(crate) const BUILT_IN: &[BuiltIn] = &[
     BuiltIn::plain("circle-stark-100"),
     BuiltIn::air("air-hash-chain", (hash_chain::constraints, hash_chain::example)),
     BuiltIn::air("air-lookup", (payroll::constraints, |_, seed| payroll::example(seed))),
+    BuiltIn::signatures("xmss-16"),
+    BuiltIn::signatures("xmss-64"),
+    BuiltIn::signatures("xmss-256"),
+    BuiltIn { ablation: true, ..BuiltIn::signatures("xmss-1024") },
+    BuiltIn::signatures("xmss-1024-fast"),
 ];
 
 impl BuiltIn {
@@ -55,6 +60,10 @@ impl BuiltIn {
 
     const fn air(name: &'static str, circuit: Circuit) -> Self {
         Self { ablation: true, circuit: Some(circuit), ..Self::plain(name) }
+    }
+
+    const fn signatures(name: &'static str) -> Self {
+        Self { circuit: Some((xmss::constraints, signatures::example)), ..Self::plain(name) }
     }
 
     /// The entry of this very workload. A user's file may reuse a name for other parameters.

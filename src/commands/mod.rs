@@ -1,7 +1,9 @@
 //! One module per command, each with its arguments and its `run`.
 
+mod aggregate;
 mod call;
 mod commit;
+mod committee;
 mod libraries;
 mod measure;
 mod node;
@@ -11,6 +13,7 @@ mod price;
 mod prove;
 mod report;
 mod sweep;
+mod test_signer;
 mod vectors;
 mod verifier;
 mod verify;
@@ -33,6 +36,12 @@ pub enum Command {
     Prove(prove::Args),
     /// Check a proof natively
     Verify(verify::Args),
+    /// Turn a list of XMSS public keys into one root
+    Committee(committee::Args),
+    /// Prove that enough members of a committee signed a message
+    Aggregate(aggregate::Args),
+    /// Make XMSS keys and signatures for tests; it keeps no key safe
+    TestSigner(test_signer::Args),
     /// Write a workload's Solidity verifier, ABI and bytecode
     Verifier(verifier::Args),
     /// Write the Solidity field libraries, for your own contract
@@ -59,6 +68,9 @@ impl Command {
             Self::Commit(args) => commit::run(args),
             Self::Prove(args) => prove::run(args),
             Self::Verify(args) => verify::run(args),
+            Self::Committee(args) => committee::run(args),
+            Self::Aggregate(args) => aggregate::run(args),
+            Self::TestSigner(args) => test_signer::run(args),
             Self::Verifier(args) => verifier::run(args),
             Self::Libraries(args) => libraries::run(args),
             Self::Measure(args) => measure::run(args),

@@ -1,7 +1,7 @@
 //! `extfield prove`.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, anyhow};
@@ -101,9 +101,7 @@ pub fn run(args: Args) -> Outcome {
         let text = if args.json { format!("{result:#}") } else { expectation };
         return Ok(writeln!(out, "{text}")?);
     };
-    check_writable(path)
-        .with_context(|| format!("cannot write {}", path.display()))
-        .map_err(Failure::input)?;
+    files::check_writable(path, args.evaluations.iter().chain(&args.point))?;
     workload::warn(&workload);
     eprintln!("{expectation}");
 
@@ -181,15 +179,6 @@ fn expectation(workload: &Workload, backend: Backend, estimate: Estimate) -> Str
         estimate.memory_bytes.div_ceil(1 << 20),
         Isa::best().name(),
     )
-}
-
-/// Finds a mistake in `--out` before a long proof, and leaves nothing behind.
-fn check_writable(path: &Path) -> anyhow::Result<()> {
-    anyhow::ensure!(!path.is_dir(), "it is a folder");
-    let path = std::path::absolute(path)?;
-    let folder = path.ancestors().skip(1).find(|folder| folder.exists());
-    tempfile::tempfile_in(folder.context("it has no folder")?)?;
-    Ok(())
 }
 
 /// The user's evaluations and points. The seed supplies whichever of them is not given.

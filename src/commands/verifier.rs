@@ -4,9 +4,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use alloy_primitives::hex;
-use extfield_experiments::{Arithmetic, workloads};
+use extfield_experiments::{Arithmetic, signatures, workloads};
 use extfield_prover::ProofVersion;
-use extfield_verifier_sol::build::{Artifact, SOLC_VERSION, Solc, standard_json};
+use extfield_verifier_sol::build::{
+    Artifact, SOLC_VERSION, Solc, committee_sources, standard_json,
+};
 use extfield_verifier_sol::{Sources, air_gas, calldata};
 use serde_json::json;
 
@@ -64,6 +66,15 @@ pub fn run(args: Args) -> Outcome {
         add("artifact.json", serde_json::to_string(artifact)?);
         let script = include_str!("deploy.sh").trim_end();
         add("deploy.sh", script.replace("TABLES", &sources.tables().len().to_string()));
+    }
+    if signatures::seats(&workload).is_some() {
+        let committee = committee_sources();
+        add("src/Committee.sol", committee.files()["Committee.sol"].trim_end().to_owned());
+        if artifact.is_some() {
+            let artifact = build(&args, &committee)?;
+            add("committee.abi.json", format!("{:#}", artifact.abi()));
+            add("committee.hex", artifact.initcode().to_string());
+        }
     }
     for (index, table) in sources.tables().iter().enumerate() {
         add(&format!("table-{index}.hex"), table.to_string());

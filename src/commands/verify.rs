@@ -4,13 +4,15 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use alloy_primitives::hex;
-use anyhow::Context;
+use anyhow::{Context, anyhow};
+use extfield_circuits::xmss::{Committee, Message, Statement};
+use extfield_experiments::signatures;
 use extfield_prover::whir::Schedule;
 use extfield_prover::{Proof, ProofVersion, Workload};
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, Outcome};
-use crate::{files, workload};
+use crate::{files, keys, workload};
 
 /// Far above any proof that fits in a block.
 const MAX_PROOF_FILE_BYTES: u64 = 128 << 20;
@@ -18,26 +20,80 @@ const MAX_PROOF_FILE_BYTES: u64 = 128 << 20;
 #[derive(clap::Args)]
 pub struct Args {
     /// The built-in workload or the workload file that the proof must satisfy
-    #[arg(long, value_name = "NAME|FILE")]
-    workload: String,
+    #[arg(long, value_name = "NAME|FILE", required_unless_present = "committee")]
+    workload: Option<String>,
     /// The proof file, as `extfield prove` writes it
     #[arg(value_name = "FILE")]
     proof: PathBuf,
     /// Refuse every other proof format [default: take any, and warn of format 1]
     #[arg(long, value_name = "N")]
     proof_version: Option<ProofVersion>,
+    /// Of signatures: the proof must be for this committee file. It picks a built-in workload
+    #[arg(long, value_name = "FILE")]
+    committee: Option<PathBuf>,
+    /// Of signatures: the proof must be for these 32 bytes
+    #[arg(long, value_name = "HEX")]
+    message: Option<Message>,
+    /// Of signatures: the proof must be for this slot
+    #[arg(long, value_name = "N")]
+    slot: Option<u32>,
+    /// Of signatures: the proof must count at least so many signers
+    #[arg(long, value_name = "K")]
+    threshold: Option<u32>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }
 
+impl Args {
+    /// The named workload, or else a built-in one for the committee: the proof's own, if it has one.
+    fn workload(&self, committee: Option<&Committee>, proof: &Proof) -> Outcome<Workload> {
+        if let Some(name) = &self.workload {
+            return workload::load(name, self.proof_version);
+        }
+        let serving =
+            || signatures::serving(committee.map_or(1, |committee| committee.keys().len()));
+        let own = serving().find(|workload| extfield_prover::verify_exact(workload, proof).is_ok());
+        workload::load(
+            own.or_else(|| serving().next()).expect("the largest serves all").name(),
+            self.proof_version,
+        )
+    }
+
+    /// How a proof of signatures differs from what the flags ask.
+    fn mismatch(&self, committee: Option<&Committee>, found: Statement) -> Option<String> {
+        let Statement { message, slot, root, signers } = found;
+        let faults = [
+            (
+                committee.is_some_and(|c| c.root() != root),
+                format!("it is for another committee, {root}"),
+            ),
+            (
+                self.message.is_some_and(|m| m != message),
+                format!("it is for another message, {message}"),
+            ),
+            (self.slot.is_some_and(|s| s != slot), format!("it is for another slot, {slot}")),
+            (self.threshold > Some(signers), format!("it counts only {signers} signers")),
+        ];
+        faults.into_iter().find_map(|(differs, fault)| differs.then_some(fault))
+    }
+}
+
 pub fn run(args: Args) -> Outcome {
-    let workload = workload::load(&args.workload, args.proof_version)?;
     let proof = Proof::decode(&files::read(&args.proof, MAX_PROOF_FILE_BYTES)?)
         .with_context(|| args.proof.display().to_string())
         .map_err(Failure::input)?;
-    let workload = workload.in_version_of(&proof);
-    let verdict = extfield_prover::verify_exact(&workload, &proof);
+    let committee = args.committee.as_deref().map(keys::committee).transpose()?;
+    let workload = args.workload(committee.as_ref(), &proof)?.in_version_of(&proof);
+    let mut verdict = extfield_prover::verify_exact(&workload, &proof).map_err(anyhow::Error::from);
+    if committee.is_some() || args.message.is_some() || args.slot.or(args.threshold).is_some() {
+        workload::seats(&workload)?;
+        let mismatch = match signed(&workload, &proof) {
+            Some(found) => args.mismatch(committee.as_ref(), found),
+            None => Some("its public values are not those of signatures".to_owned()),
+        };
+        verdict = verdict.and(mismatch.map_or(Ok(()), |fault| Err(anyhow!(fault))));
+    }
     if verdict.is_ok() {
         workload::warn(&workload);
     }
@@ -62,8 +118,18 @@ pub fn run(args: Args) -> Outcome {
     Ok(printed?)
 }
 
+fn signed(workload: &Workload, proof: &Proof) -> Option<Statement> {
+    Statement::from_public_values(signatures::seats(workload).and(proof.public_values())?)
+}
+
 /// What a valid proof says, and how far that can be trusted.
 pub(super) fn statement(workload: &Workload, proof: &Proof) -> String {
+    if let Some(Statement { message, slot, root, signers }) = signed(workload, proof) {
+        return format!(
+            "root       {root}\nmessage    {message}\nslot       {slot}\nsigners    {signers}\nsecurity   {}",
+            workload.security()
+        );
+    }
     if let Some(values) = proof.public_values() {
         let values = Vec::from_iter(values.iter().map(u32::to_string)).join(",");
         return format!("public     {values}\nsecurity   {}", workload.security());
@@ -95,6 +161,10 @@ pub(super) fn describe(workload: &Workload, proof: &Proof, result: &mut Value) {
         result["point"] = json!(hex::encode_prefixed(proof.point()));
         result["value"] = json!(hex::encode_prefixed(proof.value()));
         result["values"] = proof.values().iter().map(hex::encode_prefixed).collect();
+    }
+    if let Some(Statement { message, slot, root, signers }) = signed(workload, proof) {
+        (result["root"], result["message"]) = (json!(root.to_string()), json!(message.to_string()));
+        (result["slot"], result["signers"]) = (json!(slot), json!(signers));
     }
     result["security"] = json!(workload.security());
     result["warning"] = json!(workload.caution());

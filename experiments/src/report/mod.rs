@@ -10,6 +10,8 @@ mod published;
 mod render;
 pub(crate) mod rows;
 mod security;
+mod signature_chart;
+mod signatures;
 mod tables;
 
 use std::path::PathBuf;
@@ -30,6 +32,7 @@ use self::cheapest::Cheapest;
 use self::costs::OperationCost;
 use self::published::{QUOTED, Quoted};
 use self::rows::{Row, arms};
+use self::signatures::Comparison;
 use crate::workloads::{BUILT_IN, BuiltIn, committed_many_points, committed_proofs};
 use crate::{Arithmetic, Error, Progress};
 
@@ -74,8 +77,11 @@ impl Default for ReportOptions {
 pub(crate) struct Case {
     pub workload: Workload,
     pub calls: Vec<Vec<u8>>,
-    /// The first of those proofs, and one that opens many points.
-    pub many_points: Option<[Proof; 2]>,
+    pub first: Proof,
+    /// Whether that is a built-in workload's proof of seed zero.
+    pub is_example: bool,
+    /// A proof that opens many points.
+    pub many_points: Option<Proof>,
 }
 
 impl Case {
@@ -83,7 +89,9 @@ impl Case {
         Self {
             workload: workload.clone(),
             calls: proofs.iter().map(calldata).collect(),
-            many_points: many_points.map(|many| [proofs[0].clone(), many]),
+            first: proofs[0].clone(),
+            is_example: true,
+            many_points,
         }
     }
 }
@@ -110,6 +118,7 @@ pub struct Report {
     eth_price_usd: f64,
     rows: Vec<Row>,
     cheapest: Vec<Cheapest>,
+    signatures: Vec<Comparison>,
     ablation: Vec<Ablation>,
     operation_costs: Vec<OperationCost>,
     quoted: Vec<Quoted>,
@@ -133,8 +142,12 @@ impl Report {
             builds.check(&verifier(workload, Arithmetic::precompiles().set())?)?;
         }
         let case = |workload: &Workload| {
-            let proved =
-                |source: &Workload| Ok(Case::new(workload, &[progress.prove(source, 0)?], None));
+            let proved = |source: &Workload| {
+                Ok(Case {
+                    is_example: false,
+                    ..Case::new(workload, &[progress.prove(source, 0)?], None)
+                })
+            };
             match (workload.air().and(options.instance.clone()), &committed_proofs(workload)[..]) {
                 (Some(instance), _) => {
                     proved(&workload.clone().with_example(move |_| instance.clone()))
@@ -179,6 +192,8 @@ impl Report {
                 .inspect(|_| tick())
         };
         let ablation = steps_wanted.par_iter().map(step).collect::<Result<_, _>>()?;
+        let compare = |case| Comparison::measure(builds, case, &rows).transpose();
+        let signatures = cases.par_iter().filter_map(compare).collect::<Result<_, _>>()?;
         if let Some(url) = &options.rpc_url {
             let client = Client::new(url);
             rows.iter_mut().for_each(|row| row.replay_on(&client));
@@ -201,6 +216,7 @@ impl Report {
             eth_price_usd: options.eth_price_usd,
             cheapest: cheapest::find(&workloads, &rows),
             rows,
+            signatures,
             ablation,
             operation_costs: costs::measure(builds)?,
             quoted: QUOTED.iter().filter(|q| built_in.contains(&q.workload)).copied().collect(),

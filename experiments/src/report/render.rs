@@ -4,13 +4,11 @@ use alloy_primitives::hex;
 use minijinja::{Environment, Value, context};
 
 use super::rows::Row;
-use super::{Report, ablation, cheapest, costs, openings, published, security};
+use super::{Report, ablation, cheapest, costs, openings, published, security, signatures};
 use crate::table::escape;
 use crate::{Error, Table};
 
 const TITLE: &str = "What extension-field precompiles save a proof verifier";
-/// The README shows this workload alone.
-const CHAIN: &str = "air-hash-chain";
 
 /// A table with the name that pages of the docs know it by.
 struct Section {
@@ -21,7 +19,16 @@ struct Section {
 impl Report {
     /// The main tables, for a terminal.
     pub fn summary(&self) -> Vec<Table> {
-        let shown = ["gas", "saving", "workloads", "security", "published", "cheapest", "external"];
+        let shown = [
+            "signatures",
+            "gas",
+            "saving",
+            "workloads",
+            "security",
+            "published",
+            "cheapest",
+            "external",
+        ];
         let sections = self.sections().into_iter();
         sections.filter(|section| shown.contains(&&*section.id)).map(|s| s.table).collect()
     }
@@ -34,9 +41,13 @@ impl Report {
     /// Every file of the report, by its path within the report's folder.
     pub fn files(&self) -> Result<Vec<(String, String)>, Error> {
         let mut files = Vec::new();
+        let line = |bytes: &[u8]| hex::encode_prefixed(bytes) + "\n";
+        for rival in self.signatures.iter().flat_map(|size| [&size.ecdsa, &size.bls]) {
+            files.push((format!("{}/initcode.hex", rival.replay), line(rival.contract.initcode())));
+            files.push((format!("{}/calldata.hex", rival.replay), line(&rival.calldata)));
+        }
         for row in &self.rows {
             let mut add = |name: &str, text| files.push((format!("{}/{name}", row.replay), text));
-            let line = |bytes: &[u8]| hex::encode_prefixed(bytes) + "\n";
             for (index, table) in row.contract.tables.iter().enumerate() {
                 add(&format!("table-{index}.hex"), line(table));
             }
@@ -70,11 +81,8 @@ impl Report {
         let first = &self.workloads[0].name;
         let workloads = self.workloads.iter().map(|subject| &subject.workload);
         let fixed = [
+            ("signatures", signatures::table(&self.signatures)),
             ("gas", Some(self.gas_table("Gas to verify one proof", &self.rows))),
-            (
-                "hash-chain",
-                self.rows_of(CHAIN).next().map(|_| self.gas_table(CHAIN, self.rows_of(CHAIN))),
-            ),
             ("external", self.external_table()),
             ("saving", Some(self.saving_table())),
             ("cheapest", Some(cheapest::table(first, &self.cheapest))),
@@ -121,6 +129,7 @@ impl Report {
         let first = &self.workloads[0].name;
         let section = |Section { id, table }| {
             let chart = match id.as_str() {
+                "signatures" => self.signature_chart()?,
                 "gas" => self.execution_chart()?,
                 "saving" => self.fork_chart(first)?,
                 "ablation" => self.ablation_chart()?,

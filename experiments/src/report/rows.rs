@@ -70,7 +70,7 @@ impl Row {
         arm: &Arithmetic,
         options: &ReportOptions,
     ) -> Result<Self, Error> {
-        let Case { workload, calls, many_points } = case;
+        let Case { workload, calls, many_points, .. } = case;
         let (name, first) = (workload.name(), calls[0].as_slice());
         let contract = builds.contract(&verifier(workload, arm.set())?)?;
         let measured = verify(&contract, first, arm)
@@ -86,12 +86,12 @@ impl Row {
             let gas = builds.execution_gas(workload, &arm.set().scaled(factor), &[first])?;
             Ok(Dearer { factor, execution_gas: gas[0] })
         });
-        let many_points = many_points.as_ref().map(|[one, many]| {
+        let many_points = many_points.as_ref().map(|many| {
             Ok::<_, Error>(ManyPoints {
                 points: many.values().len(),
                 execution_gas: builds.execution_gas(workload, arm.set(), &[&calldata(many)])?[0],
                 proof_bytes: many.bytes().len(),
-                single_proof_bytes: one.bytes().len(),
+                single_proof_bytes: case.first.bytes().len(),
             })
         });
         let usd = |gas: u64| gas as f64 * options.gas_price_gwei * 1e-9 * options.eth_price_usd;

@@ -3,6 +3,7 @@
 mod artifact;
 mod costs;
 mod imports;
+mod signatures;
 mod solc;
 mod store;
 mod symbols;
@@ -13,6 +14,8 @@ pub use artifact::Artifact;
 pub use costs::costs_sources;
 #[doc(hidden)]
 pub use imports::read_sources;
+#[doc(hidden)]
+pub use signatures::{committee_sources, rival_sources};
 pub use solc::{SOLC_VERSION, Solc, standard_json};
 pub use store::Store;
 pub use symbols::{Function, Jump, Symbols};

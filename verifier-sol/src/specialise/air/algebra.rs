@@ -5,6 +5,8 @@ use extfield_prover::air::circuit::{Circuit, Form};
 
 /// A column is cut into rows of 2^5 monomials, which all columns of a table share.
 const ROW_VARIABLES: usize = 5;
+/// Enough for a selector of one range of rows.
+const MAX_PATTERNS: usize = 3;
 
 pub fn complement(c: &mut Circuit, x: &Form) -> Form {
     c.sub(&c.constant(1), x)
@@ -84,9 +86,35 @@ pub fn successor(c: &mut Circuit, x: &[Form], y: &[Form]) -> Form {
 }
 
 /// The column that repeats `values`, at `point`.
-///
-/// It is taken by its monomials, of which a counter or a low period has few.
 pub fn column(c: &mut Circuit, values: &[u32], point: &[Form]) -> Form {
+    by_patterns(c, values, point).unwrap_or_else(|| by_monomials(c, values, point))
+}
+
+/// A selector, cut into stretches, shows few patterns. It is then the sum of each pattern times the
+/// column that says where it stands, and selectors share most of those factors.
+fn by_patterns(c: &mut Circuit, values: &[u32], point: &[Form]) -> Option<Form> {
+    let low = values.len().ilog2() as usize / 2;
+    let stretches = || values.chunks(1 << low);
+    let mut patterns: Vec<&[u32]> = Vec::new();
+    for stretch in stretches().filter(|stretch| stretch.iter().any(|&value| value != 0)) {
+        if !patterns.contains(&stretch) {
+            patterns.push(stretch);
+        }
+        if low < 2 || patterns.len() > MAX_PATTERNS {
+            return None;
+        }
+    }
+    let sum = patterns.into_iter().fold(Form::new(), |sum, pattern| {
+        let places = Vec::from_iter(stretches().map(|stretch| u32::from(stretch == pattern)));
+        let (places, pattern) =
+            (column(c, &places, &point[..point.len() - low]), column(c, pattern, point));
+        mul_add(c, &places, &pattern, &sum)
+    });
+    Some(c.settle(&sum))
+}
+
+/// A counter or a low period has few monomials.
+fn by_monomials(c: &mut Circuit, values: &[u32], point: &[Form]) -> Form {
     let (prime, variables) = (c.prime(), values.len().ilog2() as usize);
     let mut coefficients = values.to_vec();
     for bit in (0..variables).map(|bit| 1 << bit) {

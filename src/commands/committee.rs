@@ -1,0 +1,49 @@
+//! `extfield committee`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::anyhow;
+use extfield_circuits::xmss::{Committee, CommitteeError};
+use extfield_experiments::signatures;
+use serde_json::json;
+
+use crate::failure::{Failure, Outcome};
+use crate::{files, keys};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Text files of the members' public keys, in hex, one on each line
+    #[arg(value_name = "KEYS", required = true)]
+    keys: Vec<PathBuf>,
+    /// Where to write the committee, for `extfield aggregate` [default: only print its root]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let listed =
+        args.keys.iter().map(|path| keys::public_keys(path)).collect::<Outcome<Vec<_>>>()?;
+    let (places, keys): (Vec<_>, Vec<_>) = listed.into_iter().flatten().unzip();
+    let committee = Committee::new(&keys).map_err(|error| match error {
+        CommitteeError::Repeated { first, second, .. } => {
+            Failure::input(anyhow!("{error}: in {}, and in {}", places[first], places[second]))
+        }
+        error => Failure::input(error),
+    })?;
+    if let Some(path) = &args.out {
+        files::check_writable(path, &args.keys)?;
+        files::write(path, committee.encode())?;
+    }
+
+    let workload = signatures::serving(keys.len()).next().expect("the largest serves all");
+    let (root, members, workload) = (committee.root().to_string(), keys.len(), workload.name());
+    let text = match args.json {
+        true => format!("{:#}", json!({ "root": root, "members": members, "workload": workload })),
+        false => format!("root       {root}\nmembers    {members}\nworkload   {workload}"),
+    };
+    Ok(writeln!(io::stdout(), "{text}")?)
+}
