@@ -24,9 +24,14 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, Vec<&str>)> {
     let lines = lines.filter_map(|(line, number)| {
         let line = line.split('#').next().filter(|line| line.contains(char::is_alphanumeric))?;
         let is_data = |word: &&str| word.len() >= LEAST_DIGITS || word.starts_with("0x");
-        Some((number, Vec::from_iter(line.split(|c: char| !c.is_alphanumeric()).filter(is_data))))
+        let words = line.split(|c: char| !c.is_alphanumeric());
+        // A first key that is cut short, or typed in groups, is no heading.
+        let hex = words.clone().filter(|word| word.bytes().all(|c| c.is_ascii_hexdigit()));
+        let is_prose = hex.map(str::len).sum::<usize>() < LEAST_DIGITS / 2;
+        Some((number, Vec::from_iter(words.filter(is_data)), is_prose))
     });
-    lines.skip_while(|(_, words)| words.is_empty())
+    let lines = lines.skip_while(|(_, words, is_prose)| words.is_empty() && *is_prose);
+    lines.map(|(number, words, _)| (number, words))
 }
 
 /// The keys of a file, each with its place there.
@@ -50,9 +55,12 @@ pub type Entry = (String, Result<(PublicKey, Signature), String>);
 
 /// The signatures of a file. Anyone may have sent it, so what it holds never ends the run.
 pub fn signatures(path: &Path) -> Outcome<Vec<Entry>> {
+    let bad = |fault: &str| Ok(vec![(path.display().to_string(), Err(format!("bad file: {fault}")))]);
+    if path.metadata().is_ok_and(|file| file.len() > MAX_SIGNATURE_FILE_BYTES) {
+        return bad(&format!("it is larger than the limit of {MAX_SIGNATURE_FILE_BYTES} bytes"));
+    }
     let Ok(text) = String::from_utf8(files::read(path, MAX_SIGNATURE_FILE_BYTES)?) else {
-        let fault = "bad file: it is not UTF-8 text; save keys and signatures as hex";
-        return Ok(vec![(path.display().to_string(), Err(fault.to_owned()))]);
+        return bad("it is not UTF-8 text; save keys and signatures as hex");
     };
     let words = lines(&text).flat_map(|(line, mut words)| {
         // A line may have its signature first. One without either is named as a key that is alone.
@@ -80,10 +88,7 @@ pub fn signatures(path: &Path) -> Outcome<Vec<Entry>> {
         };
         entries.push((format!("{}, line {line}", path.display()), entry));
     }
-    if entries.is_empty() {
-        entries.push((path.display().to_string(), Err("bad file: it has no signature".to_owned())));
-    }
-    Ok(entries)
+    if entries.is_empty() { bad("it has no signature") } else { Ok(entries) }
 }
 
 fn pair(key: &str, signature: &str) -> Result<(PublicKey, Signature), String> {

@@ -37,8 +37,8 @@ pub struct Args {
     /// Of signatures: the proof must be for this slot
     #[arg(long, value_name = "N")]
     slot: Option<u32>,
-    /// Of signatures: the proof must count at least so many signers
-    #[arg(long, value_name = "K")]
+    /// Of signatures: the proof must count at least so many signers [default: 1]
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
     threshold: Option<u32>,
     /// Print the result as JSON
     #[arg(long)]
@@ -73,7 +73,7 @@ impl Args {
                 format!("it is for another message, {message}"),
             ),
             (self.slot.is_some_and(|s| s != slot), format!("it is for another slot, {slot}")),
-            (self.threshold > Some(signers), format!("it counts only {signers} signers")),
+            (self.threshold.unwrap_or(1) > signers, format!("it counts only {signers} signers")),
         ];
         faults.into_iter().find_map(|(differs, fault)| differs.then_some(fault))
     }
@@ -86,7 +86,8 @@ pub fn run(args: Args) -> Outcome {
     let committee = args.committee.as_deref().map(keys::committee).transpose()?;
     let workload = args.workload(committee.as_ref(), &proof)?.in_version_of(&proof);
     let mut verdict = extfield_prover::verify_exact(&workload, &proof).map_err(anyhow::Error::from);
-    if committee.is_some() || args.message.is_some() || args.slot.or(args.threshold).is_some() {
+    let asked = committee.is_some() || args.message.is_some() || args.slot.or(args.threshold).is_some();
+    if asked || signatures::seats(&workload).is_some() {
         workload::seats(&workload)?;
         let mismatch = match signed(&workload, &proof) {
             Some(found) => args.mismatch(committee.as_ref(), found),

@@ -10,6 +10,7 @@ mod plan;
 mod price;
 mod prove;
 mod report;
+mod signatures;
 mod stored;
 mod sweep;
 mod vectors;

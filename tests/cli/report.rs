@@ -116,12 +116,26 @@ fn sixteen_points_cost_little_more_than_one() {
 
 #[test]
 fn the_strict_workloads_meet_their_level_on_every_figure() {
-    for (workload, level) in [("whir-100-strict", 100.0), ("whir-128-strict", 128.0)] {
+    let signatures = FULL.json["signatures"].as_array().unwrap().iter();
+    let signatures = signatures.map(|size| (size["workload"].as_str().unwrap(), 100.0));
+    for (workload, level) in signatures.chain([("whir-100-strict", 100.0), ("whir-128-strict", 128.0)]) {
         for figure in ["per_term", "overall", "collision", "binding"] {
             let bits = row(&FULL, workload, "software")["security"][figure].as_f64().unwrap();
             assert!(bits >= level, "{workload}, {figure}: {bits}");
         }
     }
+}
+
+#[test]
+fn a_thousand_signatures_meet_their_targets_and_beat_ecdsa() {
+    let mut sizes = FULL.json["signatures"].as_array().unwrap().iter();
+    let size = sizes.find(|size| size["workload"] == "xmss-1024").unwrap();
+    for (arm, target) in [("software", 3_900_000), ("precompiles", 3_300_000)] {
+        assert!(number(&row(&FULL, "xmss-1024", arm)["tx_gas"]["osaka"]) <= target, "{arm}");
+        assert!(number(&size["committee"][arm]) < number(&size["ecdsa"]["tx_gas"]), "{arm}");
+    }
+    let chart = include_str!("../../docs/signatures.svg").replace("\r\n", "\n");
+    assert!(chart.contains("cheaper from") && FULL.html.contains(&chart), "run `cargo xtask`");
 }
 
 #[test]

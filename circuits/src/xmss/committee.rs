@@ -35,6 +35,9 @@ pub enum CommitteeError {
     /// The places count from 0.
     #[error("the key {key} is listed twice")]
     Repeated { key: PublicKey, first: usize, second: usize },
+    /// From one signature, anyone can make a second key with that parameter for which it counts too.
+    #[error("two keys end in the same 16 bytes, so one signer may stand for both")]
+    Twins { first: usize, second: usize },
     #[error("no salt gives these keys distinct ranks, so some were made to clash; leave them out")]
     Ranks,
     #[error("not a committee file: {0}")]
@@ -54,15 +57,19 @@ impl Committee {
     /// The most members.
     pub const MAX_MEMBERS: usize = 1024;
 
-    /// The committee of these keys, of which none may repeat.
+    /// The committee of these keys, of which no two may share their parameter.
     pub fn new(keys: &[PublicKey]) -> Result<Self, CommitteeError> {
         if !(1..=Self::MAX_MEMBERS).contains(&keys.len()) {
             return Err(CommitteeError::Size(keys.len()));
         }
         let mut places = HashMap::new();
         for (second, &key) in keys.iter().enumerate() {
-            if let Some(first) = places.insert(key, second) {
-                return Err(CommitteeError::Repeated { key, first, second });
+            match places.insert(key.parameter().to_owned(), second) {
+                Some(first) if keys[first] == key => {
+                    return Err(CommitteeError::Repeated { key, first, second });
+                }
+                Some(first) => return Err(CommitteeError::Twins { first, second }),
+                None => {}
             }
         }
         let sorted = |salt: F| {

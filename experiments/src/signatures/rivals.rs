@@ -28,10 +28,14 @@ fn secret(member: usize) -> B256 {
     keccak256((member as u64).to_be_bytes())
 }
 
+pub(super) fn key(member: usize) -> PrivateKeySigner {
+    PrivateKeySigner::from_bytes(&secret(member)).expect("it is below the order")
+}
+
 /// All members sign.
 pub(crate) fn ecdsa(message: B256, members: usize) -> Ecdsa::verifyCall {
     let signed = |member| {
-        let key = PrivateKeySigner::from_bytes(&secret(member)).expect("it is below the order");
+        let key = key(member);
         let signature = key.sign_hash_sync(&message).expect("a local key signs").as_erc2098();
         (key.address().into_word().0, words(&signature))
     };

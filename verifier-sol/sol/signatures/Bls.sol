@@ -22,11 +22,14 @@ contract Bls {
     error PrecompileFailed();
 
     /// @notice Whether the members whose keys add up to `key` all signed `message`.
+    /// @dev The caller must know that sum, and that each member has shown that it holds its key.
     function verify(bytes32 message, bytes32[4] calldata key, bytes32[8] calldata signature)
         external
         view
         returns (bool)
     {
+        // The point at infinity would pass for any message.
+        if (key[1] == 0 && key[3] == 0) return false;
         return bytes32(_call(PAIRING, abi.encodePacked(key, hashToCurve(message), MINUS_GENERATOR, signature))) != 0;
     }
 

@@ -18,6 +18,7 @@ contract Committee {
     /// @notice The fewest members who must sign.
     uint32 public threshold;
     /// @notice The least slot that a call may still have.
+    /// @dev It is not the slot to sign in. That one is spent once anyone has signed in it, even if no call came of it.
     uint64 public nextSlot;
     /// @notice What `extfield committee` gives for the members' keys.
     bytes32 public root;
@@ -51,6 +52,7 @@ contract Committee {
 
     /// @notice Makes the call, given a proof that `signers` members signed its `message`.
     /// @dev If the call reverts, so does this, and the slot stays open. So too little gas cannot use a slot up.
+    /// Executing a later slot first voids this call, so sign the next call only when this one is done with.
     function execute(address to, uint256 value, bytes calldata data, uint32 slot, uint32 signers, bytes calldata proof)
         external
         returns (bytes memory)

@@ -5,6 +5,7 @@ pragma solidity ^0.8.28;
 contract Ecdsa {
     /// @notice Whether `threshold` members signed `message`.
     /// @param committee The hash of the members' addresses, one word each, so that none is read from storage.
+    /// They must be distinct, and none may be zero.
     /// @param members For each in turn, a signature of 64 bytes (EIP-2098), or else a zero word and the address.
     function verify(bytes32 message, bytes32 committee, uint256 threshold, bytes32[2][] calldata members)
         external
