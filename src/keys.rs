@@ -55,7 +55,8 @@ pub type Entry = (String, Result<(PublicKey, Signature), String>);
 
 /// The signatures of a file. Anyone may have sent it, so what it holds never ends the run.
 pub fn signatures(path: &Path) -> Outcome<Vec<Entry>> {
-    let bad = |fault: &str| Ok(vec![(path.display().to_string(), Err(format!("bad file: {fault}")))]);
+    let bad =
+        |fault: &str| Ok(vec![(path.display().to_string(), Err(format!("bad file: {fault}")))]);
     if path.metadata().is_ok_and(|file| file.len() > MAX_SIGNATURE_FILE_BYTES) {
         return bad(&format!("it is larger than the limit of {MAX_SIGNATURE_FILE_BYTES} bytes"));
     }

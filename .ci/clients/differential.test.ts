@@ -1,16 +1,12 @@
 // One seeded script on this node and on Anvil. Every answer must agree, but for DIFFERENCES
-// and the two places marked "Intended".
+// and the places marked "Intended".
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as viem from "viem";
 import { mnemonicToAccount } from "viem/accounts";
-import { startAnvil, startExtfield } from "./servers.js";
+import { type Answer, ask, type Json, startAnvil, startExtfield } from "./servers.js";
 import { compile } from "./solidity.js";
-
-/** JSON of any shape. */
-type Json = any;
-type Answer = { result?: Json; error?: { code: number; message: string; data?: Json } };
 
 const STEPS = 120;
 const { abi, initcode } = compile(".ci/clients/project/src/Exercises.sol", "Exercises");
@@ -19,12 +15,7 @@ const contract = viem.getContractAddress({ from: accounts[0].address, nonce: 0n 
 const from = accounts[0].address;
 const fees = { maxFeePerGas: 10n ** 10n, maxPriorityFeePerGas: 10n ** 9n };
 
-async function ask(url: string, method: string, ...params: Json[]): Promise<Answer> {
-  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method, params });
-  return (await fetch(url, { method: "POST", headers: { "content-type": "application/json" }, body })).json() as Answer;
-}
-
-/** Block hashes depend on the wall clock and on genesis, and neither chain has blobs to price. */
+/** Block hashes depend on the wall clock and on genesis, and Anvil prices blobs in a receipt that has none. */
 const INCOMPARABLE = ["blockHash", "blockTimestamp", "blobGasPrice", "blobGasUsed"];
 
 /** An answer without its wording, and without the fields that are bound to differ. */
@@ -110,6 +101,9 @@ for (const hardfork of ["cancun", "prague", "osaka"]) {
       // Intended: the top frame's gas is the transaction's limit, as in go-ethereum. Anvil takes off the intrinsic gas.
       assert.deepEqual(traces[0], { ...traces[1], gas: viem.toHex(gas) });
 
+      if (functionName !== "digest") await pair.agree("trace_transaction", receipt.transactionHash);
+      await pair.agree("eth_getRawTransactionByHash", receipt.transactionHash);
+
       const past = viem.toHex(1 + roll(Number(receipt.blockNumber)));
       const slot = viem.keccak256(viem.concat([viem.toHex(roll(6), { size: 32 }), viem.pad("0x")]));
       await pair.agree("eth_getBalance", account.address, past);
@@ -123,11 +117,59 @@ for (const hardfork of ["cancun", "prague", "osaka"]) {
 
     const roots = (await pair.both("eth_getBlockByNumber", "latest", false)).map((block) => [block.transactionsRoot, block.receiptsRoot, block.logsBloom, block.gasUsed]);
     assert.deepEqual(roots[0], roots[1]);
+
+    const key = viem.keccak256(viem.pad("0x", { size: 64 }));
+    await pair.agree("eth_getStorageValues", { [contract]: [key, viem.pad("0x01")] }, "latest");
+    await pair.agree("eth_getAccount", contract, "latest");
+    // The accounts' trie differs by the system contracts.
+    const proofs = await pair.both("eth_getProof", contract, [key, viem.pad("0x01")], "latest");
+    assert.deepEqual(proofs[0], { ...proofs[1], accountProof: proofs[0].accountProof });
   });
 }
 
 const transfer = (fields: object): Promise<viem.Hex> =>
   accounts[0].signTransaction({ chainId: 31337, nonce: 1, gas: 21_000n, to: contract, ...fees, ...fields });
+
+test("signing, simulating, tracing a block and the pool give the same answers", async () => {
+  const pair = await Pair.start("osaka");
+  const call = (functionName: string, ...args: bigint[]) => ({ from, to: contract, data: viem.encodeFunctionData({ abi, functionName, args }) });
+  await pair.agree("web3_sha3", "0x01");
+  await pair.agree("eth_coinbase");
+  const types = { EIP712Domain: [{ name: "chainId", type: "uint256" }], Note: [{ name: "texts", type: "string[]" }] };
+  await pair.agree("eth_signTypedData_v4", from, { types, primaryType: "Note", domain: { chainId: 1 }, message: { texts: ["a"] } });
+  const request = { ...call("write", 1n, 1n), maxFeePerGas: "0x77359400", maxPriorityFeePerGas: "0x1" };
+  const [[signed, raw], filled] = [await pair.both("eth_signTransaction", request), await pair.both("eth_fillTransaction", request)];
+  assert.deepEqual([signed.raw, filled[0].raw], [raw, filled[1].raw]);
+
+  const blockStateCalls = [{ calls: [call("write", 1n, 5n), call("fail", 1n, 1n)] }, { calls: [call("nest", 2n, 1n), call("slots", 1n)] }];
+  const outcome = ({ status, gasUsed, logs, returnData }: Json) => [status, gasUsed, logs.map((log: Json) => log.topics), status === "0x1" && returnData];
+  const simulated = (await pair.both("eth_simulateV1", { blockStateCalls }, "latest")).map((blocks) => blocks.map((block: Json) => block.calls.map(outcome)));
+  assert.deepEqual(simulated[0], simulated[1]);
+
+  const { blockNumber, transactionHash } = await pair.send(await transfer({ gas: 200_000n, data: call("nest", 2n, 1n).data }));
+  await pair.agree("trace_block", blockNumber);
+  await pair.agree("trace_filter", { fromBlock: "0x1", toBlock: blockNumber, fromAddress: [contract], after: 1, count: 1 });
+  await pair.agree("debug_getRawTransaction", transactionHash);
+  const frames = (await pair.both("debug_traceBlockByNumber", blockNumber, { tracer: "callTracer" })).map(([{ txHash, result }]) => [txHash, result.calls]);
+  assert.deepEqual(frames[0], frames[1]);
+  const step = ({ pc, op, gas, gasCost, depth, stack, memory }: Json) => [pc, op, gas, gasCost, depth, stack, memory?.length];
+  const steps = await pair.both("debug_traceCall", { ...call("nest", 1n, 0n), gas: "0x40000" }, "latest", { enableMemory: true });
+  assert.ok(steps[0].structLogs.length > 100);
+  assert.deepEqual(steps[0].structLogs.map(step), steps[1].structLogs.map(step));
+
+  await pair.agree("evm_setAutomine", false);
+  for (const nonce of [2, 7]) await pair.agree("eth_sendRawTransaction", await transfer({ nonce }));
+  await pair.agree("txpool_status");
+  // Intended: senders have their checksum, as in go-ethereum.
+  for (const method of ["txpool_content", "txpool_inspect"]) {
+    const [ours, anvil] = (await pair.both(method)).map((pool) => [pool.pending, pool.queued].map((half) => Object.keys(Object.values(half)[0] as Json)));
+    assert.deepEqual(ours, anvil);
+  }
+});
+
+test("Anvil has no Amsterdam to compare with", async () => {
+  await assert.rejects(startAnvil("--hardfork", "amsterdam"), /Amsterdam/);
+});
 
 test("refusals have the same codes", async () => {
   const pair = await Pair.start("osaka");

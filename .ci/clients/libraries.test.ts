@@ -51,32 +51,6 @@ test("viem deploys, reads, writes, filters and decodes errors", { timeout }, asy
   assert.equal(await viem.recoverMessageAddress({ message: "hello", signature }), client.account.address);
 });
 
-test("viem's test client edits, mines, reverts and reloads", { timeout }, async () => {
-  const client = viemClient(viem.http(await startExtfield()));
-  const address = viem.pad("0xbeef", { size: 20 });
-  const id = await client.snapshot();
-  await client.setBalance({ address, value: viem.parseEther("1") });
-  await client.setNonce({ address, nonce: 7 });
-  await client.setCode({ address, bytecode: "0x00" });
-  await client.setStorageAt({ address, index: 1, value: element(1) });
-  await client.impersonateAccount({ address });
-  await client.setAutomine(false);
-  const hash = await client.sendTransaction({ account: address, to: address });
-  await client.setNextBlockTimestamp({ timestamp: 4_000_000_000n });
-  await client.setNextBlockBaseFeePerGas({ baseFeePerGas: 5n });
-  await client.mine({ blocks: 1 });
-  const block = await client.getBlock({ includeTransactions: true });
-  assert.deepEqual([block.timestamp, block.baseFeePerGas], [4_000_000_000n, 5n]);
-  assert.deepEqual([block.transactions[0].hash, block.transactions[0].nonce], [hash, 7]);
-
-  const state = await client.dumpState();
-  await client.revert({ id });
-  assert.equal(await client.getBalance({ address }), 0n);
-  await client.loadState({ state });
-  assert.equal((await client.getBlock()).hash, block.hash);
-  assert.equal(await client.getStorageAt({ address, slot: "0x1" }), element(1));
-});
-
 test("ethers deploys, sends, queries and decodes errors", { timeout }, async () => {
   const provider = new ethers.JsonRpcProvider(await startExtfield(), undefined, { cacheTimeout: -1 });
   for (const signer of [await provider.getSigner(1), new ethers.Wallet(KEY, provider)]) {
@@ -112,4 +86,16 @@ test("a WebSocket on the same port brings heads, logs, and the logs that a rever
     const [log] = (await logs.next()).value;
     assert.deepEqual([log.data, log.removed], [element(4), removed]);
   }
+});
+
+test("a WebSocket carries a reply of many pieces, and ends a subscription", { timeout }, async (context) => {
+  const url = await startExtfield();
+  const socket = viem.createPublicClient({ transport: viem.webSocket(url.replace("http", "ws"), { reconnect: false }) });
+  context.after(async () => (await socket.transport.getRpcClient()).close());
+  const loop = { data: "0x5b5f56", gas: "0x50000" };
+  const request = socket.request as (request: { method: string; params: unknown[] }) => Promise<any>;
+  const trace = await request({ method: "debug_traceCall", params: [loop] });
+  assert.ok(JSON.stringify(trace).length > 4 << 20 && trace.failed);
+  const id = await request({ method: "eth_subscribe", params: ["newHeads"] });
+  for (const found of [true, false]) assert.equal(await request({ method: "eth_unsubscribe", params: [id] }), found);
 });

@@ -1,12 +1,13 @@
 //! The funded, unlocked accounts.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use alloy_consensus::crypto::secp256k1::sign_message;
 use alloy_consensus::transaction::Recovered;
 use alloy_consensus::{SignableTransaction, TypedTransaction};
 use alloy_primitives::{Address, B256, Signature, U256, b256};
-use alloy_signer_local::PrivateKeySigner;
+use alloy_signer_local::coins_bip39::English;
+use alloy_signer_local::{MnemonicBuilder, PrivateKeySigner};
 
 use crate::chain::Transaction;
 
@@ -25,47 +26,92 @@ const KEYS: [B256; 10] = [
     b256!("2a871d0798f97d79848a013d4936a73bf4cc922c825d33c1cf7073dff6d409c6"),
 ];
 
-pub static SIGNERS: LazyLock<[PrivateKeySigner; 10]> = LazyLock::new(|| {
-    KEYS.map(|key| PrivateKeySigner::from_bytes(&key).expect("the keys are valid scalars"))
+static USUAL: LazyLock<Keys> = LazyLock::new(|| {
+    Keys(
+        KEYS.map(|key| PrivateKeySigner::from_bytes(&key).expect("the keys are valid scalars"))
+            .into(),
+    )
 });
 
 /// The address and private key of each funded account. The keys are public knowledge.
 pub fn dev_accounts() -> impl Iterator<Item = (Address, B256)> {
-    SIGNERS.iter().map(PrivateKeySigner::address).zip(KEYS)
+    USUAL.iter()
 }
 
-pub fn signer(address: Address) -> Option<&'static PrivateKeySigner> {
-    SIGNERS.iter().find(|signer| signer.address() == address)
+/// The keys that a node signs with.
+#[derive(Clone)]
+pub struct Keys(Arc<[PrivateKeySigner]>);
+
+impl Default for Keys {
+    fn default() -> Self {
+        USUAL.clone()
+    }
 }
 
-pub fn sign_hash(signer: &PrivateKeySigner, hash: &B256) -> Signature {
-    // libsecp256k1, which is several times faster than the signer's own k256.
-    sign_message(signer.to_bytes(), *hash).expect("a valid key signs any hash")
+impl Keys {
+    /// The first `count` children of `path`. The error never quotes the phrase.
+    pub fn derive(
+        phrase: Option<&str>,
+        path: Option<&str>,
+        count: u32,
+    ) -> Result<Self, &'static str> {
+        let usual = format!("{}junk", "test ".repeat(11));
+        let words = Vec::from_iter(phrase.unwrap_or(&usual).split_whitespace()).join(" ");
+        let path = format!("{}/0", path.unwrap_or("m/44'/60'/0'/0").trim_end_matches('/'));
+        let builder = MnemonicBuilder::<English>::default().phrase(words.to_lowercase());
+        let builder = builder
+            .derivation_path(path)
+            .or(Err("the derivation path is not like m/44'/60'/0'/0/"))?;
+        let parent = builder.build_parent_key();
+        let parent =
+            parent.or(Err("the mnemonic has an unknown word, or a wrong length or checksum"))?;
+        let signers = (0..count).map(|index| parent.child(index).map(|key| key.signer()));
+        Ok(Self(signers.collect::<Result<_, _>>().or(Err("a key cannot be derived"))?))
+    }
+
+    /// Each address with its private key.
+    pub fn iter(&self) -> impl Iterator<Item = (Address, B256)> {
+        self.0.iter().map(|signer| (signer.address(), signer.to_bytes()))
+    }
+
+    pub(crate) fn first(&self) -> Address {
+        self.0.first().map(PrivateKeySigner::address).unwrap_or_default()
+    }
+
+    pub(crate) fn has(&self, address: Address) -> bool {
+        self.0.iter().any(|signer| signer.address() == address)
+    }
+
+    pub(crate) fn sign_hash(&self, address: Address, hash: B256) -> Option<Signature> {
+        let signer = self.0.iter().find(|signer| signer.address() == address)?;
+        // libsecp256k1, which is several times faster than the signer's own k256.
+        Some(sign_message(signer.to_bytes(), hash).expect("a valid key signs any hash"))
+    }
+
+    /// Signs with the sender's key. An impersonated sender has none, and gets a placeholder that
+    /// holds its address, so that equal transactions of two senders have different hashes.
+    pub(crate) fn sign(&self, sender: Address, transaction: TypedTransaction) -> Transaction {
+        let placeholder = || Signature::new(sender.into_word().into(), U256::ONE, false);
+        let signature =
+            self.sign_hash(sender, transaction.signature_hash()).unwrap_or_else(placeholder);
+        Recovered::new_unchecked(transaction.into_envelope(signature), sender)
+    }
 }
 
-/// Signs with the sender's key. An impersonated sender has none, and gets a placeholder that
-/// holds its address, so that equal transactions of two senders have different hashes.
-pub fn sign(sender: Address, transaction: TypedTransaction) -> Transaction {
-    let signature = match signer(sender) {
-        Some(signer) => sign_hash(signer, &transaction.signature_hash()),
-        None => Signature::new(sender.into_word().into(), U256::ONE, false),
-    };
-    Recovered::new_unchecked(transaction.into_envelope(signature), sender)
+/// With a signature of zeros, for a transaction that is only shown or simulated.
+pub fn unsigned(sender: Address, transaction: TypedTransaction) -> Transaction {
+    Recovered::new_unchecked(
+        transaction.into_envelope(Signature::new(U256::ZERO, U256::ZERO, false)),
+        sender,
+    )
 }
 
 #[cfg(test)]
 mod tests {
-    use alloy_signer_local::MnemonicBuilder;
-    use alloy_signer_local::coins_bip39::English;
-
     use super::*;
 
     #[test]
     fn keys_come_from_the_test_mnemonic() {
-        let phrase = format!("{}junk", "test ".repeat(11));
-        for (index, (address, _)) in (0..).zip(dev_accounts()) {
-            let builder = MnemonicBuilder::<English>::default().phrase(&phrase).index(index);
-            assert_eq!(builder.unwrap().build().unwrap().address(), address);
-        }
+        assert!(Keys::derive(None, None, 10).unwrap().iter().eq(dev_accounts()));
     }
 }

@@ -17,6 +17,7 @@ const TIMEOUT: Duration = Duration::from_secs(120);
 pub struct Client {
     url: String,
     agent: ureq::Agent,
+    headers: Vec<(String, String)>,
 }
 
 /// The outcome of a mined transaction.
@@ -83,21 +84,27 @@ struct WireReceipt {
 impl Client {
     /// Connects at the first request.
     pub fn new(url: impl Into<String>) -> Self {
-        let url = url.into();
+        Self::with(url.into(), TIMEOUT, Vec::new())
+    }
+
+    /// The timeout holds for each phase of a request.
+    pub(crate) fn with(url: String, timeout: Duration, headers: Vec<(String, String)>) -> Self {
         // With one timeout over all phases, ureq would start a resolver thread for each request.
         let mut config = ureq::Agent::config_builder()
             .http_status_as_error(false)
-            .timeout_connect(Some(TIMEOUT))
-            .timeout_send_request(Some(TIMEOUT))
-            .timeout_send_body(Some(TIMEOUT))
-            .timeout_recv_response(Some(TIMEOUT))
-            .timeout_recv_body(Some(TIMEOUT));
+            .timeout_connect(Some(timeout))
+            .timeout_send_request(Some(timeout))
+            .timeout_send_body(Some(timeout))
+            .timeout_recv_response(Some(timeout))
+            .timeout_recv_body(Some(timeout));
         // A proxy named in the environment could not reach this machine's loopback.
-        if url.parse::<http::Uri>().is_ok_and(|url| url.host().is_some_and(crate::rpc::is_loopback))
+        if url
+            .parse::<http::Uri>()
+            .is_ok_and(|url| url.host().is_some_and(crate::server::is_loopback))
         {
             config = config.proxy(None);
         }
-        Self { url, agent: config.build().into() }
+        Self { url, agent: config.build().into(), headers }
     }
 
     /// The node's address.
@@ -118,6 +125,7 @@ impl Client {
             cause: cause.to_string(),
         };
         let post = self.agent.post(&self.url).content_type("application/json");
+        let post = self.headers.iter().fold(post, |post, (name, value)| post.header(name, value));
         let mut response = post.send(request.to_string()).map_err(unreachable)?;
         let status = response.status();
         let body = response.body_mut().with_config().limit(limits::RESPONSE_BYTES.into());

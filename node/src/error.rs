@@ -1,9 +1,10 @@
 //! Why the chain refused a request.
 
-use alloy_primitives::{Address, Bytes, U256};
+use alloy_primitives::{Address, B256, Bytes, U256};
 use revm::context::result::{EVMError, InvalidTransaction};
 
 use crate::chain::StoreError;
+use crate::state::StateError;
 
 /// A request that the chain refused, or a call that failed.
 ///
@@ -35,6 +36,28 @@ pub enum ChainError {
     Execution(String),
     #[error("cannot write to the database: {0}")]
     Store(#[from] StoreError),
+    #[error(transparent)]
+    State(#[from] StateError),
+    /// Something that this kind of chain cannot have.
+    #[error("{0}")]
+    Unavailable(&'static str),
+    /// With one of the codes that `eth_simulateV1` has to itself.
+    #[error("{1}")]
+    Simulation(i32, String),
+    #[error("the transaction is in the pool, but was not mined within {1:?}")]
+    NotMined(B256, std::time::Duration),
+    #[error("the transaction was not added to the pool: {1}")]
+    NotReady(B256, String),
+    #[error(
+        "the transaction was not added to the pool, as its nonce leaves a gap: the next is {0}"
+    )]
+    NonceGap(u64),
+    #[error(
+        "the method {0} does not exist here; docs/node.md lists those of Anvil's that are not served"
+    )]
+    UnknownMethod(String),
+    #[error("large requests of other clients take all the memory for them; try again")]
+    Busy,
 }
 
 pub type Result<T, E = ChainError> = std::result::Result<T, E>;
@@ -52,10 +75,6 @@ impl ChainError {
         Self::Rejected(format!(
             "insufficient funds for gas * price + value: have {balance}, want {cost}"
         ))
-    }
-
-    pub(crate) fn blob() -> Self {
-        Self::Rejected("transaction type not supported: this node takes no blobs".into())
     }
 }
 
@@ -93,7 +112,8 @@ impl From<InvalidTransaction> for ChainError {
                 };
             }
             Fault::TxGasLimitGreaterThanCap { gas_limit, cap } => {
-                format!("transaction gas limit too high: {gas_limit}, the EIP-7825 cap is {cap}")
+                let eip = if cap == u32::MAX.into() { 8037 } else { 7825 };
+                format!("transaction gas limit too high: {gas_limit}, the EIP-{eip} cap is {cap}")
             }
             Fault::CallerGasLimitMoreThanBlock => "exceeds block gas limit".into(),
             Fault::GasPriceLessThanBasefee => "max fee per gas less than block base fee".into(),
@@ -112,9 +132,10 @@ impl From<InvalidTransaction> for ChainError {
     }
 }
 
-impl From<EVMError<std::convert::Infallible>> for ChainError {
-    fn from(error: EVMError<std::convert::Infallible>) -> Self {
+impl From<EVMError<StateError>> for ChainError {
+    fn from(error: EVMError<StateError>) -> Self {
         match error {
+            EVMError::Database(fault) => fault.into(),
             EVMError::Transaction(fault) => fault.into(),
             other => Self::execution(other),
         }

@@ -3,14 +3,15 @@
 use std::fmt;
 use std::str::FromStr;
 
+use alloy_eips::eip7840::BlobParams;
 use alloy_hardforks::EthereumHardfork;
 use revm::primitives::hardfork::SpecId;
 use serde::{Deserialize, Serialize};
 
 /// Declares the forks, oldest first. A row gives the name, revm's spec, the block executor's fork,
-/// the block gas limit, and the fork under whose name its bills are reported.
+/// the block gas limit, mainnet's last blob schedule under it, and the fork under whose name its bills are reported.
 macro_rules! forks {
-    ($($(#[$meta:meta])* $variant:ident = $name:literal, $spec:ident, $executor:ident, $gas_limit:literal, $reported_as:ident;)*) => {
+    ($($(#[$meta:meta])* $variant:ident = $name:literal, $spec:ident, $executor:ident, $gas_limit:literal, $blobs:ident, $reported_as:ident;)*) => {
         /// A set of Ethereum's execution rules, active from genesis.
         #[derive(
             Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
@@ -51,6 +52,12 @@ macro_rules! forks {
                 }
             }
 
+            pub(crate) const fn blobs(self) -> BlobParams {
+                match self {
+                    $(Self::$variant => BlobParams::$blobs(),)*
+                }
+            }
+
             /// This fork, or another that bills a verifier's call alike and stands for both.
             #[doc(hidden)]
             pub const fn reported_as(self) -> Self {
@@ -64,14 +71,14 @@ macro_rules! forks {
 
 forks! {
     /// The last fork without a calldata floor.
-    Cancun = "cancun", CANCUN, Cancun, 60_000_000, Cancun;
+    Cancun = "cancun", CANCUN, Cancun, 60_000_000, cancun, Cancun;
     /// Adds the calldata floor and EIP-7702.
-    Prague = "prague", PRAGUE, Prague, 60_000_000, Osaka;
+    Prague = "prague", PRAGUE, Prague, 60_000_000, prague, Osaka;
     /// Caps a transaction at 2^24 gas.
     #[default]
-    Osaka = "osaka", OSAKA, Osaka, 60_000_000, Osaka;
+    Osaka = "osaka", OSAKA, Osaka, 60_000_000, bpo2, Osaka;
     /// Raises the floor and the code limit, and charges state gas.
-    Amsterdam = "amsterdam", AMSTERDAM, Amsterdam, 200_000_000, Amsterdam;
+    Amsterdam = "amsterdam", AMSTERDAM, Amsterdam, 200_000_000, bpo2, Amsterdam;
 }
 
 #[doc(hidden)]

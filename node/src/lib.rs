@@ -19,13 +19,17 @@
 mod accounts;
 mod chain;
 mod client;
+mod console;
 mod error;
+mod fork;
 mod hardfork;
 mod limits;
 mod node;
+mod options;
 mod rpc;
 mod rules;
 mod sandbox;
+mod server;
 mod simulate;
 mod stand_in;
 mod state;
@@ -38,7 +42,12 @@ pub use node::{Config, Node, StartError};
 pub use rules::{IntrinsicGas, Rules};
 #[doc(hidden)]
 pub use {
+    accounts::Keys,
+    chain::Genesis,
     error::ChainError,
+    fork::ForkOptions,
+    limits::{BLOCK_GAS, STATE_FILE_BYTES, TIMESTAMP},
+    options::{Notice, Notices, Options},
     rules::Context,
     sandbox::{BlockRun, PreparedBlock, Sandbox},
     stand_in::STAND_IN_SOURCE,

@@ -5,12 +5,12 @@ use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use jsonrpsee::server::ServerHandle;
 use tokio::runtime::Runtime;
 
 use crate::chain::{Chain, Database, Mining, Observer, StoreError, Summary};
-use crate::rpc::{self, Guard};
-use crate::{Client, Rules};
+use crate::rpc::Api;
+use crate::server::{self, Guard};
+use crate::{Client, Options, Rules, limits};
 
 /// How to run a node.
 #[derive(Clone)]
@@ -22,6 +22,8 @@ pub struct Config {
     guard: Guard,
     stand_ins: bool,
     observer: Option<Observer>,
+    options: Options,
+    state: Option<Vec<u8>>,
 }
 
 impl Config {
@@ -35,6 +37,8 @@ impl Config {
             guard: Guard::default(),
             stand_ins: false,
             observer: None,
+            options: Options::default(),
+            state: None,
         }
     }
 
@@ -77,6 +81,17 @@ impl Config {
         Self { stand_ins, ..self }
     }
 
+    #[doc(hidden)]
+    pub fn with_options(self, options: Options) -> Self {
+        Self { options, ..self }
+    }
+
+    /// Starts from Anvil's state file, or from one of our dumps.
+    #[doc(hidden)]
+    pub fn with_state(self, file: Vec<u8>) -> Self {
+        Self { state: Some(file), ..self }
+    }
+
     /// Calls `observer` for each mined transaction. Mining waits for it.
     pub fn with_observer(self, observer: impl Fn(Summary) + Send + Sync + 'static) -> Self {
         Self { observer: Some(Arc::new(observer)), ..self }
@@ -94,42 +109,52 @@ pub enum StartError {
     Listen { address: SocketAddr, cause: io::Error },
     #[error("cannot use {}: {cause}", .path.display())]
     Database { path: PathBuf, cause: StoreError },
+    #[error("cannot fork: {0}")]
+    Fork(String),
+    #[error("{0}")]
+    State(String),
 }
 
 /// A node that serves JSON-RPC over HTTP and WebSocket, on threads of its own, until it is dropped.
 pub struct Node {
     address: SocketAddr,
     chain: Arc<Chain>,
-    running: Option<(Runtime, ServerHandle)>,
+    runtime: Option<Runtime>,
 }
 
 impl Node {
     /// Returns once the node takes requests.
     pub fn start(config: Config) -> Result<Self, StartError> {
-        let Config { rules, address, mining, database, guard, stand_ins, observer } = config;
+        let Config { rules, address, mining, database, guard, stand_ins, observer, options, state } =
+            config;
         let unheard = |cause: io::Error| match cause.kind() {
             io::ErrorKind::AddrInUse => StartError::PortInUse(address),
             _ => StartError::Listen { address, cause },
         };
         let listener = TcpListener::bind(address).map_err(unheard)?;
         let address = listener.local_addr().map_err(unheard)?;
-        let opened = Chain::open(rules, database.as_ref(), mining, observer);
-        let path = database.map(|database| database.path).unwrap_or_default();
-        let chain = Arc::new(opened.map_err(|cause| StartError::Database { path, cause })?);
+        let chain = Arc::new(Chain::open(rules, options, database.as_ref(), mining, observer)?);
+        state
+            .map_or(Ok(()), |file| chain.load(&file))
+            .map_err(|error| StartError::State(error.to_string()))?;
 
         let runtime = tokio::runtime::Builder::new_multi_thread()
-            .worker_threads(2)
+            // Whatever may take long gets a thread of its own, and a second worker would only be woken in vain.
+            .worker_threads(1)
+            .max_blocking_threads(4 * limits::CONNECTIONS as usize)
             // Serialising the call trace of 1,024 nested frames recurses as deep.
             .thread_stack_size(16 << 20)
             .enable_all()
             .build()
             .map_err(unheard)?;
-        let server = {
+        listener.set_nonblocking(true).map_err(unheard)?;
+        let listener = {
             let _context = runtime.enter();
-            rpc::serve(listener, chain.clone(), guard, stand_ins).map_err(unheard)?
+            tokio::net::TcpListener::from_std(listener).map_err(unheard)?
         };
+        runtime.spawn(server::serve(listener, Api::new(chain.clone(), stand_ins).into(), guard));
         runtime.spawn(mine_on_time(chain.clone()));
-        Ok(Self { address, chain, running: Some((runtime, server)) })
+        Ok(Self { address, chain, runtime: Some(runtime) })
     }
 
     /// The rules that the chain runs under.
@@ -153,10 +178,33 @@ impl Node {
     }
 }
 
+/// For the `extfield node` command.
+#[doc(hidden)]
+impl Node {
+    pub fn chain_id(&self) -> u64 {
+        self.chain.chain_id()
+    }
+
+    /// The upstream, without any key, and the pinned block.
+    pub fn fork(&self) -> Option<(String, u64)> {
+        self.chain.remote().map(|remote| (remote.upstream.origin(), remote.number))
+    }
+
+    /// Writes Anvil's state file.
+    pub fn write_state(&self, file: &mut dyn io::Write) -> io::Result<()> {
+        self.chain.write_state(file)
+    }
+
+    /// Why the last block that was due on a timer did not come.
+    pub fn stalled(&self) -> Option<String> {
+        self.chain.stalled()
+    }
+}
+
 impl Drop for Node {
     fn drop(&mut self) {
         // Does not wait for calls that are still running: their answers have nowhere to go.
-        if let Some((runtime, _server)) = self.running.take() {
+        if let Some(runtime) = self.runtime.take() {
             runtime.shutdown_background();
         }
         self.chain.close();
@@ -172,8 +220,7 @@ async fn mine_on_time(chain: Arc<Chain>) {
         };
         if tokio::time::timeout(interval, mining.changed()).await.is_err() {
             let chain = chain.clone();
-            // After a failure the pool is as it was, and the next interval tries again.
-            let _ = tokio::task::spawn_blocking(move || chain.mine(1, None)).await;
+            let _ = tokio::task::spawn_blocking(move || chain.mine_unasked()).await;
         }
     }
 }

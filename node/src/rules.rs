@@ -5,8 +5,9 @@ use alloy_evm::precompiles::PrecompilesMap;
 use alloy_evm::{EthEvm, EvmEnv, EvmFactory, FromRecoveredTx};
 use alloy_primitives::{Address, Bytes, TxKind, U256};
 use extfield_precompiles::{ExtfieldEvmFactory, PrecompileSet};
-use revm::context::result::{ExecutionResult, HaltReason};
+use revm::context::result::{ExecutionResult, HaltReason, InvalidTransaction};
 use revm::context::{BlockEnv, Cfg, CfgEnv, TxEnv};
+use revm::context_interface::block::BlobExcessGasAndPrice;
 use revm::context_interface::cfg::gas_params::Eip2780TxInfo;
 use revm::handler::validation;
 use revm::precompile::{PrecompileSpecId, Precompiles};
@@ -15,7 +16,7 @@ use revm::{Inspector, MainContext};
 use crate::Hardfork;
 use crate::chain::Transaction;
 use crate::error::{ChainError, Result};
-use crate::state::Draft;
+use crate::state::{Draft, State};
 
 /// What an inspector of the node's EVM sees.
 #[doc(hidden)]
@@ -52,6 +53,7 @@ impl Rules {
         let mut cfg = CfgEnv::new_with_spec(hardfork.spec_id()).with_chain_id(31_337);
         // A contract can be impersonated, and a dev account can be given code.
         cfg.disable_eip3607 = true;
+        cfg.max_blobs_per_tx = Some(hardfork.blobs().max_blobs_per_tx);
         let gas_limit = hardfork.block_gas_limit();
         Self { hardfork, factory: ExtfieldEvmFactory::new(precompiles), cfg, gas_limit }
     }
@@ -123,16 +125,26 @@ impl Rules {
     }
 
     /// The highest gas limit that a transaction can have in a block of `block_gas`. Amsterdam caps
-    /// only execution, and the gas above the cap pays for state.
+    /// execution as Osaka does, and the gas above that, up to 2^32 - 1, pays for state.
     pub(crate) fn most_transaction_gas(&self, block_gas: u64) -> u64 {
         if self.cfg.enable_amsterdam_eip8037 {
-            block_gas
+            block_gas.min(u32::MAX.into())
         } else {
             block_gas.min(self.cfg.tx_gas_limit_cap())
         }
     }
 
-    pub(crate) fn env(&self, header: &Header) -> EvmEnv {
+    pub(crate) fn chain_id_in(&self, state: &State) -> u64 {
+        state.chain_id.unwrap_or(self.chain_id())
+    }
+
+    pub(crate) fn blob_fee(&self, header: &Header) -> u128 {
+        self.hardfork.blobs().calc_blob_fee(header.excess_blob_gas.unwrap_or_default())
+    }
+
+    pub(crate) fn env(&self, header: &Header, state: &State) -> EvmEnv {
+        let excess_blob_gas = header.excess_blob_gas.unwrap_or_default();
+        let blobs = BlobExcessGasAndPrice { excess_blob_gas, blob_gasprice: self.blob_fee(header) };
         let block = BlockEnv {
             number: U256::from(header.number),
             beneficiary: header.beneficiary,
@@ -141,9 +153,10 @@ impl Rules {
             basefee: header.base_fee_per_gas.unwrap_or_default(),
             prevrandao: Some(header.mix_hash),
             slot_num: header.slot_number.unwrap_or_default(),
+            blob_excess_gas_and_price: Some(blobs),
             ..BlockEnv::default()
         };
-        EvmEnv::new(self.cfg.clone(), block)
+        EvmEnv::new(self.cfg.clone().with_chain_id(self.chain_id_in(state)), block)
     }
 
     pub(crate) fn evm<I: Inspector<Context>>(
@@ -155,12 +168,13 @@ impl Rules {
         self.factory.create_evm_with_inspector(db, env, inspector)
     }
 
-    /// Every check of a transaction that needs no state.
-    pub(crate) fn validate(&self, transaction: &Transaction, header: &Header) -> Result<()> {
-        if transaction.is_eip4844() {
-            return Err(ChainError::blob());
+    /// Every check of a transaction that needs no account.
+    pub(crate) fn validate(&self, transaction: &Transaction, env: EvmEnv) -> Result<()> {
+        let (EvmEnv { cfg_env: cfg, block_env }, tx) = (env, tx_env(transaction));
+        let (gas_limit, cap) = (tx.gas_limit, self.most_transaction_gas(u64::MAX));
+        if gas_limit > cap && gas_limit <= block_env.gas_limit {
+            return Err(InvalidTransaction::TxGasLimitGreaterThanCap { gas_limit, cap }.into());
         }
-        let (EvmEnv { cfg_env: cfg, block_env }, tx) = (self.env(header), tx_env(transaction));
         let mut context = revm::Context::mainnet().with_cfg(cfg).with_block(block_env).with_tx(tx);
         validation::validate_tx_env(&mut context, self.cfg.spec)?;
         validation::validate_initial_tx_gas_with_gas_params(

@@ -6,8 +6,8 @@ use alloy_rpc_types_eth::TransactionRequest;
 use revm::Inspector;
 use revm::context::result::ExecutionResult;
 
-use crate::accounts;
-use crate::chain::{self, Builder, Chain, Mining, Transaction};
+use crate::Options;
+use crate::chain::{Builder, Chain, Mining, Transaction};
 use crate::error::{ChainError, Result};
 use crate::rules::{Context, Rules};
 use crate::simulate::{Overrides, Simulation};
@@ -37,8 +37,9 @@ pub struct BlockRun {
 impl Sandbox {
     /// A chain at genesis.
     pub fn new(rules: Rules) -> Self {
-        let chain = Chain::open(rules, None, Mining::Auto, None).expect("only a database can fail");
-        Self { chain, sender: accounts::SIGNERS[0].address() }
+        let chain = Chain::open(rules, Options::default(), None, Mining::Auto, None);
+        let chain = chain.expect("only a database or a fork can fail");
+        Self { sender: chain.options.keys.first(), chain }
     }
 
     /// Puts runtime code at an address, whatever its size.
@@ -51,7 +52,7 @@ impl Sandbox {
     pub fn deploy(&mut self, initcode: &[u8]) -> Result<Address> {
         let simulation = self.simulation(TxKind::Create, initcode)?;
         simulation.call()?;
-        let nonce = self.chain.next_nonce(self.sender);
+        let nonce = self.chain.next_nonce(self.sender)?;
         let (input, gas) = (initcode.to_vec().into(), simulation.most_gas());
         self.chain.submit(self.sign(nonce, TxKind::Create, input, gas))?;
         Ok(self.sender.create(nonce))
@@ -74,16 +75,11 @@ impl Sandbox {
 
     /// Signs calls, given as target, calldata and gas limit, for the next block.
     pub fn prepare_block(&self, calls: &[(Address, Bytes, u64)]) -> PreparedBlock {
-        let transactions = (self.chain.next_nonce(self.sender)..)
+        let transactions = (self.chain.next_nonce(self.sender).expect("only a fork can fail")..)
             .zip(calls)
             .map(|(nonce, (to, input, gas))| self.sign(nonce, (*to).into(), input.clone(), *gas))
             .collect();
-        let parent = self.chain.head().block;
-        let (number, timestamp) = (parent.number() + 1, parent.header.timestamp + 1);
-        let base_fee = parent.next_base_fee();
-        let header =
-            chain::empty_header(&self.chain.rules, parent.hash, number, timestamp, base_fee);
-        PreparedBlock { header, transactions }
+        PreparedBlock { header: self.chain.next_header(), transactions }
     }
 
     /// Executes and seals a block, roots included, and discards it.
@@ -93,7 +89,7 @@ impl Sandbox {
         for transaction in &block.transactions {
             builder.push(transaction)?;
         }
-        let mined = builder.seal()?.0.transactions;
+        let mined = builder.seal()?.block.transactions;
         Ok(BlockRun {
             gas_used: mined.last().map_or(0, |last| last.receipt.cumulative_gas_used()),
             successes: mined.iter().map(|included| included.receipt.is_success()).collect(),
@@ -124,6 +120,6 @@ impl Sandbox {
             input,
             ..TxEip1559::default()
         };
-        accounts::sign(self.sender, transaction.into())
+        self.chain.options.keys.sign(self.sender, transaction.into())
     }
 }

@@ -29,7 +29,8 @@ pub fn run(args: Args) -> Outcome {
         args.keys.iter().map(|path| keys::public_keys(path)).collect::<Outcome<Vec<_>>>()?;
     let (places, keys): (Vec<_>, Vec<_>) = listed.into_iter().flatten().unzip();
     let committee = Committee::new(&keys).map_err(|error| match error {
-        CommitteeError::Repeated { first, second, .. } | CommitteeError::Twins { first, second } => {
+        CommitteeError::Repeated { first, second, .. }
+        | CommitteeError::Twins { first, second } => {
             Failure::input(anyhow!("{error}: in {}, and in {}", places[first], places[second]))
         }
         error => Failure::input(error),

@@ -86,7 +86,8 @@ pub fn run(args: Args) -> Outcome {
     let committee = args.committee.as_deref().map(keys::committee).transpose()?;
     let workload = args.workload(committee.as_ref(), &proof)?.in_version_of(&proof);
     let mut verdict = extfield_prover::verify_exact(&workload, &proof).map_err(anyhow::Error::from);
-    let asked = committee.is_some() || args.message.is_some() || args.slot.or(args.threshold).is_some();
+    let asked =
+        committee.is_some() || args.message.is_some() || args.slot.or(args.threshold).is_some();
     if asked || signatures::seats(&workload).is_some() {
         workload::seats(&workload)?;
         let mismatch = match signed(&workload, &proof) {

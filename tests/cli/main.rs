@@ -5,6 +5,8 @@ mod call;
 mod folder;
 mod measure;
 mod node;
+#[cfg(target_os = "linux")]
+mod node_limits;
 #[cfg(feature = "gpu")]
 mod plan;
 mod price;

@@ -1,7 +1,7 @@
 //! `extfield node`.
 
 use std::io::{BufRead, BufReader, Lines, Read};
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
 use alloy_primitives::Address;
@@ -12,15 +12,18 @@ use crate::extfield;
 
 /// A node of the test's own, killed when dropped.
 pub struct Running {
-    child: Child,
+    pub child: Child,
     console: Lines<BufReader<ChildStdout>>,
-    port: String,
+    pub port: String,
     pub client: Client,
 }
 
 impl Running {
     pub fn start(args: &[&str]) -> Self {
-        let mut command = extfield();
+        Self::start_with(extfield(), args)
+    }
+
+    pub fn start_with(mut command: Command, args: &[&str]) -> Self {
         command
             .args(["node", "--port", "0"])
             .args(args)
@@ -32,6 +35,13 @@ impl Running {
             console.by_ref().map(Result::unwrap).find(|line| line.starts_with("Listening on "));
         let port = line.expect("the node ended").rsplit(':').next().unwrap().to_owned();
         Self { child, console, client: Client::new(format!("http://127.0.0.1:{port}")), port }
+    }
+
+    /// As Ctrl-C does.
+    #[cfg(unix)]
+    pub fn interrupt(&self) {
+        let kill = format!("kill -INT {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
     fn warnings(mut self) -> String {
@@ -86,6 +96,9 @@ fn a_port_in_use_and_bad_flags_each_give_a_clear_error() {
         ("--precompiles", "no-such-set"),
         ("--block-time", "0"),
         ("--db", "src"),
+        ("--load-state", "no-such-file"),
+        ("--init", "Cargo.toml"),
+        ("--balance", "lots"),
     ];
     for (flag, value) in cases {
         let (status, message) = failure(&["--port", "0", flag, value]);
@@ -108,8 +121,7 @@ fn ctrl_c_ends_it_cleanly() {
     let folder = tempfile::tempdir().unwrap();
     let mut node = Running::start(&["--db", folder.path().join("chain.db").to_str().unwrap()]);
     node.client.send(Address::ZERO, &[]).unwrap();
-    let interrupt = format!("kill -INT {}", node.child.id());
-    assert!(std::process::Command::new("sh").args(["-c", &interrupt]).status().unwrap().success());
+    node.interrupt();
     assert!(node.child.wait().unwrap().success());
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }
@@ -142,4 +154,12 @@ fn every_served_receipt_outlives_a_kill() {
     let before = files();
     let (status, _) = failure(&["--port", "0", "--chain-id", "1", "--db", path.to_str().unwrap()]);
     assert!(status == Some(2) && before == files(), "a refusal changed a crashed node's files");
+    #[cfg(unix)]
+    {
+        let link = folder.path().join("link.db");
+        std::os::unix::fs::symlink(&path, &link).unwrap();
+        let (status, _) =
+            failure(&["--port", "0", "--chain-id", "1", "--db", link.to_str().unwrap()]);
+        assert!(status == Some(2) && before == files(), "a refusal through a link changed them");
+    }
 }

@@ -118,7 +118,9 @@ fn sixteen_points_cost_little_more_than_one() {
 fn the_strict_workloads_meet_their_level_on_every_figure() {
     let signatures = FULL.json["signatures"].as_array().unwrap().iter();
     let signatures = signatures.map(|size| (size["workload"].as_str().unwrap(), 100.0));
-    for (workload, level) in signatures.chain([("whir-100-strict", 100.0), ("whir-128-strict", 128.0)]) {
+    for (workload, level) in
+        signatures.chain([("whir-100-strict", 100.0), ("whir-128-strict", 128.0)])
+    {
         for figure in ["per_term", "overall", "collision", "binding"] {
             let bits = row(&FULL, workload, "software")["security"][figure].as_f64().unwrap();
             assert!(bits >= level, "{workload}, {figure}: {bits}");

@@ -34,7 +34,9 @@ fn every_form_of_a_key_list_gives_one_root() {
     let [a, b, c, d] = &keys[..] else { panic!("{keys:?}") };
     let upper = b[2..].to_uppercase();
     for text in [
-        format!("\u{feff}Our keys\r\n\r\nname;key\r\nd;\"{d}\"\r\n;\r\nb;{upper}\r\nc;{c}\r\na;{a} # new"),
+        format!(
+            "\u{feff}Our keys\r\n\r\nname;key\r\nd;\"{d}\"\r\n;\r\nb;{upper}\r\nc;{c}\r\na;{a} # new"
+        ),
         format!("{a}\r{b}\r{c}\r{d}\r"),
         format!("{:#}", json!(keys)),
     ] {

@@ -160,7 +160,7 @@ pub(super) fn matrix(all: &[Ablation]) -> Option<Table> {
                 let others = cells.iter().filter(|cell| !cell.helps());
                 format!("all but {}", others.map(|cell| &*cell.workload).collect::<String>())
             }
-            _ => format!("only {}", helped.join(" and ")),
+            _ => format!("only {}", helped.join(", ")),
         };
         let savings = cells.iter().map(|cell| {
             let gas = &cell.execution_gas;

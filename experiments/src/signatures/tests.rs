@@ -149,8 +149,9 @@ fn a_call_cannot_use_its_own_slot_again() {
 fn only_the_committee_replaces_itself() {
     let (_node, client) = &node(CHAIN_ID);
     let at = account(client, (MOCK, root(1), 1));
-    let replace =
-        |verifier, byte, threshold| replaceCall { verifier, root: B256::repeat_byte(byte), threshold }.abi_encode();
+    let replace = |verifier, byte, threshold| {
+        replaceCall { verifier, root: B256::repeat_byte(byte), threshold }.abi_encode()
+    };
     let signed = |data| mock_proved(&Call { to: at, value: 0, data, slot: 3 }, at, root(1), 1);
 
     assert_eq!(refusal(client, at, &replace(MOCK, 2, 2)), error("NotTheCommittee"));
@@ -197,7 +198,12 @@ fn the_bls_rival_hashes_as_the_consensus_layer_does_and_checks_the_pairing() {
     let (at, message) = (deploy(client, &rival_sources()[1]), B256::repeat_byte(1));
     let point = client.call(at, &rivals::Bls::hashToCurveCall { message }.abi_encode()).unwrap();
     // The real part of x, from py_ecc's `hash_to_G2`.
-    assert_eq!(point[80..128], bytes!("03eebb663a58a47bd3348f573d40c04cc82db73a70f588c45b84b683f1dfb8a3c1dde4567dc7d24a5ac646be05d16747")[..]);
+    assert_eq!(
+        point[80..128],
+        bytes!(
+            "03eebb663a58a47bd3348f573d40c04cc82db73a70f588c45b84b683f1dfb8a3c1dde4567dc7d24a5ac646be05d16747"
+        )[..]
+    );
 
     let good = rivals::bls(client, at, message, 3).unwrap();
     let fewer = rivals::bls(client, at, message, 2).unwrap().signature;

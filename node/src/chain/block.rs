@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use alloy_consensus::transaction::Recovered;
-use alloy_consensus::{Header, ReceiptEnvelope, Transaction as _, TxEnvelope};
+use alloy_consensus::{Header, ReceiptEnvelope, Transaction as _, TxEip4844Variant, TxEnvelope};
 use alloy_eips::{Encodable2718, eip1559};
 use alloy_primitives::{Address, B256, Log, U256};
 use alloy_rlp::{RlpDecodable, RlpEncodable};
@@ -50,11 +50,14 @@ impl Block {
         self.header.base_fee_per_gas.unwrap_or_default()
     }
 
-    /// The child's base fee by EIP-1559.
+    /// The child's base fee by EIP-1559. As in Anvil, a fee of zero stays.
     pub fn next_base_fee(&self) -> u64 {
         let Header { gas_used, gas_limit, .. } = self.header;
         // Leaves room for the rise of an eighth.
         let base_fee = self.base_fee().min(u64::MAX / 2);
+        if self.header.base_fee_per_gas == Some(0) {
+            return 0;
+        }
         let params = eip1559::BaseFeeParams::ethereum();
         eip1559::calc_next_block_base_fee(gas_used.min(gas_limit), gas_limit, base_fee, params)
     }
@@ -99,6 +102,16 @@ impl Included {
 
     pub fn contract_address(&self) -> Option<Address> {
         self.envelope.is_create().then(|| self.sender.create(self.envelope.nonce()))
+    }
+}
+
+/// The form that a block holds. Blobs only travel beside a transaction.
+pub fn without_blobs(envelope: TxEnvelope) -> TxEnvelope {
+    match envelope {
+        TxEnvelope::Eip4844(signed) => {
+            TxEnvelope::Eip4844(signed.map(TxEip4844Variant::drop_sidecar))
+        }
+        other => other,
     }
 }
 

@@ -1,94 +1,57 @@
 //! Building a block with alloy-evm's executor, the one that reth uses.
 
-use alloy_consensus::{EMPTY_OMMER_ROOT_HASH, EMPTY_ROOT_HASH, Header};
-use alloy_eips::eip1559::INITIAL_BASE_FEE;
-use alloy_eips::eip7685::EMPTY_REQUESTS_HASH;
-use alloy_eips::eip7928::{EMPTY_BLOCK_ACCESS_LIST_HASH, compute_block_access_list_hash};
-use alloy_evm::Evm as _;
-use alloy_evm::block::BlockExecutor;
+use alloy_consensus::transaction::Recovered;
+use alloy_consensus::{Header, Transaction as _};
+use alloy_eips::eip4895::Withdrawal;
+use alloy_eips::eip7685::Requests;
+use alloy_eips::eip7928::{AccountChanges, compute_block_access_list_hash};
+use alloy_evm::block::{BlockExecutionError, BlockExecutor};
 use alloy_evm::eth::receipt_builder::AlloyReceiptBuilder;
 use alloy_evm::eth::spec::EthExecutorSpec;
 use alloy_evm::eth::{EthBlockExecutionCtx, EthBlockExecutor};
+use alloy_evm::precompiles::PrecompilesMap;
+use alloy_evm::{Evm as _, EvmEnv};
 use alloy_hardforks::{EthereumHardfork, EthereumHardforks, ForkCondition};
-use alloy_primitives::{Address, B256, Bytes, U256, address, bytes, keccak256};
-use revm::context::result::ExecutionResult;
+use alloy_primitives::{Address, Bytes};
+use revm::context::result::{EVMError, ExecutionResult};
 use revm::database_interface::bal::BalState;
 
 use super::block::{self, Block, Included, Transaction};
-use super::summary::PrecompileMeter;
+use super::watch::Seen;
+use crate::Hardfork;
 use crate::error::{ChainError, Result};
 use crate::rules::{Evm, Rules};
-use crate::state::{Change, Draft, State};
-use crate::{Hardfork, accounts};
-
-/// The public-domain "deterministic deployment proxy" by Zoltu and Arachnid, at its usual
-/// address. forge deploys libraries and salted contracts through it.
-const CREATE2_PROXY: Address = address!("4e59b44847b379578588920ca78fbf26c0b4956c");
-const CREATE2_PROXY_CODE: Bytes = bytes!(
-    "7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe0"
-    "3601600081602082378035828234f58015156039578182fd5b8082525050506014600cf3"
-);
-
-/// Block 0, with 10,000 ether in each dev account.
-pub fn genesis(rules: &Rules, timestamp: u64) -> (Block, State) {
-    let mut state = State::default();
-    let balance = U256::from(10u128.pow(22));
-    let mut changes: Vec<_> = accounts::dev_accounts()
-        .map(|(address, _)| Change { balance, ..state.unchanged(address) })
-        .collect();
-    let mut proxy = state.unchanged(CREATE2_PROXY);
-    proxy.set_code(CREATE2_PROXY_CODE);
-    changes.push(proxy);
-    changes.iter().for_each(|change| state.apply(change));
-
-    let mut header = empty_header(rules, B256::ZERO, 0, timestamp, INITIAL_BASE_FEE);
-    header.state_root = state.root();
-    (Block { hash: header.hash_slow(), header, transactions: Vec::new(), changes }, state)
-}
-
-/// The header of an empty block, but for its state root.
-pub fn empty_header(
-    rules: &Rules,
-    parent_hash: B256,
-    number: u64,
-    timestamp: u64,
-    base_fee: u64,
-) -> Header {
-    let amsterdam = rules.hardfork() >= Hardfork::Amsterdam;
-    Header {
-        parent_hash,
-        ommers_hash: EMPTY_OMMER_ROOT_HASH,
-        transactions_root: EMPTY_ROOT_HASH,
-        receipts_root: EMPTY_ROOT_HASH,
-        number,
-        gas_limit: rules.gas_limit(),
-        timestamp,
-        mix_hash: keccak256(parent_hash),
-        base_fee_per_gas: Some(base_fee),
-        withdrawals_root: Some(EMPTY_ROOT_HASH),
-        blob_gas_used: Some(0),
-        excess_blob_gas: Some(0),
-        parent_beacon_block_root: Some(B256::ZERO),
-        requests_hash: (rules.hardfork() >= Hardfork::Prague).then_some(EMPTY_REQUESTS_HASH),
-        block_access_list_hash: amsterdam.then_some(EMPTY_BLOCK_ACCESS_LIST_HASH),
-        slot_number: amsterdam.then_some(number),
-        ..Header::default()
-    }
-}
+use crate::state::{Draft, State, StateError};
 
 pub struct Builder {
-    executor: EthBlockExecutor<'static, Evm<PrecompileMeter>, Schedule, AlloyReceiptBuilder>,
+    executor: EthBlockExecutor<'static, Evm<Seen>, Schedule, AlloyReceiptBuilder>,
     header: Header,
     transactions: Vec<Transaction>,
 }
 
+/// A finished block, and what it does not hold itself.
+pub struct Sealed {
+    pub block: Block,
+    pub state: State,
+    pub requests: Requests,
+    /// From Amsterdam on.
+    pub access_list: Option<Vec<AccountChanges>>,
+}
+
 impl Builder {
     /// Starts the block that `header` describes. Its roots and its gas used are filled in later.
-    pub fn new(rules: &Rules, mut draft: Draft, header: Header) -> Result<Self> {
+    pub fn new(rules: &Rules, draft: Draft, header: Header) -> Result<Self> {
+        let env = rules.env(&header, &draft.state);
+        Self::with_env(rules, draft, header, env)
+    }
+
+    /// Like [`Self::new`], under looser rules.
+    pub fn with_env(rules: &Rules, mut draft: Draft, header: Header, env: EvmEnv) -> Result<Self> {
         if header.block_access_list_hash.is_some() {
             draft.accesses = BalState::new().with_bal_builder();
         }
-        let mut evm = rules.evm(draft, rules.env(&header), PrecompileMeter::default());
+        draft.overwrites = draft.state.remote().is_some();
+        let mut evm = rules.evm(draft, env, Seen::default());
         evm.disable_inspector();
         let context = EthBlockExecutionCtx {
             parent_hash: header.parent_hash,
@@ -102,28 +65,66 @@ impl Builder {
         let schedule = Schedule(rules.hardfork());
         let mut executor = EthBlockExecutor::new(evm, context, schedule, Default::default());
         executor.apply_pre_execution_changes().map_err(ChainError::execution)?;
-        executor.evm.db_mut().accesses.bump_bal_index();
+        let draft = executor.evm.db_mut();
+        draft.overwrites = false;
+        draft.accesses.bump_bal_index();
         Ok(Self { executor, header, transactions: Vec::new() })
     }
 
-    /// Counts the gas of precompile calls from now on, at some cost in speed.
-    pub fn meter_precompiles(&mut self) {
+    pub fn withdraw(&mut self, withdrawals: Vec<Withdrawal>) {
+        self.header.withdrawals_root =
+            Some(alloy_consensus::proofs::calculate_withdrawals_root(&withdrawals));
+        self.executor.ctx.withdrawals = Some(withdrawals.into());
+    }
+
+    pub fn precompiles(&mut self) -> &mut PrecompilesMap {
+        self.executor.evm.precompiles_mut()
+    }
+
+    /// Fills a [`Seen`] from now on, at some cost in speed.
+    pub fn watch(&mut self, transfers: bool) {
+        *self.executor.evm.inspector_mut() = Seen::new(transfers);
         self.executor.evm.enable_inspector();
     }
 
-    /// The gas that precompiles have charged since the last reading.
-    pub fn take_precompile_gas(&mut self) -> u64 {
-        std::mem::take(self.executor.evm.inspector_mut()).gas
+    /// What the last transaction did.
+    pub fn take_seen(&mut self) -> Seen {
+        self.executor.evm.inspector_mut().take()
     }
 
-    /// Adds a transaction. One that is invalid here, or does not fit, leaves the block as it was.
+    /// Adds a transaction. One that is invalid here, or does not fit, is `Rejected`, and leaves the
+    /// block as it was.
     pub fn push(&mut self, transaction: &Transaction) -> Result<ExecutionResult> {
-        let output = self.executor.execute_transaction_without_commit(transaction);
-        let output = output.map_err(|error| ChainError::Rejected(error.to_string()))?;
+        self.try_push(transaction).map_err(|error| match error {
+            BlockExecutionError::Internal(error) => {
+                match error.downcast_evm::<EVMError<StateError>>() {
+                    Some(error) => error.clone().into(),
+                    None => ChainError::execution(error),
+                }
+            }
+            invalid => ChainError::Rejected(invalid.to_string()),
+        })
+    }
+
+    /// Like [`Self::push`], with the executor's own error.
+    pub fn try_push(
+        &mut self,
+        transaction: &Transaction,
+    ) -> Result<ExecutionResult, BlockExecutionError> {
+        let blob_gas =
+            self.executor.blob_gas_used + transaction.blob_gas_used().unwrap_or_default();
+        if blob_gas > self.executor.spec.0.blobs().max_blob_gas_per_block() {
+            return Err(alloy_evm::block::BlockValidationError::msg(
+                "the block has no room for the blobs",
+            )
+            .into());
+        }
+        let output = self.executor.execute_transaction_without_commit(transaction)?;
         let result = output.result.result.clone();
         self.executor.commit_transaction(output);
         self.executor.evm.db_mut().accesses.bump_bal_index();
-        self.transactions.push(transaction.clone());
+        let envelope = block::without_blobs(transaction.inner().clone());
+        self.transactions.push(Recovered::new_unchecked(envelope, transaction.signer()));
         Ok(result)
     }
 
@@ -131,12 +132,12 @@ impl Builder {
         self.transactions.len()
     }
 
-    /// The state in which the next transaction would start.
-    pub fn into_draft(self) -> Draft {
-        self.executor.evm.into_db()
+    /// The world in which the next transaction would start.
+    pub fn draft(&self) -> Draft {
+        self.executor.evm.db().restart()
     }
 
-    pub fn seal(self) -> Result<(Block, State)> {
+    pub fn seal(self) -> Result<Sealed> {
         let (evm, outcome) = self.executor.finish().map_err(ChainError::execution)?;
         let mut draft = evm.into_db();
         let transactions: Vec<_> = std::iter::zip(self.transactions, outcome.receipts)
@@ -146,20 +147,21 @@ impl Builder {
             })
             .collect();
 
-        let mut header = self.header;
+        let (mut header, requests) = (self.header, outcome.requests);
+        let access_list = draft.accesses.take_built_alloy_bal();
         header.state_root = draft.state.root();
         (header.transactions_root, header.receipts_root) = block::roots(&transactions);
         transactions.iter().for_each(|tx| header.logs_bloom |= *tx.receipt.logs_bloom());
-        header.gas_used = outcome.gas_used;
-        header.requests_hash = header.requests_hash.map(|_| outcome.requests.requests_hash());
-        header.block_access_list_hash =
-            draft.accesses.take_built_alloy_bal().map(|list| compute_block_access_list_hash(&list));
+        (header.gas_used, header.blob_gas_used) = (outcome.gas_used, Some(outcome.blob_gas_used));
+        header.requests_hash = header.requests_hash.map(|_| requests.requests_hash());
+        header.block_access_list_hash = access_list.as_deref().map(compute_block_access_list_hash);
 
         // The block lives as long as the chain, so it keeps no spare capacity.
         let (mut transactions, mut changes) = (transactions, draft.changes);
         transactions.shrink_to_fit();
         changes.shrink_to_fit();
-        Ok((Block { hash: header.hash_slow(), header, transactions, changes }, draft.state))
+        let block = Block { hash: header.hash_slow(), header, transactions, changes };
+        Ok(Sealed { block, state: draft.state, requests, access_list })
     }
 }
 

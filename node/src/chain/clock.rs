@@ -10,6 +10,8 @@ use crate::limits;
 pub struct Clock {
     offset: i64,
     next: Option<u64>,
+    /// The fixed distance between blocks, in place of the wall clock.
+    pub interval: Option<u32>,
 }
 
 pub fn wall_time() -> u64 {
@@ -17,13 +19,34 @@ pub fn wall_time() -> u64 {
 }
 
 impl Clock {
+    pub fn starting_at(time: u64) -> Self {
+        let mut clock = Self::default();
+        clock.set(time);
+        clock
+    }
+
     fn now(&self) -> u64 {
         wall_time().saturating_add_signed(self.offset)
     }
 
-    /// The timestamp for the child of a block mined at `parent`. As on mainnet, it is later.
+    /// The timestamp for the child of a block mined at `parent`. Unless it was chosen, it is later.
     pub fn next_timestamp(&self, parent: u64) -> u64 {
-        self.next.unwrap_or_else(|| self.now()).max(parent + 1)
+        let spaced = self.interval.map(|interval| parent + u64::from(interval));
+        self.next.or(spaced).unwrap_or_else(|| self.now().max(parent + 1))
+    }
+
+    /// Puts the next block `seconds` after its parent, unless its time is chosen already.
+    pub fn space(&mut self, seconds: u64, parent: u64) {
+        self.next.get_or_insert(parent + seconds);
+    }
+
+    /// Sets the clock, also back. It returns the seconds by which it went ahead.
+    pub fn jump(&mut self, time: u64) -> Result<u64> {
+        within("the timestamp", time, limits::TIMESTAMP)?;
+        let ahead = time.saturating_sub(self.now());
+        self.next = Some(time);
+        self.set(time);
+        Ok(ahead)
     }
 
     /// Lets time run on from a timestamp that was chosen for the block just mined.
@@ -51,9 +74,10 @@ impl Clock {
     /// Jumps ahead, and returns the distance from the wall clock. Fast mining pushes timestamps
     /// past the clock, so the jump starts from whichever is later.
     pub fn advance(&mut self, seconds: u64, parent: u64) -> Result<i64> {
-        let time = self.next.unwrap_or_else(|| self.now().max(parent)).saturating_add(seconds);
+        let fixed = self.next.or(self.interval.map(|_| self.next_timestamp(parent)));
+        let time = fixed.unwrap_or_else(|| self.now().max(parent)).saturating_add(seconds);
         within("the timestamp", time, limits::TIMESTAMP)?;
-        self.next = self.next.map(|_| time);
+        self.next = fixed.map(|_| time);
         self.set(time);
         Ok(self.offset)
     }

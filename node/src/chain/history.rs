@@ -8,14 +8,23 @@ use alloy_rlp::{Decodable, Encodable};
 use parking_lot::RwLock;
 
 use super::block::{self, Block};
+use crate::fork::{Remote, Upstream};
+use crate::limits;
 use crate::state::{BlockHashes, Change, Draft, State};
 
-/// One step in the life of the chain.
+/// One step in the life of the chain. Format version 1 has only the first two.
 #[derive(Clone, Debug)]
 pub enum Entry {
     Block(Arc<Block>),
     /// A change made by a test method. It joins the state of the block that was then the head.
     Edit(Arc<Change>),
+    /// A block of a state file, without its state. This and the next two are taken on trust.
+    Past(Arc<Block>),
+    /// The last block of a state file. Its changes go onto the last state that there is.
+    Loaded(Arc<Block>),
+    /// The upstream's block, whose state is there.
+    Fork(Arc<Block>),
+    ChainId(u64),
 }
 
 impl Entry {
@@ -23,6 +32,10 @@ impl Entry {
         let (tag, body): (u8, &dyn Encodable) = match self {
             Self::Block(block) => (0, &**block),
             Self::Edit(change) => (1, &**change),
+            Self::Past(block) => (2, &**block),
+            Self::Loaded(block) => (3, &**block),
+            Self::Fork(block) => (4, &**block),
+            Self::ChainId(id) => (5, id),
         };
         let mut bytes = vec![tag];
         body.encode(&mut bytes);
@@ -30,10 +43,31 @@ impl Entry {
     }
 
     fn decode(bytes: &[u8]) -> alloy_rlp::Result<Self> {
+        let block = |mut body| Block::decode(&mut body).map(Arc::new);
         match bytes.split_first() {
-            Some((0, mut body)) => Ok(Self::Block(Block::decode(&mut body)?.into())),
+            Some((0, body)) => block(body).map(Self::Block),
             Some((1, mut body)) => Ok(Self::Edit(Change::decode(&mut body)?.into())),
+            Some((2, body)) => block(body).map(Self::Past),
+            Some((3, body)) => block(body).map(Self::Loaded),
+            Some((4, body)) => block(body).map(Self::Fork),
+            Some((5, mut body)) => u64::decode(&mut body).map(Self::ChainId),
             _ => Err(alloy_rlp::Error::Custom("unknown kind of entry")),
+        }
+    }
+
+    pub fn block(&self) -> Option<&Arc<Block>> {
+        match self {
+            Self::Block(block) | Self::Past(block) | Self::Loaded(block) | Self::Fork(block) => {
+                Some(block)
+            }
+            Self::Edit(_) | Self::ChainId(_) => None,
+        }
+    }
+
+    pub fn changes(&self) -> &[Change] {
+        match self {
+            Self::Edit(change) => std::slice::from_ref(change),
+            _ => self.block().map_or(&[], |block| &block.changes),
         }
     }
 }
@@ -66,9 +100,9 @@ pub struct History {
     journal: Vec<Entry>,
     blocks: Vec<(Arc<Block>, State)>,
     hashes: BlockHashes,
-    numbers: B256Map<usize>,
-    /// The block and the index of each transaction.
-    places: B256Map<(usize, usize)>,
+    numbers: B256Map<u64>,
+    /// The block's number and the index of each transaction.
+    places: B256Map<(u64, usize)>,
 }
 
 impl History {
@@ -77,39 +111,56 @@ impl History {
     }
 
     pub fn head(&self) -> View {
-        self.view(self.height()).expect("a history starts with genesis")
+        self.view(self.height()).expect("a history starts with a block")
+    }
+
+    /// The number of the oldest block.
+    pub fn first(&self) -> u64 {
+        self.hashes.first
     }
 
     pub fn height(&self) -> u64 {
-        self.blocks.len() as u64 - 1
+        self.first() + self.blocks.len() as u64 - 1
+    }
+
+    fn get(&self, number: u64) -> Option<&(Arc<Block>, State)> {
+        self.blocks.get(usize::try_from(number.checked_sub(self.first())?).ok()?)
     }
 
     pub fn view(&self, number: u64) -> Option<View> {
-        let (block, state) = self.blocks.get(usize::try_from(number).ok()?)?.clone();
+        let (block, state) = self.get(number)?.clone();
         Some(View { block, state, hashes: self.hashes.clone() })
     }
 
     /// The blocks from `first` to `last` that exist.
     pub fn range(&self, first: u64, last: u64) -> impl Iterator<Item = &Arc<Block>> {
-        let range = first.min(self.height() + 1) as usize..=last.min(self.height()) as usize;
-        self.blocks.get(range).unwrap_or_default().iter().map(|(block, _)| block)
+        (first.max(self.first())..=last).map_while(|number| Some(&self.get(number)?.0))
     }
 
     pub fn number_of(&self, hash: B256) -> Option<u64> {
-        self.numbers.get(&hash).map(|&number| number as u64)
+        self.numbers.get(&hash).copied()
     }
 
     pub fn transaction(&self, hash: B256) -> Option<(Arc<Block>, usize)> {
-        self.places.get(&hash).map(|&(number, index)| (self.blocks[number].0.clone(), index))
+        let &(number, index) = self.places.get(&hash)?;
+        Some((self.get(number)?.0.clone(), index))
     }
 
+    /// Appends a block that was mined here.
     pub fn push(&mut self, block: Arc<Block>, state: State) {
-        let number = self.blocks.len();
+        self.journal.push(Entry::Block(block.clone()));
+        self.index(block, state);
+    }
+
+    fn index(&mut self, block: Arc<Block>, state: State) {
+        let number = block.number();
+        if self.blocks.is_empty() {
+            self.hashes.first = number;
+        }
         self.numbers.insert(block.hash, number);
         let transactions = block.transactions.iter().enumerate();
         self.places.extend(transactions.map(|(index, tx)| (tx.hash(), (number, index))));
-        self.hashes.write().push(block.hash);
-        self.journal.push(Entry::Block(block.clone()));
+        self.hashes.list.write().push(block.hash);
         self.blocks.push((block, state));
     }
 
@@ -119,11 +170,34 @@ impl History {
     }
 
     fn head_state(&mut self) -> &mut State {
-        &mut self.blocks.last_mut().expect("a history starts with genesis").1
+        &mut self.blocks.last_mut().expect("a history starts with a block").1
     }
 
     pub fn mark(&self) -> Mark {
         Mark { entries: self.journal.len(), blocks: self.blocks.len(), state: self.head().state }
+    }
+
+    pub fn head_at(&self, mark: &Mark) -> Option<&Block> {
+        Some(&self.blocks.get(mark.blocks - 1)?.0)
+    }
+
+    /// The number of the oldest block from which on every state is there.
+    pub fn oldest_state(&self) -> u64 {
+        self.first()
+            + self
+                .blocks
+                .iter()
+                .rposition(|(_, state)| state.is_lost())
+                .map_or(0, |lost| lost as u64 + 1)
+    }
+
+    /// The moment before the child of block `number` came, if that block has its state.
+    pub fn mark_at(&self, number: u64) -> Option<Mark> {
+        let state = self.get(number).filter(|(_, state)| !state.is_lost())?.1.clone();
+        let is_child =
+            |entry: &Entry| entry.block().is_some_and(|block| block.number() == number + 1);
+        let entries = self.journal.iter().rposition(is_child).unwrap_or(self.journal.len());
+        Some(Mark { entries, blocks: (number - self.first()) as usize + 1, state })
     }
 
     /// Forgets all that came after `mark`, and returns the lost blocks, oldest first.
@@ -138,41 +212,73 @@ impl History {
         }
         *self.head_state() = mark.state.clone();
         // Calls that are still running keep the list that they started with.
-        let kept = self.hashes.read()[..mark.blocks].to_vec();
-        self.hashes = Arc::new(RwLock::new(kept));
+        let kept = self.hashes.list.read()[..mark.blocks].to_vec();
+        self.hashes.list = Arc::new(RwLock::new(kept));
         lost
     }
 
-    /// Appends a stored entry, after checking it against its header and its parent.
-    pub fn replay(&mut self, bytes: &[u8], gas_limit: u64) -> Result<(), String> {
+    /// Appends a stored entry.
+    pub fn replay(&mut self, bytes: &[u8], upstream: Option<&Arc<Upstream>>) -> Result<(), String> {
         let position = self.journal.len();
-        let fault = |what: &dyn std::fmt::Display| format!("entry {position}: {what}");
-        let block = match Entry::decode(bytes).map_err(|error| fault(&error))? {
-            Entry::Block(block) => block,
-            Entry::Edit(_) if position == 0 => return Err(fault(&"no genesis block")),
-            Entry::Edit(change) => {
-                self.edit(change);
-                return Ok(());
+        let entry = Entry::decode(bytes).map_err(|error| error.to_string());
+        entry
+            .and_then(|entry| self.apply(entry, upstream))
+            .map_err(|fault| format!("entry {position}: {fault}"))
+    }
+
+    /// Whether a stored entry starts a fork, and so needs an upstream.
+    pub fn is_fork(entry: &[u8]) -> bool {
+        entry.first() == Some(&4)
+    }
+
+    /// Appends an entry. A block is checked against its parent, and one of ours against its header.
+    pub fn apply(&mut self, entry: Entry, upstream: Option<&Arc<Upstream>>) -> Result<(), String> {
+        let Some(block) = entry.block().cloned() else {
+            let state = &mut self.blocks.last_mut().ok_or("no genesis block")?.1;
+            entry.changes().iter().for_each(|change| state.apply(change));
+            if let Entry::ChainId(id) = entry {
+                state.chain_id = Some(id);
             }
+            self.journal.push(entry);
+            return Ok(());
         };
-        let parent = self.blocks.last();
-        let mut state = parent.map(|(_, state)| state.clone()).unwrap_or_default();
+        let mut state = match (&entry, upstream) {
+            (Entry::Past(_), _) => State::lost(),
+            (Entry::Fork(_), Some(upstream)) if self.blocks.is_empty() => {
+                State::forked(Remote::new(upstream.clone(), &block))
+            }
+            (Entry::Fork(_), _) => return Err("it is a fork, and needs --fork-url".to_owned()),
+            _ => self
+                .blocks
+                .iter()
+                .map(|(_, state)| state)
+                .rfind(|state| !state.is_lost())
+                .cloned()
+                .unwrap_or_default(),
+        };
         block.changes.iter().for_each(|change| state.apply(change));
-        let header = &block.header;
-        let body = (header.transactions_root, header.receipts_root);
+        let (header, parent) = (&block.header, self.blocks.last().map(|(parent, _)| parent));
+        let (trusted, body) =
+            (!matches!(entry, Entry::Block(_)), (header.transactions_root, header.receipts_root));
         let checks = [
-            ("hash", block.hash == header.hash_slow()),
-            ("number", header.number == self.blocks.len() as u64),
-            ("parent", header.parent_hash == parent.map_or(B256::ZERO, |(block, _)| block.hash)),
-            ("gas limit", header.gas_limit == gas_limit),
-            ("timestamp", header.timestamp < 2 * crate::limits::TIMESTAMP),
-            ("state root", header.state_root == state.root()),
-            ("transactions or receipts", body == block::roots(&block.transactions)),
+            ("hash", trusted || block.hash == header.hash_slow()),
+            (
+                "number",
+                parent.map_or(header.number <= limits::TIMESTAMP, |it| {
+                    it.number() + 1 == header.number
+                }),
+            ),
+            ("parent", parent.is_none_or(|parent| parent.hash == header.parent_hash)),
+            ("gas limit", header.gas_limit >= 5_000),
+            ("timestamp", header.timestamp < 2 * limits::TIMESTAMP),
+            ("state root", trusted || header.state_root == state.root()),
+            ("transactions or receipts", trusted || body == block::roots(&block.transactions)),
         ];
         if let Some((what, _)) = checks.iter().find(|(_, holds)| !holds) {
-            return Err(fault(&format_args!("wrong {what} in block {}", header.number)));
+            return Err(format!("wrong {what} in block {}", header.number));
         }
-        self.push(block, state);
+        self.journal.push(entry);
+        self.index(block, state);
         Ok(())
     }
 }

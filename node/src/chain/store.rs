@@ -5,6 +5,7 @@
 use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use alloy_primitives::keccak256;
@@ -12,10 +13,12 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, params};
 
 use super::history::{Entry, History};
+use crate::fork::Upstream;
 use crate::rules::Rules;
 
 const APPLICATION_ID: [u8; 4] = *b"extf";
-const VERSION: u32 = 1;
+/// Version 2 only adds kinds of entries.
+const VERSION: u32 = 2;
 
 const SCHEMA: &str = "
     CREATE TABLE settings (position INTEGER PRIMARY KEY, name TEXT NOT NULL, value TEXT NOT NULL);
@@ -29,7 +32,7 @@ const SCHEMA: &str = "
 pub enum StoreError {
     #[error("it is not an extfield database")]
     Foreign,
-    #[error("it has format version {0}, and this node reads version {VERSION}")]
+    #[error("it has format version {0}, and this node reads up to version {VERSION}")]
     Version(u32),
     #[error("it is damaged ({0})")]
     Damaged(String),
@@ -69,15 +72,18 @@ pub struct Store(Option<Connection>);
 
 impl Store {
     /// Fills a new file from `history`, or `history` from an old file. A refused file is left
-    /// as it was.
+    /// as it was. A fork's file keeps its pinned block, which `fork_block` must not contradict.
     pub fn open(
         database: &Database,
         rules: &mut Rules,
         history: &mut History,
+        fork_block: Option<i64>,
     ) -> Result<Self, StoreError> {
         // SQLite gives some relative names, such as `:memory:`, a meaning of their own.
         let path = std::path::absolute(&database.path)
             .map_err(|error| StoreError::Io(error.to_string()))?;
+        // SQLite keeps the log beside the file that a link leads to.
+        let path = path.canonicalize().unwrap_or(path);
         check_header(&path)?;
         let mut log = path.clone().into_os_string();
         log.push("-wal");
@@ -91,13 +97,16 @@ impl Store {
         if connection.pragma_query_value(None, "page_count", |row| row.get::<_, i64>(0))? == 0 {
             create(&mut connection, rules, history)?;
         } else {
-            *history = read(&connection, rules, database.sets_precompiles)?;
+            let upstream = history.head().state.remote().map(|remote| remote.upstream.clone());
+            *history = read(&connection, rules, database.sets_precompiles, upstream.as_ref())?;
+            upstream.map_or(Ok(()), |upstream| check_fork(history, &upstream, fork_block))?;
         }
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
         connection.pragma_update(None, "journal_mode", "WAL")?;
         connection.pragma_update(None, "synchronous", "NORMAL")?;
         // Takes the write lock, which the exclusive mode then keeps from other nodes.
-        connection.execute_batch("BEGIN EXCLUSIVE; COMMIT")?;
+        connection
+            .execute_batch(&format!("BEGIN EXCLUSIVE; PRAGMA user_version = {VERSION}; COMMIT"))?;
         Ok(Self(Some(connection)))
     }
 
@@ -134,6 +143,28 @@ fn check_header(path: &Path) -> Result<(), StoreError> {
     }
 }
 
+fn check_fork(
+    history: &History,
+    upstream: &Upstream,
+    asked: Option<i64>,
+) -> Result<(), StoreError> {
+    let pinned = history.first();
+    if let Some(asked) = asked.filter(|&asked| asked >= 0 && asked as u64 != pinned) {
+        return Err(StoreError::Settings(format!(
+            "it was made with --fork-block-number {pinned}, not {asked}"
+        )));
+    }
+    let block = upstream
+        .block(Some(pinned as i64))
+        .map_err(|error| StoreError::Settings(error.to_string()))?;
+    let other = || {
+        StoreError::Settings(format!(
+            "it forks another chain: block {pinned} is not the upstream's"
+        ))
+    };
+    history.number_of(block.hash).map(drop).ok_or_else(other)
+}
+
 fn create(connection: &mut Connection, rules: &Rules, history: &History) -> Result<(), StoreError> {
     let transaction = connection.transaction()?;
     transaction.pragma_update(None, "application_id", i32::from_be_bytes(APPLICATION_ID))?;
@@ -160,9 +191,10 @@ fn read(
     connection: &Connection,
     rules: &mut Rules,
     sets_precompiles: bool,
+    upstream: Option<&Arc<Upstream>>,
 ) -> Result<History, StoreError> {
     let version = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    if version != VERSION {
+    if !(1..=VERSION).contains(&version) {
         return Err(StoreError::Version(version));
     }
     let verdict: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
@@ -187,10 +219,21 @@ fn read(
         if position != expected as i64 || keccak256(&entry).as_slice() != checksum {
             return Err(StoreError::Damaged(format!("entry {expected} is missing or altered")));
         }
-        history.replay(&entry, rules.gas_limit()).map_err(StoreError::Damaged)?;
+        match (expected, History::is_fork(&entry), upstream) {
+            (0, true, None) => {
+                return Err(StoreError::Settings(
+                    "it holds a fork; give its --fork-url again".into(),
+                ));
+            }
+            (0, false, Some(_)) => {
+                return Err(StoreError::Settings("it was made without --fork-url".into()));
+            }
+            _ => {}
+        }
+        history.replay(&entry, upstream).map_err(StoreError::Damaged)?;
     }
-    if history.journal().is_empty() {
-        return Err(StoreError::Damaged("no genesis block".into()));
+    if history.journal().is_empty() || history.head().state.is_lost() {
+        return Err(StoreError::Damaged("no block with a state".into()));
     }
     Ok(history)
 }

@@ -4,26 +4,10 @@ use std::fmt;
 
 use alloy_consensus::Transaction as _;
 use alloy_primitives::{Address, B256};
-use revm::Inspector;
 use revm::context::result::ExecutionResult;
-use revm::interpreter::{CallInputs, CallOutcome};
 
 use super::Transaction;
 use crate::rules::Rules;
-
-/// Adds up what precompiles charge, Ethereum's own among them.
-#[derive(Default)]
-pub struct PrecompileMeter {
-    pub gas: u64,
-}
-
-impl<Context> Inspector<Context> for PrecompileMeter {
-    fn call_end(&mut self, _: &mut Context, _: &CallInputs, outcome: &mut CallOutcome) {
-        if outcome.was_precompile_called {
-            self.gas += outcome.result.gas.total_gas_spent();
-        }
-    }
-}
 
 /// A mined transaction. It displays as one line, with the parts of its gas.
 #[derive(Clone, Debug)]

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use alloy_consensus::transaction::Recovered;
 use alloy_consensus::{Sealed, Transaction as _};
 use alloy_primitives::U256;
 use alloy_rpc_types_eth as wire;
 
-use crate::chain::{Block, PlacedLog, Transaction};
+use crate::Rules;
+use crate::chain::{Block, PlacedLog, Transaction, without_blobs};
 
 pub fn header(block: &Block) -> wire::Header {
     let sealed = Sealed::new_unchecked(block.header.clone(), block.hash);
@@ -42,13 +44,35 @@ pub fn pooled(transaction: &Transaction) -> wire::Transaction {
         block_timestamp: None,
         transaction_index: None,
         effective_gas_price: Some(transaction.max_fee_per_gas()),
-        inner: transaction.clone(),
+        inner: Recovered::new_unchecked(
+            without_blobs(transaction.inner().clone()),
+            transaction.signer(),
+        ),
     }
 }
 
-pub fn receipt(block: &Arc<Block>, index: usize) -> wire::TransactionReceipt {
+pub fn receipts(rules: &Rules, block: &Arc<Block>) -> Vec<wire::TransactionReceipt> {
+    let mut logs = block.logs(|_, _| true).into_iter();
+    (0..block.transactions.len()).map(|index| with_logs(rules, block, index, &mut logs)).collect()
+}
+
+pub fn receipt(rules: &Rules, block: &Arc<Block>, index: usize) -> wire::TransactionReceipt {
+    with_logs(
+        rules,
+        block,
+        index,
+        &mut block.logs(|transaction, _| transaction == index).into_iter(),
+    )
+}
+
+fn with_logs(
+    rules: &Rules,
+    block: &Block,
+    index: usize,
+    logs: &mut impl Iterator<Item = PlacedLog>,
+) -> wire::TransactionReceipt {
     let included = &block.transactions[index];
-    let mut logs = block.logs(|transaction, _| transaction == index).into_iter();
+    let blob_gas_used = included.envelope.blob_gas_used();
     wire::TransactionReceipt {
         inner: included.receipt.clone().map_logs(|_| log(logs.next().expect("the same logs"))),
         transaction_hash: included.hash(),
@@ -57,8 +81,8 @@ pub fn receipt(block: &Arc<Block>, index: usize) -> wire::TransactionReceipt {
         block_number: Some(block.number()),
         gas_used: block.gas_used_by(index),
         effective_gas_price: included.envelope.effective_gas_price(Some(block.base_fee())),
-        blob_gas_used: None,
-        blob_gas_price: None,
+        blob_gas_used,
+        blob_gas_price: blob_gas_used.map(|_| rules.blob_fee(&block.header)),
         from: included.sender,
         to: included.envelope.to(),
         contract_address: included.contract_address(),

@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
 use alloy_primitives::{B256, U128};
-use alloy_rpc_types_eth::{Filter, Log};
+use alloy_rpc_types_eth::{Filter, FilterBlockOption, Log};
 use parking_lot::Mutex;
 use serde::Serialize;
+use serde_json::json;
 use tokio::sync::mpsc::Receiver;
 use tokio::sync::mpsc::error::TryRecvError;
 
@@ -37,7 +38,14 @@ enum Change {
 }
 
 pub fn register(methods: &mut Methods) {
-    methods.add("eth_getLogs", |api, mut params| logs(api, &params.required()?));
+    methods.add("eth_getLogs", |api, mut params| {
+        let filter: Filter = params.required()?;
+        let is_beyond = filter.get_to_block() > Some(api.chain.head().block.number());
+ if is_beyond && !api.chain.options.anvil_compatible {
+            return Err(ChainError::invalid("block range extends beyond current head block"));
+        }
+        logs(api, &filter)
+    });
     methods.add("eth_newFilter", |api, mut params| {
         install(api, Interest::Logs(Arc::new(params.required()?)))
     });
@@ -51,7 +59,31 @@ pub fn register(methods: &mut Methods) {
 }
 
 fn logs(api: &Api, filter: &Filter) -> Result<Vec<Log>> {
-    Ok(api.chain.logs(filter)?.into_iter().map(convert::log).collect())
+    let (first, last) = match filter.block_option {
+        FilterBlockOption::AtBlockHash(hash) => {
+            let number = api.chain.view(hash.into())?.block.number();
+            (number, number)
+        }
+        FilterBlockOption::Range { from_block, to_block } => {
+            let [first, last] =
+                [from_block, to_block].map(|tag| api.chain.resolve(tag.unwrap_or_default()));
+            // A poller may start one block past the head, with no end.
+            if first > last && to_block.is_some_and(|tag| tag.is_number()) {
+                return Err(ChainError::invalid("invalid block range: it ends before it starts"));
+            }
+            (first, last)
+        }
+    };
+    let mut logs: Vec<Log> =
+        match api.chain.remote().filter(|remote| first <= remote.number.min(last)) {
+            Some(remote) => remote.ask(
+                "eth_getLogs",
+                json!([filter.clone().select(first..=last.min(remote.number))]),
+            )?,
+            None => Vec::new(),
+        };
+    logs.extend(api.chain.logs(filter, first..=last)?.into_iter().map(convert::log));
+    Ok(logs)
 }
 
 fn install(api: &Api, interest: Interest) -> Result<U128> {

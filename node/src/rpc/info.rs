@@ -1,39 +1,123 @@
-//! Facts about the node, and fees.
+//! Facts about the node.
 
-use alloy_consensus::Transaction as _;
-use alloy_primitives::{Address, U64, U128};
-use alloy_rpc_types_eth::FeeHistory;
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
+
+use alloy_eips::eip2124::ForkHash;
+use alloy_eips::eip6110::MAINNET_DEPOSIT_CONTRACT_ADDRESS;
+use alloy_eips::eip7910::{EthConfig, EthForkConfig, SystemContract};
+use alloy_primitives::{Address, Bytes, U64, keccak256};
 use extfield_precompiles::PrecompileSet;
+use revm::precompile::{PrecompileSpecId, Precompiles};
 use serde::Serialize;
+use serde_json::{Value, json};
 
-use super::{Api, Methods, Params};
-use crate::chain::Block;
-use crate::error::{ChainError, Result, within};
-use crate::{accounts, limits};
-
-/// One gwei. The miner takes any tip.
-pub const SUGGESTED_TIP: u128 = 1_000_000_000;
-/// No block holds blobs, so their fee stays at its least.
-const BLOB_BASE_FEE: u128 = 1;
+use super::{Api, Methods, fees};
+use crate::Hardfork;
+use crate::chain::system_contracts;
 
 pub fn register(methods: &mut Methods) {
-    methods.add_quick("web3_clientVersion", |_, _| {
-        Ok(concat!("extfield/v", env!("CARGO_PKG_VERSION")))
-    });
-    methods.add_quick("net_version", |api, _| Ok(api.chain.rules.chain_id().to_string()));
+    methods.add_quick("web3_clientVersion", |api, _| Ok(version(api)));
+    methods.add("web3_sha3", |_, mut params| params.required::<Bytes>().map(keccak256));
+    methods.add_quick("net_version", |api, _| Ok(api.chain.chain_id().to_string()));
     methods.add_quick("net_listening", |_, _| Ok(true));
+    methods.add_quick("net_peerCount", |_, _| Ok(U64::ZERO));
     methods.add_quick("eth_syncing", |_, _| Ok(false));
-    methods.add_quick("eth_chainId", |api, _| Ok(U64::from(api.chain.rules.chain_id())));
-    methods.add_quick("eth_accounts", |_, _| {
-        Ok(accounts::dev_accounts().map(|(address, _)| address).collect::<Vec<_>>())
+    methods.add_quick("eth_chainId", |api, _| Ok(U64::from(api.chain.chain_id())));
+    methods.add_quick("eth_accounts", |api, _| {
+        Ok(Vec::from_iter(api.chain.options.keys.iter().map(|(address, _)| address)))
     });
-    methods.add_quick("eth_maxPriorityFeePerGas", |_, _| Ok(U128::from(SUGGESTED_TIP)));
-    methods.add_quick("eth_blobBaseFee", |_, _| Ok(U128::from(BLOB_BASE_FEE)));
-    methods.add("eth_gasPrice", |api, _| {
-        Ok(U128::from(u128::from(api.chain.next_base_fee()) + SUGGESTED_TIP))
+    methods.add("eth_coinbase", |api, _| Ok(api.chain.with_next(|next, _| next.coinbase)));
+    methods.add("eth_config", |api, _| Ok(config(api)));
+    methods.add("eth_capabilities", |api, _| Ok(capabilities(api)));
+    methods.add("anvil_nodeInfo", |api, _| Ok(node_info(api)));
+    methods.add("anvil_metadata", |api, _| Ok(metadata(api)));
+    methods.add_quick("anvil_getGenesisTime", |api, _| Ok(api.chain.oldest().header.timestamp));
+    methods.add("anvil_setLoggingEnabled", |api, mut params| {
+        params.required().map(|on| api.chain.logging.store(on, Relaxed))
     });
-    methods.add("eth_feeHistory", fee_history);
     methods.add("extfield_precompiles", |api, _| Ok(precompiles(api.chain.rules.precompiles())));
+}
+
+/// Hardhat's helpers serve only a node whose name starts with one that they know.
+fn version(api: &Api) -> String {
+    let prefix = if api.chain.options.anvil_compatible { "anvil-compatible " } else { "" };
+    format!("{prefix}extfield/v{}", env!("CARGO_PKG_VERSION"))
+}
+
+/// EIP-7910.
+fn config(api: &Api) -> EthConfig {
+    let (rules, fork) = (&api.chain.rules, api.chain.rules.hardfork());
+    let stock = Precompiles::new(PrecompileSpecId::from_spec_id(fork.spec_id())).inner();
+    let stock =
+        stock.iter().map(|(&address, precompile)| (precompile.id().name().to_owned(), address));
+    let ours = precompiles(rules.precompiles())
+        .into_iter()
+        .map(|precompile| (precompile.name, precompile.address));
+    let mut contracts =
+        BTreeMap::from_iter(system_contracts(fork).map(|(name, address, _)| (name, address)));
+    if fork >= Hardfork::Prague {
+        contracts.insert(SystemContract::DepositContract, MAINNET_DEPOSIT_CONTRACT_ADDRESS);
+    }
+    let current = EthForkConfig {
+        activation_time: 0,
+        blob_schedule: fork.blobs(),
+        chain_id: api.chain.chain_id(),
+        fork_id: ForkHash::from(api.chain.oldest().hash).0.into(),
+        precompiles: stock.chain(ours).collect(),
+        system_contracts: contracts,
+    };
+    EthConfig { current, next: None, last: None }
+}
+
+fn capabilities(api: &Api) -> Value {
+    let (head, is_fork) = (api.chain.head().block, api.chain.remote().is_some());
+    let since = |number: u64| json!({ "disabled": false, "oldestBlock": U64::from(if is_fork { 0 } else { number }) });
+    let (blocks, state) = (since(api.chain.oldest().number()), since(api.chain.oldest_state()));
+    json!({
+        "head": { "number": U64::from(head.number()), "hash": head.hash },
+        "state": state, "tx": blocks, "logs": blocks, "receipts": blocks, "blocks": blocks,
+        "stateproofs": if is_fork { json!({ "disabled": true }) } else { state.clone() },
+    })
+}
+
+fn node_info(api: &Api) -> Value {
+    let (head, next, remote) =
+        (api.chain.head().block, api.chain.next_header(), api.chain.remote());
+    json!({
+        "currentBlockNumber": U64::from(head.number()),
+        "currentBlockTimestamp": head.header.timestamp,
+        "currentBlockHash": head.hash,
+        "hardFork": format!("{:?}", api.chain.rules.hardfork()),
+        "transactionOrder": "fees",
+        "environment": {
+            "baseFee": next.base_fee_per_gas.map(U64::from),
+            "chainId": api.chain.chain_id(),
+            "gasLimit": U64::from(next.gas_limit),
+            "gasPrice": fees::gas_price(api),
+        },
+        "forkConfig": {
+            "forkUrl": remote.as_ref().map(|remote| remote.upstream.origin()),
+            "forkBlockNumber": remote.as_ref().map(|remote| remote.number),
+            "forkRetryBackoff": remote.map(|_| api.chain.options.fork.backoff.as_millis() as u64),
+        },
+    })
+}
+
+fn metadata(api: &Api) -> Value {
+    let (head, chain_id) = (api.chain.head().block, api.chain.chain_id());
+    let forked = api.chain.remote().map(|remote| {
+        json!({ "chainId": chain_id, "forkBlockNumber": remote.number, "forkBlockHash": remote.hash })
+    });
+    json!({
+        "clientVersion": version(api),
+        "chainId": chain_id,
+        "instanceId": api.chain.instance(),
+        "latestBlockNumber": head.number(),
+        "latestBlockHash": head.hash,
+        "forkedNetwork": forked,
+        "snapshots": api.chain.snapshots(),
+    })
 }
 
 /// One form of one operation on one field.
@@ -69,52 +153,4 @@ fn precompiles(set: &PrecompileSet) -> Vec<Precompile> {
         })
     });
     listed.collect()
-}
-
-fn fee_history(api: &Api, mut params: Params) -> Result<FeeHistory> {
-    // The specification lets a node return fewer blocks than were asked for.
-    let (count, newest) = (params.number()?.min(limits::FEE_HISTORY_BLOCKS), params.required()?);
-    let percentiles: Vec<f64> = params.optional()?.unwrap_or_default();
-    let most = limits::FEE_HISTORY_PERCENTILES as u64;
-    within("the number of percentiles", percentiles.len() as u64, most)?;
-    if !percentiles.is_sorted() || percentiles.iter().any(|p| !(0.0..=100.0).contains(p)) {
-        return Err(ChainError::invalid("percentiles must rise from 0 to 100"));
-    }
-    let blocks = api.chain.blocks_ending(newest, count)?;
-    let (Some(oldest), Some(last)) = (blocks.first(), blocks.last()) else {
-        return Ok(FeeHistory::default());
-    };
-    let child = api.chain.find((last.number() + 1).into())?;
-    let next_fee = child.map_or_else(|| api.chain.next_base_fee(), |child| child.block.base_fee());
-    let fees = blocks.iter().map(|block| block.base_fee()).chain([next_fee]);
-    let fullness = |block: &Block| block.header.gas_used as f64 / block.header.gas_limit as f64;
-    Ok(FeeHistory {
-        oldest_block: oldest.number(),
-        base_fee_per_gas: fees.map(u128::from).collect(),
-        gas_used_ratio: blocks.iter().map(|block| fullness(block)).collect(),
-        base_fee_per_blob_gas: vec![BLOB_BASE_FEE; blocks.len() + 1],
-        blob_gas_used_ratio: vec![0.0; blocks.len()],
-        reward: Some(blocks.iter().map(|block| tips(block, &percentiles)).collect()),
-    })
-}
-
-/// The tip paid at each percentile of a block's gas.
-fn tips(block: &Block, percentiles: &[f64]) -> Vec<u128> {
-    let mut paid: Vec<(u128, u64)> = (block.transactions.iter().enumerate())
-        .map(|(index, included)| {
-            let tip = included.envelope.effective_tip_per_gas(block.base_fee());
-            (tip.unwrap_or_default(), block.gas_used_by(index))
-        })
-        .collect();
-    paid.sort_unstable();
-    let mut total = 0;
-    for (_, gas) in &mut paid {
-        total += *gas;
-        *gas = total;
-    }
-    let tip_at = |percentile: &f64| {
-        let threshold = (total as f64 * percentile / 100.0) as u64;
-        paid.iter().find(|&&(_, gas)| gas >= threshold).map_or(0, |&(tip, _)| tip)
-    };
-    percentiles.iter().map(tip_at).collect()
 }

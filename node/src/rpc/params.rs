@@ -1,36 +1,46 @@
 //! A method's positional parameters.
 
 use alloy_eips::BlockId;
-use alloy_primitives::U64;
-use jsonrpsee::types::params::ParamsSequence;
-use serde::de::DeserializeOwned;
+use alloy_primitives::{U64, U256};
+use serde::de::{self, DeserializeOwned};
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
 
 use crate::error::{ChainError, Result};
 
+#[derive(Clone, Copy)]
 pub struct Params<'a> {
-    /// None for an array that holds only white space, which jsonrpsee takes for an error.
-    values: Option<ParamsSequence<'a>>,
+    pub(super) all: &'a [&'a RawValue],
     taken: usize,
 }
 
+/// A storage key: a quantity, or up to 32 bytes with their leading zeros.
+pub struct Key(pub U256);
+
+impl<'de> Deserialize<'de> for Key {
+    fn deserialize<D: Deserializer<'de>>(key: D) -> Result<Self, D::Error> {
+        let key = Box::<RawValue>::deserialize(key)?;
+        if key.get().strip_prefix("\"0x").is_some_and(|digits| digits.len() > 65) {
+            return Err(de::Error::custom("storage key too long: it has at most 32 bytes"));
+        }
+        serde_json::from_str(key.get()).map(Self).map_err(de::Error::custom)
+    }
+}
+
 impl<'a> Params<'a> {
-    pub fn new(params: &'a jsonrpsee::types::Params) -> Result<Self> {
-        let Some(items) = params.as_str().unwrap_or("[]").strip_prefix('[') else {
-            return Err(ChainError::invalid("params must be an array"));
-        };
-        let values = (items.trim_start() != "]").then(|| params.sequence());
-        Ok(Self { values, taken: 0 })
+    pub fn new(all: &'a [&'a RawValue]) -> Self {
+        Self { all, taken: 0 }
     }
 
     /// The next parameter, unless it is absent or null.
     pub fn optional<T: DeserializeOwned>(&mut self) -> Result<Option<T>> {
         self.taken += 1;
-        self.values.as_mut().map_or(Ok(None), ParamsSequence::optional_next).map_err(|error| {
-            let cause = error.data().and_then(|data| serde_json::from_str(data.get()).ok());
-            // The cause may quote the whole value.
-            let cause: String = cause.unwrap_or_else(String::new).chars().take(300).collect();
-            ChainError::invalid(format!("invalid parameter {}: {cause}", self.taken))
-        })
+        let Some(text) = self.all.get(self.taken - 1) else { return Ok(None) };
+        // The cause may quote the whole value.
+        let fault = |cause: serde_json::Error| {
+            format!("invalid parameter {}: {:.300}", self.taken, cause.to_string())
+        };
+        serde_json::from_str(text.get()).map_err(|cause| ChainError::invalid(fault(cause)))
     }
 
     pub fn required<T: DeserializeOwned>(&mut self) -> Result<T> {

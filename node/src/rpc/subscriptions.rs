@@ -1,81 +1,115 @@
 //! `eth_subscribe`, over WebSocket.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use alloy_primitives::U64;
 use alloy_rpc_types_eth::Filter;
-use jsonrpsee::PendingSubscriptionSink;
-use jsonrpsee::core::SubscriptionResult;
-use jsonrpsee::server::IdProvider;
-use jsonrpsee::types::SubscriptionId;
-use serde_json::value::to_raw_value;
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tokio::sync::mpsc::{self, Receiver, UnboundedReceiver, UnboundedSender};
+use tokio::sync::oneshot;
 
-use super::{Api, Methods, Params, convert, filters};
+use super::{Api, Params, convert, filters};
 use crate::chain::{Event, Interest};
 use crate::error::{ChainError, Result};
 
-/// Clients expect hex strings, where jsonrpsee gives numbers.
-#[derive(Debug, Default)]
-pub struct HexIds(AtomicU64);
+static LAST_ID: AtomicU64 = AtomicU64::new(0);
 
-impl IdProvider for HexIds {
-    fn next_id(&self) -> SubscriptionId<'static> {
-        format!("{:#x}", self.0.fetch_add(1, Ordering::Relaxed) + 1).into()
+/// One socket's subscriptions.
+pub struct Subscriber {
+    /// Dropping an entry ends its subscription.
+    open: Arc<Mutex<HashMap<U64, oneshot::Sender<()>>>>,
+    opens: UnboundedSender<Subscription>,
+    opened: Mutex<Option<UnboundedReceiver<Subscription>>>,
+}
+
+pub struct Subscription {
+    id: U64,
+    interest: Interest,
+    /// Whole transactions in place of their hashes.
+    full: bool,
+    events: Option<Receiver<Event>>,
+    ended: oneshot::Receiver<()>,
+}
+
+impl Default for Subscriber {
+    fn default() -> Self {
+        let (opens, opened) = mpsc::unbounded_channel();
+        Self { open: Arc::default(), opens, opened: Some(opened).into() }
     }
 }
 
-pub fn register(methods: &mut Methods) {
-    methods
-        .0
-        .register_subscription(
-            "eth_subscribe",
-            "eth_subscription",
-            "eth_unsubscribe",
-            |params, pending, api, _| subscribe(params, pending, api),
-        )
-        .expect("method names are distinct");
-}
-
-fn interest(mut params: Params) -> Result<Interest> {
-    match params.required::<String>()?.as_str() {
-        "newHeads" => Ok(Interest::Blocks),
-        "logs" => Ok(Interest::Logs(params.optional::<Filter>()?.unwrap_or_default().into())),
-        "newPendingTransactions" => Ok(Interest::Transactions),
-        _ => Err(ChainError::invalid("subscribe to newHeads, logs or newPendingTransactions")),
+impl Subscriber {
+    /// The same socket, with a list of its own for [`Self::opened`].
+    pub fn for_one_message(&self) -> Self {
+        Self { open: self.open.clone(), ..Self::default() }
     }
-}
 
-async fn subscribe(
-    params: jsonrpsee::types::Params<'static>,
-    pending: PendingSubscriptionSink,
-    api: Arc<Api>,
-) -> SubscriptionResult {
-    let watch = Params::new(&params).and_then(interest);
-    let (mut events, interest) = match watch.and_then(|it| Ok((api.chain.watch(it.clone())?, it))) {
-        Ok(watch) => watch,
-        Err(error) => {
-            pending.reject(error).await;
-            return Ok(());
-        }
-    };
-    let sink = pending.accept().await?;
-    loop {
-        let event = tokio::select! {
-            () = sink.closed() => return Ok(()),
-            event = events.recv() => event.ok_or("the subscriber fell too far behind")?,
+    /// The subscriptions that the message opens. They are taken once.
+    pub fn opened(&self) -> UnboundedReceiver<Subscription> {
+        self.opened.lock().take().expect("they are taken once")
+    }
+
+    pub(super) fn subscribe(&self, api: &Api, mut params: Params) -> Result<U64> {
+        let (interest, full) = match params.required::<String>()?.as_str() {
+            "newHeads" => (Interest::Blocks, None),
+            "logs" => {
+                (Interest::Logs(params.optional::<Filter>()?.unwrap_or_default().into()), None)
+            }
+            "newPendingTransactions" => (Interest::Transactions, params.optional()?),
+            _ => {
+                return Err(ChainError::invalid(
+                    "subscribe to newHeads, logs or newPendingTransactions",
+                ));
+            }
         };
-        match (&event, &interest) {
-            (_, Interest::Logs(filter)) => {
-                for log in filters::logs_of(&event, filter) {
-                    sink.send(to_raw_value(&log)?).await?;
-                }
+        let events = Some(api.chain.watch(interest.clone())?);
+        let (id, (end, ended)) =
+            (U64::from(LAST_ID.fetch_add(1, Ordering::Relaxed) + 1), oneshot::channel());
+        self.open.lock().insert(id, end);
+        let _ =
+            self.opens.send(Subscription { id, interest, full: full == Some(true), events, ended });
+        Ok(id)
+    }
+
+    pub(super) fn unsubscribe(&self, mut params: Params) -> Result<bool> {
+        Ok(self.open.lock().remove(&params.required::<U64>()?).is_some())
+    }
+}
+
+impl Subscription {
+    /// The notifications of the next event, until it ends.
+    pub async fn next(&mut self) -> Option<impl Iterator<Item = String> + use<>> {
+        let events = self.events.as_mut()?;
+        let event = tokio::select! {
+            biased;
+            _ = &mut self.ended => return None,
+            event = events.recv() => event,
+        };
+        let (key, logs, other) = match (&event, &self.interest) {
+            (None, _) => {
+                self.events = None;
+                ("error", Vec::new(), Some(json!("the subscriber fell too far behind")))
             }
-            (Event::Mined(block) | Event::Removed(block), _) => {
-                sink.send(to_raw_value(&convert::header(block))?).await?;
+            (Some(event), Interest::Logs(filter)) => {
+                ("result", filters::logs_of(event, filter), None)
             }
-            (Event::Pooled(transaction), _) => {
-                sink.send(to_raw_value(transaction.tx_hash())?).await?
+            (Some(Event::Mined(block) | Event::Removed(block)), _) => {
+                ("result", Vec::new(), Some(json!(convert::header(block))))
             }
-        }
+            (Some(Event::Pooled(transaction)), _) if self.full => {
+                ("result", Vec::new(), Some(json!(convert::pooled(transaction))))
+            }
+            (Some(Event::Pooled(transaction)), _) => {
+                ("result", Vec::new(), Some(json!(transaction.tx_hash())))
+            }
+        };
+        let id = self.id;
+        let notification = move |value: Value| {
+            json!({ "jsonrpc": "2.0", "method": "eth_subscription", "params": { "subscription": id, key: value } }).to_string()
+        };
+        Some(logs.into_iter().map(|log| json!(log)).chain(other).map(notification))
     }
 }

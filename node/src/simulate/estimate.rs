@@ -5,7 +5,7 @@ use alloy_evm::Evm as _;
 use alloy_primitives::U256;
 use alloy_rpc_types_eth::AccessListResult;
 use revm::context::TxEnv;
-use revm::context::result::{ExecutionResult, HaltReason};
+use revm::context::result::{EVMError, ExecutionResult, HaltReason};
 use revm_inspectors::access_list::AccessListInspector;
 
 use super::Simulation;
@@ -43,10 +43,10 @@ impl Simulation<'_> {
         while too_little + 1 < enough {
             let guess = guesses.next().filter(|&guess| too_little < guess && guess < enough);
             let limit = guess.unwrap_or(too_little.midpoint(enough).min(too_little * 2));
-            if run(limit).is_ok_and(|outcome| outcome.result.is_success()) {
-                enough = limit;
-            } else {
-                too_little = limit;
+            match run(limit) {
+                Ok(outcome) if outcome.result.is_success() => enough = limit,
+                Err(EVMError::Database(fault)) => return Err(fault.into()),
+                _ => too_little = limit,
             }
         }
         Ok(enough)

@@ -1,13 +1,17 @@
 //! Running a transaction without keeping it: calls, estimates, access lists and traces.
 
+pub mod blocks;
 mod brief;
 mod estimate;
+mod scale;
+mod steps;
+pub mod tokens;
 mod trace;
 
-use alloy_evm::overrides::{apply_block_overrides, apply_state_overrides};
+use alloy_evm::overrides::{StateOverrideError, apply_block_overrides, apply_state_overrides};
 use alloy_evm::rpc::TryIntoTxEnv;
 use alloy_evm::{Evm as _, EvmEnv};
-use alloy_primitives::{B256, Bytes, U256};
+use alloy_primitives::{Bytes, U256};
 use alloy_rpc_types_eth::state::StateOverride;
 use alloy_rpc_types_eth::{BlockOverrides, TransactionRequest};
 use revm::Inspector;
@@ -15,11 +19,12 @@ use revm::context::TxEnv;
 use revm::context::result::{ExecutionResult, ResultAndState};
 use revm::inspector::NoOpInspector;
 
-use crate::chain::{Builder, Chain, View};
+use crate::chain::{Block, Chain, View};
+use crate::console::ConsoleLog;
 use crate::error::{ChainError, Result, within};
 use crate::limits;
 use crate::rules::{self, Context, Evm, Rules};
-use crate::state::Draft;
+use crate::state::{Draft, StateError};
 
 /// Changes to the world that last for one simulation.
 #[derive(Default)]
@@ -41,25 +46,31 @@ impl<'a> Simulation<'a> {
     pub fn new(
         rules: &'a Rules,
         view: &View,
-        request: TransactionRequest,
+        mut request: TransactionRequest,
         overrides: Overrides,
     ) -> Result<Self> {
-        if request.has_eip4844_fields() {
-            return Err(ChainError::blob());
+        let (mut draft, mut env) = (view.draft(), rules.env(&view.block.header, &view.state));
+        if request.blob_versioned_hashes.is_none() {
+            request.populate_blob_hashes();
         }
-        let (mut draft, mut env) = (view.draft(), rules.env(&view.block.header));
+        if let Some(blobs) = &mut env.block_env.blob_excess_gas_and_price
+            && request.has_eip4844_blob_data()
+            && request.max_fee_per_blob_gas.is_none()
+        {
+            blobs.blob_gasprice = 0;
+        }
         if let Some(block) = overrides.block {
             apply_block_overrides(block, &mut draft, &mut env.block_env);
         }
         if let Some(state) = overrides.state {
-            apply_state_overrides(state, &mut draft).map_err(ChainError::invalid)?;
+            apply_state_overrides(state, &mut draft).map_err(override_error)?;
         }
-        let most_gas = limits::CALL_GAS.max(rules.gas_limit());
+        let most_gas = limits::CALL_GAS.max(view.block.header.gas_limit.min(limits::BLOCK_GAS));
         let named_gas = request.gas;
         within("the gas of a call", named_gas.unwrap_or(0), most_gas)?;
 
         let mut tx: TxEnv = request.try_into_tx_env(&env).map_err(ChainError::invalid)?;
-        tx.nonce = draft.state.nonce(tx.caller);
+        tx.nonce = draft.state.nonce(tx.caller)?;
         env.cfg_env.disable_base_fee = tx.gas_price == 0;
         env.cfg_env.disable_block_gas_limit = true;
         let mut simulation = Self { rules, draft, env, tx };
@@ -69,16 +80,24 @@ impl<'a> Simulation<'a> {
         Ok(simulation)
     }
 
-    /// A mined transaction, in the state in which it ran.
-    pub fn replay(chain: &'a Chain, hash: B256) -> Result<Self> {
-        let (block, index) = chain.mined(hash).ok_or(ChainError::NotFound("transaction"))?;
-        let (rules, parent) = (&chain.rules, chain.view(block.header.parent_hash.into())?);
-        let mut builder = Builder::new(rules, parent.draft(), block.header.clone())?;
-        for earlier in &block.transactions[..index] {
-            builder.push(&earlier.transaction())?;
-        }
-        let tx = rules::tx_env(&block.transactions[index].transaction());
-        Ok(Self { rules, draft: builder.into_draft(), env: rules.env(&block.header), tx })
+    /// The first `count` transactions of a mined block, each in the state in which it ran.
+    pub fn replay(chain: &'a Chain, block: &Block, count: usize) -> Result<Vec<Self>> {
+        let (rules, mut builder) = (&chain.rules, chain.reopen(block)?);
+        let next = |(index, transaction)| {
+            let (draft, tx) = (builder.draft(), rules::tx_env(&transaction));
+            if index + 1 < count {
+                builder.push(&transaction)?;
+            }
+            Ok(Self { rules, env: rules.env(&block.header, &draft.state), draft, tx })
+        };
+        block
+            .transactions
+            .iter()
+            .take(count)
+            .map(|included| included.transaction())
+            .enumerate()
+            .map(next)
+            .collect()
     }
 
     /// Lifts the EIP-7825 cap, which binds transactions and not calls.
@@ -94,7 +113,13 @@ impl<'a> Simulation<'a> {
         if self.tx.gas_price == 0 {
             return limit;
         }
-        let spare = self.draft.state.balance(self.tx.caller).saturating_sub(self.tx.value);
+        // The account was read for its nonce.
+        let spare = self
+            .draft
+            .state
+            .balance(self.tx.caller)
+            .unwrap_or_default()
+            .saturating_sub(self.tx.value);
         let allowance = spare / U256::from(self.tx.gas_price);
         let intrinsic = self.rules.intrinsic_gas_of(&self.tx);
         let least = intrinsic.floor.max(intrinsic.base + intrinsic.calldata);
@@ -120,7 +145,20 @@ impl<'a> Simulation<'a> {
         self.output(self.execute()?)
     }
 
+    /// Like [`Self::call`], with the lines of `console.log`.
+    pub fn call_aloud(&self) -> (Result<Bytes>, Vec<String>) {
+        let mut console = ConsoleLog::default();
+        (self.inspect(&mut console).and_then(|outcome| self.output(outcome.result)), console.0)
+    }
+
     fn output(&self, result: ExecutionResult) -> Result<Bytes> {
         self.rules.output(result, self.tx.kind.into_to(), &self.tx.data)
+    }
+}
+
+fn override_error(error: StateOverrideError<StateError>) -> ChainError {
+    match error {
+        StateOverrideError::Database(fault) => fault.into(),
+        other => ChainError::invalid(other),
     }
 }

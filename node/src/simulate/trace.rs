@@ -1,50 +1,104 @@
-//! go-ethereum's tracers, within a limit of size.
+//! go-ethereum's and Parity's tracers.
+//!
+//! A first run weighs a trace without storing it. So a refusal costs no memory, and the run whose
+//! output is streamed has nothing left to fail on.
+
+use std::io::{self, Write};
 
 use alloy_primitives::map::HashSet;
-use alloy_primitives::{Address, Log, U256};
-use alloy_rpc_types_trace::geth::{CallFrame, GethDebugTracingOptions, GethTrace};
-use parking_lot::Mutex;
-use revm::Inspector;
-use revm::bytecode::opcode;
-use revm::interpreter::interpreter_types::{InputsTr, Jumps, ReturnData};
-use revm::interpreter::{CallInputs, CallOutcome, CreateInputs, CreateOutcome, Interpreter};
-use revm_inspectors::tracing::{DebugInspector, TracingInspectorConfig};
+use alloy_rpc_types_trace::geth::{CallFrame, DefaultFrame, GethDebugTracingOptions, GethTrace};
+use alloy_rpc_types_trace::parity::{TraceResults, TraceType};
+use revm::context::result::ExecutionResult;
+use revm_inspectors::tracing::{
+    DebugInspector, DebugInspectorError, TracingInspector, TracingInspectorConfig,
+};
 
 use super::Simulation;
+use super::scale::Scale;
+use super::steps::Steps;
 use crate::error::{ChainError, Result, within};
 use crate::limits;
-use crate::rules::Context;
 
-/// Large traces take turns, so that their memory does not add up.
-static LARGE_TRACE: Mutex<()> = Mutex::new(());
+const TOO_LARGE: &str = "the trace's size in bytes (try callTracer, disableStack or limit)";
+
+fn tracer(options: &GethDebugTracingOptions) -> Result<DebugInspector> {
+    use DebugInspector::{CallTracer, Default, FlatCallTracer, FourByte, Noop, PreStateTracer};
+    match DebugInspector::new(options.clone()) {
+        Ok(
+            tracer @ (Default(..) | CallTracer(..) | PreStateTracer(..) | FlatCallTracer(_)
+            | FourByte(_) | Noop(_)),
+        ) => Ok(tracer),
+        Err(error @ DebugInspectorError::InvalidTracerConfig) => Err(ChainError::invalid(error)),
+        _ => Err(ChainError::invalid(
+            "unsupported tracer: use callTracer, prestateTracer, flatCallTracer, 4byteTracer, noopTracer, or none for steps",
+        )),
+    }
+}
 
 impl Simulation<'_> {
-    pub fn trace(&self, options: GethDebugTracingOptions) -> Result<GethTrace> {
-        let unsupported = || {
-            ChainError::invalid(
-                "unsupported tracer: use callTracer, prestateTracer, or none for steps",
-            )
-        };
-        let mut tracer = DebugInspector::new(options).map_err(|error| match error {
-            revm_inspectors::tracing::DebugInspectorError::InvalidTracerConfig => {
-                ChainError::invalid(error)
+    /// The memory that [`Self::write_trace`] will take.
+    pub fn weigh_trace(&self, options: &GethDebugTracingOptions) -> Result<u64> {
+        match tracer(options)? {
+            DebugInspector::Default(_, options) => {
+                let mut steps = Steps::new(options, None);
+                self.inspect(&mut steps)?;
+                within(TOO_LARGE, steps.bytes, limits::TRACE_BYTES).map(|()| 0)
             }
-            _ => unsupported(),
-        })?;
-        let (DebugInspector::Default(recorder, _)
-        | DebugInspector::CallTracer(recorder, _)
-        | DebugInspector::PreStateTracer(recorder, _)) = &tracer
-        else {
-            return Err(unsupported());
-        };
+            other => self.weigh(Scale {
+                paths: matches!(other, DebugInspector::FlatCallTracer(_)),
+                ..Scale::default()
+            }),
+        }
+    }
 
-        // A first run weighs the trace without storing it, so that a refusal costs no memory.
-        let mut scale = Scale::new(*recorder.config());
+    /// The memory that [`Self::parity_trace`] will take.
+    pub fn weigh_parity_trace(&self, types: &HashSet<TraceType>) -> Result<u64> {
+        self.weigh(Scale { paths: true, steps: types.contains(&TraceType::VmTrace), bytes: 0 })
+    }
+
+    fn weigh(&self, mut scale: Scale) -> Result<u64> {
         self.inspect(&mut scale)?;
-        let what = "the trace's size in bytes (try callTracer, disableStack or limit)";
-        within(what, scale.bytes, limits::TRACE_BYTES)?;
-        let _turn = (scale.bytes > limits::TRACE_BYTES / 16).then(|| LARGE_TRACE.lock());
+        within(TOO_LARGE, scale.bytes, limits::TRACE_BYTES).map(|()| scale.bytes / 2)
+    }
 
+    /// Writes the trace as JSON.
+    pub fn write_trace(
+        &self,
+        options: &GethDebugTracingOptions,
+        out: &mut impl Write,
+    ) -> io::Result<()> {
+        let options = match tracer(options).map_err(io::Error::other)? {
+            DebugInspector::Default(_, options) => options,
+            other => {
+                return Ok(serde_json::to_writer(
+                    out,
+                    &self.frames(other).map_err(io::Error::other)?,
+                )?);
+            }
+        };
+        out.write_all(br#"{"structLogs":["#)?;
+        let mut steps = Steps::new(options, Some(out));
+        let result = self.inspect(&mut steps).map_err(io::Error::other)?.result;
+        steps.failure.map_or(Ok(()), Err)?;
+        let mut ending = serde_json::to_value(self.ending(&result))?;
+        ending.as_object_mut().map(|fields| fields.shift_remove("structLogs"));
+        write!(out, "],{}", &ending.to_string()[1..])
+    }
+
+    fn ending(&self, result: &ExecutionResult) -> DefaultFrame {
+        let (gas, amsterdam) = (result.gas(), self.rules.hardfork().has_state_gas());
+        DefaultFrame {
+            failed: !result.is_success(),
+            gas: gas.tx_gas_used(),
+            execution_gas_used: amsterdam.then(|| gas.block_regular_gas_used()),
+            state_gas_used: amsterdam.then(|| gas.block_state_gas_used()),
+            gas_refund: amsterdam.then(|| gas.final_refunded()),
+            return_value: result.output().cloned().unwrap_or_default(),
+            struct_logs: Vec::new(),
+        }
+    }
+
+    fn frames(&self, mut tracer: DebugInspector) -> Result<GethTrace> {
         let outcome = self.inspect(&mut tracer)?;
         let trace =
             tracer.get_result(None, &self.tx, &self.env.block_env, &outcome, &mut &self.draft);
@@ -66,66 +120,17 @@ impl Simulation<'_> {
         }
         frame.calls.iter_mut().for_each(|call| self.explain(call));
     }
-}
 
-/// Adds up the memory that a tracer with the same settings would take.
-struct Scale {
-    config: TracingInspectorConfig,
-    bytes: u64,
-    steps: u64,
-    slots: HashSet<(Address, U256)>,
-}
-
-impl Scale {
-    const STEP: usize = 256;
-    const FRAME: usize = 1_024;
-
-    fn new(config: TracingInspectorConfig) -> Self {
-        Self { config, bytes: 0, steps: 0, slots: HashSet::default() }
-    }
-
-    fn add(&mut self, bytes: usize) {
-        self.bytes = self.bytes.saturating_add(bytes as u64);
-    }
-}
-
-impl Inspector<Context> for Scale {
-    fn step(&mut self, interpreter: &mut Interpreter, _: &mut Context) {
-        self.steps += 1;
-        let config = self.config;
-        if !config.record_steps || config.step_limit.is_some_and(|limit| self.steps > limit.get()) {
-            return;
-        }
-        self.add(Self::STEP);
-        if config.record_stack_snapshots.is_full() {
-            self.add(32 * interpreter.stack.len());
-        }
-        // Memory and return data are written out as hex, again at each step.
-        if config.record_memory_snapshots {
-            self.add(3 * interpreter.memory.len());
-        }
-        if config.record_returndata_snapshots {
-            self.add(2 * interpreter.return_data.buffer().len());
-        }
-        // Each access to storage repeats all the slots seen so far.
-        if config.record_state_diff
-            && matches!(interpreter.bytecode.opcode(), opcode::SLOAD | opcode::SSTORE)
-            && let Ok(slot) = interpreter.stack.peek(0)
-        {
-            self.slots.insert((interpreter.input.target_address(), slot));
-            self.add(140 * self.slots.len());
-        }
-    }
-
-    fn log(&mut self, _: &mut Context, log: Log) {
-        self.add(Self::STEP + 2 * log.data.data.len());
-    }
-
-    fn call_end(&mut self, _: &mut Context, inputs: &CallInputs, outcome: &mut CallOutcome) {
-        self.add(Self::FRAME + 2 * (inputs.input.len() + outcome.output().len()));
-    }
-
-    fn create_end(&mut self, _: &mut Context, inputs: &CreateInputs, outcome: &mut CreateOutcome) {
-        self.add(Self::FRAME + 2 * (inputs.init_code().len() + outcome.output().len()));
+    /// Unlike Parity, it shows calls to precompiles.
+    pub fn parity_trace(&self, types: &HashSet<TraceType>) -> Result<TraceResults> {
+        let config =
+            TracingInspectorConfig::from_parity_config(types).set_exclude_precompile_calls(false);
+        let mut tracer = TracingInspector::new(config);
+        let outcome = self.inspect(&mut tracer)?;
+        Ok(tracer.into_parity_builder().into_trace_results_with_state(
+            &outcome,
+            types,
+            &self.draft,
+        )?)
     }
 }

@@ -1,7 +1,6 @@
 //! The database that the EVM reads and writes: a private copy of a state.
 
 use std::collections::BTreeMap;
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use alloy_evm::overrides::OverrideBlockHashes;
@@ -13,10 +12,14 @@ use revm::database_interface::bal::BalState;
 use revm::state::{Account, AccountInfo};
 use revm::{Database, DatabaseCommit, DatabaseRef};
 
-use super::{Change, Slot, State};
+use super::{Change, Slot, State, StateError};
 
-/// Block hashes by number. The list only grows: a revert starts a new one.
-pub type BlockHashes = Arc<RwLock<Vec<B256>>>;
+/// Block hashes, from the number `first` on. The list only grows: a revert starts a new one.
+#[derive(Clone, Debug, Default)]
+pub struct BlockHashes {
+    pub first: u64,
+    pub list: Arc<RwLock<Vec<B256>>>,
+}
 
 /// A state with the changes made to it so far.
 #[derive(Clone, Debug)]
@@ -25,6 +28,8 @@ pub struct Draft {
     pub(crate) changes: Vec<Change>,
     /// Records the EIP-7928 access list, if a block has asked for one.
     pub(crate) accesses: BalState,
+    /// Set while storage is only overwritten, which spares a fork three requests for each block.
+    pub(crate) overwrites: bool,
     hashes: BlockHashes,
     overridden_hashes: BTreeMap<u64, B256>,
 }
@@ -32,18 +37,34 @@ pub struct Draft {
 impl Draft {
     pub(crate) fn new(state: State, hashes: BlockHashes) -> Self {
         let (changes, overridden_hashes) = Default::default();
-        Self { state, changes, accesses: BalState::new(), hashes, overridden_hashes }
+        Self {
+            state,
+            changes,
+            accesses: BalState::new(),
+            overwrites: false,
+            hashes,
+            overridden_hashes,
+        }
+    }
+
+    /// The same world, with no record of how it came about.
+    pub(crate) fn restart(&self) -> Self {
+        let overridden_hashes = self.overridden_hashes.clone();
+        Self { overridden_hashes, ..Self::new(self.state.clone(), self.hashes.clone()) }
     }
 
     /// The change that `account` makes, if it makes one.
     fn change(&self, address: Address, account: &Account) -> Option<Change> {
-        let old = self.state.account(address);
+        // The EVM has read it, so this read does not fail.
+        let old = self.state.account(address).ok().flatten();
+        let old = old.as_ref();
         let emptied = AccountInfo::default();
         let destroyed = account.is_selfdestructed();
         let info = if destroyed { &emptied } else { &account.info };
-        let wipe = old.is_some() && (destroyed || account.is_created());
+        let wipe =
+            (old.is_some() || self.state.remote().is_some()) && (destroyed || account.is_created());
 
-        let kept_code = old.filter(|_| !wipe).map_or(KECCAK256_EMPTY, |old| old.code_hash());
+        let kept_code = old.filter(|_| !wipe).map_or(KECCAK256_EMPTY, |old| old.code_hash);
         let sets_code = info.code_hash != kept_code;
         let code = info.code.as_ref().filter(|_| sets_code).map(Bytecode::original_bytes);
         let storage: Vec<_> = account
@@ -74,45 +95,46 @@ impl DatabaseCommit for Draft {
 }
 
 impl DatabaseRef for Draft {
-    type Error = Infallible;
+    type Error = StateError;
 
-    fn basic_ref(&self, address: Address) -> Result<Option<AccountInfo>, Infallible> {
-        Ok(self.state.account(address).map(|account| {
-            AccountInfo::new(account.balance, account.nonce, account.code_hash(), account.code())
-        }))
+    fn basic_ref(&self, address: Address) -> Result<Option<AccountInfo>, StateError> {
+        self.state.account(address)
     }
 
     /// Every account comes with its code, so the only hash ever asked for is that of no code.
-    fn code_by_hash_ref(&self, _: B256) -> Result<Bytecode, Infallible> {
+    fn code_by_hash_ref(&self, _: B256) -> Result<Bytecode, StateError> {
         Ok(Bytecode::default())
     }
 
-    fn storage_ref(&self, address: Address, key: U256) -> Result<U256, Infallible> {
-        Ok(self.state.storage(address, key))
+    fn storage_ref(&self, address: Address, key: U256) -> Result<U256, StateError> {
+        // No timestamp or hash has this value, so the write counts as a change.
+        if self.overwrites { Ok(U256::MAX) } else { self.state.storage(address, key) }
     }
 
-    fn block_hash_ref(&self, number: u64) -> Result<B256, Infallible> {
-        let mined = || self.hashes.read().get(usize::try_from(number).ok()?).copied();
-        Ok(self.overridden_hashes.get(&number).copied().or_else(mined).unwrap_or_default())
+    fn block_hash_ref(&self, number: u64) -> Result<B256, StateError> {
+        let BlockHashes { first, list } = &self.hashes;
+        let mined = || list.read().get(usize::try_from(number.checked_sub(*first)?).ok()?).copied();
+        let known = self.overridden_hashes.get(&number).copied().or_else(mined);
+        known.map_or_else(|| self.state.base.block_hash(number), Ok)
     }
 }
 
 impl Database for Draft {
-    type Error = Infallible;
+    type Error = StateError;
 
-    fn basic(&mut self, address: Address) -> Result<Option<AccountInfo>, Infallible> {
+    fn basic(&mut self, address: Address) -> Result<Option<AccountInfo>, StateError> {
         self.basic_ref(address)
     }
 
-    fn code_by_hash(&mut self, hash: B256) -> Result<Bytecode, Infallible> {
+    fn code_by_hash(&mut self, hash: B256) -> Result<Bytecode, StateError> {
         self.code_by_hash_ref(hash)
     }
 
-    fn storage(&mut self, address: Address, key: U256) -> Result<U256, Infallible> {
+    fn storage(&mut self, address: Address, key: U256) -> Result<U256, StateError> {
         self.storage_ref(address, key)
     }
 
-    fn block_hash(&mut self, number: u64) -> Result<B256, Infallible> {
+    fn block_hash(&mut self, number: u64) -> Result<B256, StateError> {
         self.block_hash_ref(number)
     }
 }

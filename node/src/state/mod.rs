@@ -1,6 +1,8 @@
 //! The world state: immutable, and as cheap to copy as a pointer.
 
+mod base;
 mod draft;
+mod proof;
 mod trie;
 
 use std::sync::Arc;
@@ -9,29 +11,41 @@ use alloy_primitives::{Address, B256, Bytes, KECCAK256_EMPTY, U256, keccak256};
 use alloy_rlp::{RlpDecodable, RlpEncodable};
 use alloy_trie::TrieAccount;
 use revm::bytecode::Bytecode;
+use revm::state::AccountInfo;
 
+use self::base::Base;
+pub use self::base::StateError;
 pub use self::draft::{BlockHashes, Draft};
 use self::trie::{Trie, Value};
+use crate::fork::Remote;
 
 #[derive(Clone, Debug, Default)]
-pub struct State(Trie<Arc<Account>>);
+pub struct State {
+    /// On a fork, only what has changed, with zeros that hide what is beneath.
+    accounts: Trie<Arc<Account>>,
+    base: Base,
+    /// In place of that of the rules. It lives here, so that a block is traced with the id that it had.
+    pub chain_id: Option<u64>,
+}
 
 #[derive(Clone, Debug, Default)]
-pub struct Account {
-    pub nonce: u64,
-    pub balance: U256,
+struct Account {
+    nonce: u64,
+    balance: U256,
     code: Option<Arc<Code>>,
     storage: Trie<U256>,
+    inherits_code: bool,
+    inherits_storage: bool,
 }
 
 #[derive(Debug)]
-struct Code {
-    hash: B256,
-    analysed: Bytecode,
+pub struct Code {
+    pub hash: B256,
+    pub analysed: Bytecode,
 }
 
 /// What became of one account. The journal stores these.
-#[derive(Clone, Debug, RlpEncodable, RlpDecodable)]
+#[derive(Clone, Debug, Default, RlpEncodable, RlpDecodable)]
 pub struct Change {
     pub address: Address,
     /// The account loses its code and storage first.
@@ -50,64 +64,116 @@ pub struct Slot {
 }
 
 impl State {
+    pub fn forked(remote: Remote) -> Self {
+        Self { base: Base::Fork { remote: remote.into(), waits: true }, ..Self::default() }
+    }
+
+    /// A state that refuses every read.
+    pub fn lost() -> Self {
+        Self { base: Base::Lost, ..Self::default() }
+    }
+
+    pub fn is_lost(&self) -> bool {
+        matches!(self.base, Base::Lost)
+    }
+
+    pub fn remote(&self) -> Option<&Arc<Remote>> {
+        if let Base::Fork { remote, .. } = &self.base { Some(remote) } else { None }
+    }
+
+    /// From now on, a read that would need the upstream fails with [`StateError::WouldWait`].
+    pub fn never_wait(&mut self) {
+        if let Base::Fork { waits, .. } = &mut self.base {
+            *waits = false;
+        }
+    }
+
+    /// On a fork, it covers only what has changed.
     pub fn root(&self) -> B256 {
-        self.0.root()
+        self.accounts.root()
     }
 
-    pub fn account(&self, address: Address) -> Option<&Account> {
-        self.0.get(&keccak256(address)).map(Arc::as_ref)
+    fn local(&self, address: Address) -> Option<&Account> {
+        self.accounts.get(&keccak256(address)).map(Arc::as_ref)
     }
 
-    pub fn nonce(&self, address: Address) -> u64 {
-        self.account(address).map_or(0, |account| account.nonce)
+    /// It comes with its code.
+    pub fn account(&self, address: Address) -> Result<Option<AccountInfo>, StateError> {
+        let Some(account) = self.local(address) else { return self.base.account(address) };
+        let mut info = match &account.code {
+            Some(code) => AccountInfo::new(U256::ZERO, 0, code.hash, code.analysed.clone()),
+            None if account.inherits_code => self.base.account(address)?.unwrap_or_default(),
+            None => AccountInfo::default(),
+        };
+        (info.nonce, info.balance) = (account.nonce, account.balance);
+        Ok((!info.is_empty() || !account.storage.is_empty()).then_some(info))
     }
 
-    pub fn balance(&self, address: Address) -> U256 {
-        self.account(address).map_or(U256::ZERO, |account| account.balance)
+    fn funds(&self, address: Address) -> Result<(u64, U256), StateError> {
+        Ok(match self.local(address) {
+            Some(account) => (account.nonce, account.balance),
+            None => self
+                .base
+                .account(address)?
+                .map(|info| (info.nonce, info.balance))
+                .unwrap_or_default(),
+        })
     }
 
-    pub fn code(&self, address: Address) -> Bytes {
-        self.account(address).map(|account| account.code().original_bytes()).unwrap_or_default()
+    pub fn nonce(&self, address: Address) -> Result<u64, StateError> {
+        Ok(self.funds(address)?.0)
     }
 
-    pub fn storage(&self, address: Address, key: U256) -> U256 {
-        let value = self.account(address).and_then(|account| account.storage.get(&slot_path(key)));
-        value.copied().unwrap_or_default()
+    pub fn balance(&self, address: Address) -> Result<U256, StateError> {
+        Ok(self.funds(address)?.1)
+    }
+
+    pub fn code(&self, address: Address) -> Result<Bytes, StateError> {
+        let code = self.account(address)?.and_then(|info| info.code);
+        Ok(code.map(|code| code.original_bytes()).unwrap_or_default())
+    }
+
+    pub fn storage(&self, address: Address, key: U256) -> Result<U256, StateError> {
+        let account = self.local(address);
+        match account.and_then(|account| account.storage.get(&slot_path(key))) {
+            Some(&value) => Ok(value),
+            None if account.is_some_and(|account| !account.inherits_storage) => Ok(U256::ZERO),
+            None => self.base.storage(address, key),
+        }
     }
 
     /// The change that leaves an account as it is, for the caller to alter.
-    pub fn unchanged(&self, address: Address) -> Change {
-        Change {
-            address,
-            wipe: false,
-            nonce: self.nonce(address),
-            balance: self.balance(address),
-            sets_code: false,
-            code: Bytes::new(),
-            storage: Vec::new(),
-        }
+    pub fn unchanged(&self, address: Address) -> Result<Change, StateError> {
+        let (nonce, balance) = self.funds(address)?;
+        Ok(Change { address, nonce, balance, ..Change::default() })
     }
 
     pub fn apply(&mut self, change: &Change) {
-        let path = keccak256(change.address);
-        let kept = self.0.get(&path).filter(|_| !change.wipe);
-        let mut account = kept.map(|account| Account::clone(account)).unwrap_or_default();
+        let (path, is_fork) = (keccak256(change.address), self.remote().is_some());
+        let mut account = match self.accounts.get(&path) {
+            _ if change.wipe => Account::default(),
+            Some(kept) => Account::clone(kept),
+            None => {
+                Account { inherits_code: is_fork, inherits_storage: is_fork, ..Account::default() }
+            }
+        };
         account.nonce = change.nonce;
         account.balance = change.balance;
         if change.sets_code {
+            account.inherits_code = false;
             account.code = (!change.code.is_empty()).then(|| Arc::new(Code::new(&change.code)));
         }
         for slot in &change.storage {
-            if slot.value.is_zero() {
+            if slot.value.is_zero() && !account.inherits_storage {
                 account.storage.remove(&slot_path(slot.key));
             } else {
                 account.storage.insert(slot_path(slot.key), slot.value);
             }
         }
-        if account.is_empty() {
-            self.0.remove(&path);
+        if account.is_empty() && !is_fork {
+            self.accounts.remove(&path);
         } else {
-            self.0.insert(path, Arc::new(account));
+            self.accounts.insert(path, Arc::new(account));
         }
     }
 }
@@ -119,14 +185,6 @@ impl Change {
 }
 
 impl Account {
-    pub fn code(&self) -> Bytecode {
-        self.code.as_ref().map(|code| code.analysed.clone()).unwrap_or_default()
-    }
-
-    pub fn code_hash(&self) -> B256 {
-        self.code.as_ref().map_or(KECCAK256_EMPTY, |code| code.hash)
-    }
-
     /// EIP-161's test, except that storage keeps an account alive: a test may set the storage of
     /// an address before its code.
     fn is_empty(&self) -> bool {
@@ -135,7 +193,7 @@ impl Account {
 }
 
 impl Code {
-    fn new(bytes: &Bytes) -> Self {
+    pub fn new(bytes: &Bytes) -> Self {
         // Bytes that only start like an EIP-7702 delegation are plain code, which halts at once.
         let analysed = Bytecode::new_raw_checked(bytes.clone())
             .unwrap_or_else(|_| Bytecode::new_legacy(bytes.clone()));
@@ -155,7 +213,7 @@ impl Value for Arc<Account> {
             nonce: self.nonce,
             balance: self.balance,
             storage_root: self.storage.root(),
-            code_hash: self.code_hash(),
+            code_hash: self.code.as_ref().map_or(KECCAK256_EMPTY, |code| code.hash),
         })
     }
 }

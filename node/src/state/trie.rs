@@ -5,7 +5,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use alloy_primitives::B256;
+use alloy_primitives::{B256, Bytes};
 use alloy_trie::nodes::{BranchNodeRef, ExtensionNodeRef, LeafNodeRef, RlpNode};
 use alloy_trie::{EMPTY_ROOT_HASH, Nibbles, TrieMask};
 
@@ -75,6 +75,24 @@ impl<V: Value> Trie<V> {
         }
     }
 
+    /// The nodes on the way to `key`, or to where it would be. Short ones are inside their parents.
+    pub fn proof(&self, key: &B256) -> Vec<Bytes> {
+        let (mut proof, mut next, mut start) = (Vec::new(), self.0.as_ref(), 0);
+        while let Some(node) = next.take() {
+            let above = proof.len();
+            node.encode(start.into(), |rlp| proof.insert(above, Bytes::copy_from_slice(rlp)));
+            let Kind::Branch { depth, mask, children } = &node.kind else { break };
+            if (start..*depth).any(|i| nibble(key, i) != nibble(&node.key, i)) {
+                proof.pop();
+                break;
+            }
+            next = position(*mask, nibble(key, *depth)).ok().map(|at| &children[at]);
+            start = depth + 1;
+        }
+        proof.retain(|node| node.len() >= 32);
+        proof
+    }
+
     pub fn root(&self) -> B256 {
         self.0.as_ref().map_or(EMPTY_ROOT_HASH, |root| {
             root.reference(0).as_hash().expect("a root holds a whole key, too long to be inlined")
@@ -128,28 +146,32 @@ impl<V: Value> Node<V> {
 
     /// `start` is the number of nibbles that the ancestors cover.
     fn reference(&self, start: usize) -> &RlpNode {
-        self.reference.get_or_init(|| {
-            let path = Nibbles::unpack(self.key);
-            let mut buffer = Vec::with_capacity(544);
-            match &self.kind {
-                Kind::Leaf(value) => {
-                    LeafNodeRef::new(&path.slice(start..), &value.rlp()).rlp(&mut buffer)
-                }
-                Kind::Branch { depth, mask, children } => {
-                    let depth = usize::from(*depth);
-                    let stack: Vec<_> = children
-                        .iter()
-                        .map(|child| child.reference(depth + 1).to_owned())
-                        .collect();
-                    let branch = BranchNodeRef::new(&stack, TrieMask::new(*mask)).rlp(&mut buffer);
-                    if depth == start {
-                        return branch;
-                    }
-                    buffer.clear();
-                    ExtensionNodeRef::new(&path.slice(start..depth), &branch).rlp(&mut buffer)
-                }
+        self.reference.get_or_init(|| self.encode(start, |_| {}))
+    }
+
+    /// Gives `seen` the node's RLP, and then that of the extension above it, if there is one.
+    fn encode(&self, start: usize, mut seen: impl FnMut(&[u8])) -> RlpNode {
+        let path = Nibbles::unpack(self.key);
+        let mut buffer = Vec::with_capacity(544);
+        let (node, from) = match &self.kind {
+            Kind::Leaf(value) => {
+                (LeafNodeRef::new(&path.slice(start..), &value.rlp()).rlp(&mut buffer), start)
             }
-        })
+            Kind::Branch { depth, mask, children } => {
+                let depth = usize::from(*depth);
+                let stack: Vec<_> =
+                    children.iter().map(|child| child.reference(depth + 1).to_owned()).collect();
+                (BranchNodeRef::new(&stack, TrieMask::new(*mask)).rlp(&mut buffer), depth)
+            }
+        };
+        seen(&buffer);
+        if from == start {
+            return node;
+        }
+        buffer.clear();
+        let extension = ExtensionNodeRef::new(&path.slice(start..from), &node).rlp(&mut buffer);
+        seen(&buffer);
+        extension
     }
 }
 
@@ -174,6 +196,7 @@ mod tests {
     use std::collections::BTreeMap;
 
     use alloy_primitives::{U256, keccak256};
+    use alloy_trie::proof::verify_proof;
     use alloy_trie::root::storage_root;
 
     use super::*;
@@ -198,6 +221,16 @@ mod tests {
             // Some versions are hashed at once, and the others after their successors.
             if dice[5] < 128 {
                 assert_eq!(trie.root(), storage_root(model.clone()));
+            }
+            if !model.is_empty() && step % 10 == 0 {
+                let value = model.get(&key).map(Value::rlp);
+                verify_proof(
+                    storage_root(model.clone()),
+                    Nibbles::unpack(key),
+                    value,
+                    &trie.proof(&key),
+                )
+                .unwrap();
             }
             versions.push((trie.clone(), storage_root(model.clone())));
         }

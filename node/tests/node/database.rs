@@ -94,7 +94,7 @@ fn a_file_that_does_not_fit_is_refused_and_left_alone() {
     let files = [
         (b"my notes".to_vec(), "not an extfield database"),
         (altered(71), "not an extfield database"),
-        (altered(63), "format version 2"),
+        (altered(63), "format version 3"),
         (altered(good.len() - 100), "damaged"),
         (good[..good.len() / 2].to_vec(), "damaged"),
     ];

@@ -29,7 +29,7 @@ fn logs_are_found_by_range_hash_address_and_topic() {
     assert_eq!(find(json!({})), [second, third]);
     assert_eq!(find(json!({ "fromBlock": "0x0", "address": a })), [first, third]);
     assert_eq!(
-        find(json!({ "fromBlock": "earliest", "toBlock": "0xffffffff", "topics": [word(1)] })),
+        find(json!({ "fromBlock": "earliest", "toBlock": "0x4", "topics": [word(1)] })),
         [first, second]
     );
     assert_eq!(find(json!({ "blockHash": dev.block("0x3")["hash"] })), [first]);

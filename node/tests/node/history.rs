@@ -1,5 +1,7 @@
 //! Headers, past state, snapshots and dumps.
 
+use std::collections::BTreeSet;
+
 use alloy_consensus::proofs::{calculate_receipt_root, calculate_transaction_root};
 use alloy_eips::eip7928::EMPTY_BLOCK_ACCESS_LIST_HASH;
 use alloy_primitives::{Address, B256, Bytes, U64, U256, address, hex, keccak256};
@@ -43,8 +45,16 @@ fn headers_hold_the_roots_that_the_served_data_gives() {
         assert_eq!(header.receipts_root, calculate_receipt_root(&receipts));
 
         let others = [store, Address::ZERO, address!("4e59b44847b379578588920ca78fbf26c0b4956c")];
-        let accounts = (0..10).map(account).chain(others).map(|address| {
-            let slots = (address == store).then_some((B256::ZERO, U256::from(6)));
+        let config = dev.ask("eth_config", json!([]))["current"]["systemContracts"].take();
+        let system = config.as_object().unwrap().values().map(|it| it.as_str().unwrap().parse().unwrap());
+        let system = system.filter(|&address| !dev.client.code(address).unwrap().is_empty());
+        // The system contracts write at a block's number and at its time, in rings of 8,191.
+        let heights = 0..=header.number;
+        let times = heights.clone().map(|height| number(&dev.block(format!("{height:#x}"))["timestamp"]) % 8_191);
+        let keys = BTreeSet::from_iter(times.chain(heights).map(|key| B256::from(U256::from(key))));
+        let accounts = (0..10).map(account).chain(others).chain(system).map(|address| {
+            let read = |&key| (key, dev.client.request::<U256>("eth_getStorageAt", json!([address, key])).unwrap());
+            let slots = keys.iter().map(read).filter(|(_, value)| !value.is_zero());
             let account = TrieAccount {
                 nonce: number(&dev.ask("eth_getTransactionCount", json!([address]))),
                 balance: dev.balance(address, "latest"),
@@ -133,7 +143,7 @@ fn a_dump_carries_the_whole_chain_and_a_bad_one_changes_nothing() {
     let dump: Bytes = source.client.request("anvil_dumpState", json!([])).unwrap();
 
     let forgotten = target.send(json!({ "to": account(1) }));
-    for (index, words) in [(0, "not made by"), (8, "version 2"), (dump.len() - 40, "damaged")] {
+    for (index, words) in [(0, "not made by"), (8, "version 3"), (dump.len() - 40, "damaged")] {
         let mut altered = dump.to_vec();
         altered[index] += 1;
         target.refuses("anvil_loadState", json!([Bytes::from(altered)]), -32602, words);

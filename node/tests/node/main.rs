@@ -9,6 +9,7 @@ mod history;
 mod pool;
 mod safety;
 mod stand_in;
+mod standard;
 mod traces;
 
 use alloy_primitives::{Address, B256, U64, U256};

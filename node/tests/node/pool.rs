@@ -49,7 +49,6 @@ fn what_can_never_be_mined_is_refused_when_sent() {
         (signed(|tx| tx.max_fee_per_gas = 1), "less than block base fee"),
         (signed(|tx| tx.max_priority_fee_per_gas = u128::MAX), "higher than max fee"),
         (signed(|tx| tx.nonce = u64::MAX), "nonce"),
-        (Bytes::from_static(&[3, 0xc0]), "no blobs"),
     ];
     for (raw, words) in cases {
         let code =
@@ -57,7 +56,7 @@ fn what_can_never_be_mined_is_refused_when_sent() {
         dev.refuses("eth_sendRawTransaction", json!([raw]), code, words);
     }
     let blob = json!([{ "to": account(1), "blobVersionedHashes": [contracts::word(1)] }]);
-    dev.refuses("eth_sendTransaction", blob, -32003, "no blobs");
+    dev.refuses("eth_sendTransaction", blob, -32003, "needs its blobs");
     dev.refuses(
         "eth_sendTransaction",
         json!([{ "from": Address::ZERO }]),
@@ -136,8 +135,16 @@ fn a_synchronous_send_waits_for_the_timed_block() {
     let dev = Dev::with(Config::new(rules(Hardfork::Osaka)).with_mining(timed));
     assert_eq!(dev.ask("eth_sendRawTransactionSync", json!([signed(|_| {})]))["status"], "0x1");
     dev.ask("evm_setIntervalMining", json!([0]));
-    let gapped = json!([signed(|tx| tx.nonce = 5), 30]);
-    let hash = dev.refuses("eth_sendRawTransactionSync", gapped, 4, "not mined").unwrap();
+    let refuses = |raw, code, words| {
+        dev.refuses("eth_sendRawTransactionSync", json!([raw, 30]), code, words).unwrap()
+    };
+    assert_eq!(refuses(signed(|tx| tx.nonce = 5), 6, "gap"), "0x1");
+    refuses(signed(|tx| (tx.nonce, tx.max_fee_per_gas) = (1, 1)), 5, "base fee");
+    assert_eq!(
+        dev.ask("txpool_contentFrom", json!([account(0)])),
+        json!({ "pending": {}, "queued": {} })
+    );
+    let hash = refuses(signed(|tx| tx.nonce = 1), 4, "not mined");
     assert_eq!(dev.ask("anvil_dropTransaction", json!([hash])), hash);
 }
 

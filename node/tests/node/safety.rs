@@ -89,7 +89,7 @@ fn each_limit_is_refused_by_name() {
         post.send_json(batch).unwrap().body_mut().read_json().unwrap()
     };
     assert_eq!(batch(1_000).as_array().unwrap().len(), 1_000);
-    assert!(batch(1_001)["error"]["message"].as_str().unwrap().contains("batch"));
+    assert_eq!(batch(1_001)["error"]["code"], -32005);
 }
 
 #[test]
@@ -121,16 +121,16 @@ fn the_deepest_call_stack_can_be_traced() {
 /// A panic would show as an internal error, or as a dropped connection.
 #[test]
 fn no_mix_of_odd_parameters_causes_an_internal_error() {
-    let manual = include_str!("../../../docs/node.md");
+    let (manual, _) = include_str!("../../../docs/node.md").split_once("not served |").unwrap();
     let is_method = |word: &&str| {
-        ["eth_", "evm_", "anvil_", "debug_"]
+        ["eth_", "evm_", "anvil_", "debug_", "trace_", "txpool_", "testing_"]
             .iter()
             .any(|prefix| word.starts_with(prefix) && word != prefix)
             && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
             && !word.ends_with("subscribe")
     };
     let methods: std::collections::BTreeSet<_> = manual.split('`').filter(is_method).collect();
-    assert!(methods.len() > 50);
+    assert!(methods.len() > 100);
 
     let (most, huge) = (format!("{:#x}", u64::MAX), U256::MAX);
     let odd = [

@@ -24,6 +24,8 @@ const BUFFER_VALUES: usize = 1 << 22;
 const TASK_VALUES: usize = 1 << 15;
 /// Eight tiles fill the lanes of Keccak all the way up to their roots.
 const TASK_TILES: usize = 8;
+/// The coefficients of so many tiles take 16 KiB.
+const STRETCH: usize = 16;
 
 /// How many cosets are encoded at once.
 pub(crate) fn coset_buffers(oracle: &Oracle, threads: usize) -> usize {
@@ -195,13 +197,16 @@ impl Code {
                 .collect()
         };
         let powers: Vec<Vec<Factor>> = tiles.iter().map(powers).collect();
-        // A column serves every tile while it is in cache.
+        // A stretch of a column serves every tile while it is in the first cache.
         let stride = tiles.len() * TILE_ROWS;
         let mut remainders = vec![0; width * stride];
         let columns = remainders.par_chunks_mut(stride.max(1)).enumerate();
         columns.filter(|&(column, _)| !self.zero[column]).for_each(|(column, out)| {
-            for (out, powers) in out.chunks_mut(TILE_ROWS).zip(&powers) {
-                self.isa.combine(modulus, &mut out[..len], self.column(column), len, powers);
+            for (index, stretch) in self.column(column).chunks(STRETCH * len).enumerate() {
+                for (out, powers) in out.chunks_mut(TILE_ROWS).zip(&powers) {
+                    let powers = &powers[STRETCH * index..][..stretch.len() / len];
+                    self.isa.combine(modulus, &mut out[..len], stretch, len, powers);
+                }
             }
         });
         let encode = |(i, &index): (usize, &usize)| {

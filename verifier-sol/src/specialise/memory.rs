@@ -203,7 +203,9 @@ mod tests {
         };
         let lines = folder.files().flat_map(|file| file.contents_utf8().unwrap().lines());
         let own = lines.filter(numbered).map(String::from);
-        own.chain(folder.dirs().flat_map(numbered_accesses)).collect()
+        // These contracts are no part of a verifier.
+        let shared = folder.dirs().filter(|folder| !folder.path().ends_with("signatures"));
+        own.chain(shared.flat_map(numbered_accesses)).collect()
     }
 
     #[test]

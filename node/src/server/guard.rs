@@ -8,10 +8,11 @@ use std::net::IpAddr;
 
 use http::header::{CONTENT_TYPE, HOST, ORIGIN};
 use http::uri::Authority;
-use http::{HeaderValue, Method, Request, StatusCode};
-use jsonrpsee::server::{HttpBody, HttpResponse};
+use http::{HeaderValue, Method, Request, Response, StatusCode};
 use tower_http::cors::{AllowOrigin, CorsLayer};
 use tower_http::validate_request::ValidateRequest;
+
+use super::http::{Body, plain};
 
 /// The host names and origins that the user has allowed.
 #[derive(Clone, Default)]
@@ -45,9 +46,9 @@ impl Guard {
 }
 
 impl<B> ValidateRequest<B> for Guard {
-    type ResponseBody = HttpBody;
+    type ResponseBody = Body;
 
-    fn validate(&mut self, request: &mut Request<B>) -> Result<(), HttpResponse> {
+    fn validate(&mut self, request: &mut Request<B>) -> Result<(), Response<Body>> {
         let headers = request.headers();
         let host = match headers.get(HOST) {
             Some(host) => Authority::try_from(host.as_bytes()).ok(),
@@ -61,9 +62,7 @@ impl<B> ValidateRequest<B> for Guard {
         } else {
             return Ok(());
         };
-        let mut response = HttpResponse::new(HttpBody::from(refusal));
-        *response.status_mut() = StatusCode::FORBIDDEN;
-        Err(response)
+        Err(plain(StatusCode::FORBIDDEN, refusal))
     }
 }
 

@@ -1,0 +1,228 @@
+//! Anvil's state file: JSON with the last state, and with blocks and receipts.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io::{self, Read, Write};
+use std::sync::Arc;
+
+use alloy_consensus::{Header, ReceiptEnvelope, Transaction as _, TxEnvelope};
+use alloy_primitives::{Address, B256, Bytes, U64, U256};
+use flate2::read::GzDecoder;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::block::Included;
+use super::history::Entry;
+use super::origin::Allocation;
+use super::{Block, Chain};
+use crate::error::{ChainError, Result, within};
+use crate::limits;
+use crate::state::Change;
+
+#[derive(Deserialize)]
+struct File {
+    accounts: BTreeMap<Address, Allocation>,
+    best_block_number: Option<U64>,
+    #[serde(default)]
+    blocks: Vec<FileBlock>,
+    #[serde(default)]
+    transactions: Vec<Outcome>,
+}
+
+#[derive(Deserialize)]
+struct FileBlock {
+    header: Header,
+    transactions: Vec<FileTransaction>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "an Ethereum transaction")]
+enum FileTransaction {
+    Wrapped { transaction: TxEnvelope },
+    Plain(TxEnvelope),
+}
+
+#[derive(Deserialize)]
+struct Outcome {
+    info: Info,
+    receipt: ReceiptEnvelope,
+    block_hash: B256,
+}
+
+#[derive(Deserialize)]
+struct Info {
+    transaction_index: usize,
+    from: Address,
+}
+
+/// Whether the bytes are JSON, or gzipped as `anvil_dumpState` gives them.
+pub fn is_one(bytes: &[u8]) -> bool {
+    bytes.starts_with(&[0x1f, 0x8b]) || without_mark(bytes).trim_ascii_start().starts_with(b"{")
+}
+
+fn without_mark(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
+
+/// The file's accounts, and its blocks that lead to the best one, oldest first.
+fn decode(bytes: &[u8]) -> Result<(Vec<Change>, Vec<Block>), String> {
+    let mut unpacked = Vec::new();
+    let json = if bytes.starts_with(&[0x1f, 0x8b]) {
+        GzDecoder::new(bytes)
+            .take(limits::UNPACKED_BYTES + 1)
+            .read_to_end(&mut unpacked)
+            .map_err(|e| e.to_string())?;
+        within("its unpacked size in bytes", unpacked.len() as u64, limits::UNPACKED_BYTES)
+            .map_err(|e| e.to_string())?;
+        &unpacked
+    } else {
+        without_mark(bytes)
+    };
+    let file: File = serde_json::from_slice(json).map_err(|error| error.to_string())?;
+    let outcomes =
+        file.transactions.into_iter().map(|it| ((it.block_hash, it.info.transaction_index), it));
+    let mut outcomes = HashMap::<_, _>::from_iter(outcomes);
+
+    // Each start of Anvil adds a genesis block, so the file may have blocks that lead nowhere.
+    let hashed =
+        Vec::from_iter(file.blocks.into_iter().map(|block| (block.header.hash_slow(), block)));
+    let best = hashed
+        .iter()
+        .filter(|(_, block)| Some(U64::from(block.header.number)) == file.best_block_number);
+    let mut next = best.max_by_key(|(_, block)| block.header.timestamp).map(|(hash, _)| *hash);
+    let (mut by_hash, mut blocks) = (HashMap::<_, _>::from_iter(hashed), Vec::new());
+    while let Some((hash, FileBlock { header, transactions })) =
+        next.and_then(|hash| by_hash.remove_entry(&hash))
+    {
+        let include = |(index, transaction)| {
+            let (FileTransaction::Wrapped { transaction: envelope }
+            | FileTransaction::Plain(envelope)) = transaction;
+            let missing =
+                || format!("transaction {index} of block {} has no receipt", header.number);
+            let Outcome { info, receipt, .. } =
+                outcomes.remove(&(hash, index)).ok_or_else(missing)?;
+            Ok(Included {
+                sender: info.from,
+                envelope: super::block::without_blobs(envelope),
+                receipt,
+            })
+        };
+        let transactions =
+            transactions.into_iter().enumerate().map(include).collect::<Result<_, String>>()?;
+        next = Some(header.parent_hash);
+        blocks.push(Block { hash, header, transactions, changes: Vec::new() });
+    }
+    blocks.reverse();
+    Ok((file.accounts.iter().map(|(&address, account)| account.change(address)).collect(), blocks))
+}
+
+/// The journal after a load. As in Anvil, the file's accounts go on top of those that there are.
+pub fn merge(journal: &[Entry], bytes: &[u8]) -> Result<Vec<Entry>> {
+    let refuse = |why: String| ChainError::invalid(format!("cannot load Anvil's state: {why}"));
+    let (accounts, mut blocks) = decode(bytes).map_err(refuse)?;
+    let mut entries = Vec::new();
+    if let Some(fork @ Entry::Fork(pinned)) = journal.first() {
+        blocks.retain(|block| block.number() > pinned.number());
+        if blocks.first().is_some_and(|block| block.header.parent_hash != pinned.hash) {
+            return Err(refuse(format!(
+                "its blocks do not follow the fork's block {}",
+                pinned.number()
+            )));
+        }
+        entries.push(fork.clone());
+    }
+    let Some(mut last) = blocks.pop() else {
+        let edits = accounts.into_iter().map(|change| Entry::Edit(change.into()));
+        return Ok(journal.iter().cloned().chain(edits).collect());
+    };
+    last.changes = journal.iter().flat_map(Entry::changes).cloned().chain(accounts).collect();
+    entries.extend(blocks.into_iter().map(|block| Entry::Past(block.into())));
+    entries.push(Entry::Loaded(last.into()));
+    entries.extend(journal.iter().rfind(|entry| matches!(entry, Entry::ChainId(_))).cloned());
+    Ok(entries)
+}
+
+#[derive(Default, Serialize)]
+struct Record {
+    nonce: u64,
+    balance: U256,
+    code: Option<Bytes>,
+    storage: BTreeMap<B256, B256>,
+}
+
+#[derive(Serialize)]
+struct Written<B, T> {
+    block: revm::context::BlockEnv,
+    best_block_number: u64,
+    accounts: BTreeMap<Address, Record>,
+    blocks: B,
+    transactions: T,
+}
+
+/// An array whose items are made one at a time.
+struct Each<I>(I);
+
+impl<I: Iterator<Item = Value> + Clone> Serialize for Each<I> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.clone())
+    }
+}
+
+impl Chain {
+    /// On a fork, the file has only the accounts that have changed.
+    pub fn write_state(&self, out: &mut dyn Write) -> io::Result<()> {
+        let (journal, head) = {
+            let history = self.history.read();
+            (history.journal().to_vec(), history.head())
+        };
+        let mut accounts = BTreeMap::<Address, Record>::new();
+        for change in journal.iter().flat_map(Entry::changes) {
+            let record = accounts.entry(change.address).or_default();
+            if change.wipe {
+                record.storage.clear();
+            }
+            (record.nonce, record.balance) = (change.nonce, change.balance);
+            record.storage.extend(
+                change.storage.iter().map(|slot| (B256::from(slot.key), B256::from(slot.value))),
+            );
+        }
+        for (&address, record) in &mut accounts {
+            record.code = Some(head.state.code(address).map_err(io::Error::other)?);
+        }
+        let blocks = journal
+            .iter()
+            .filter(|entry| !matches!(entry, Entry::Fork(_)))
+            .filter_map(Entry::block);
+        let outcomes = blocks
+            .clone()
+            .flat_map(|block| (0..block.transactions.len()).map(|index| outcome(block, index)));
+        let file = Written {
+            block: self.rules.env(&head.block.header, &head.state).block_env,
+            best_block_number: head.block.number(),
+            accounts,
+            blocks: Each(blocks.map(|block| {
+                let transactions =
+                    Vec::from_iter(block.transactions.iter().map(|included| &included.envelope));
+                json!({ "header": block.header, "transactions": transactions, "ommers": [] })
+            })),
+            transactions: Each(outcomes),
+        };
+        Ok(serde_json::to_writer(out, &file)?)
+    }
+}
+
+fn outcome(block: &Arc<Block>, index: usize) -> Value {
+    let included = &block.transactions[index];
+    let info = json!({
+        "transaction_hash": included.hash(),
+        "transaction_index": index,
+        "from": included.sender,
+        "to": included.envelope.to(),
+        "contract_address": included.contract_address(),
+        "traces": [],
+        "exit": if included.receipt.is_success() { "Stop" } else { "Revert" },
+        "out": null,
+        "nonce": included.envelope.nonce(),
+        "gas_used": block.gas_used_by(index),
+    });
+    json!({ "info": info, "receipt": included.receipt, "block_hash": block.hash, "block_number": block.number() })
+}

@@ -1,0 +1,307 @@
+//! The node's flags, and the configuration that they give.
+
+use std::net::{IpAddr, Ipv4Addr};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use alloy_primitives::utils::parse_ether;
+use alloy_primitives::{U64, U256};
+use anyhow::{Context, anyhow};
+use clap::value_parser;
+use extfield_node::{
+    BLOCK_GAS, Config, ForkOptions, Genesis, Hardfork, Keys, Mining, Options, Rules,
+    STATE_FILE_BYTES, TIMESTAMP,
+};
+use extfield_precompiles::PrecompileSet;
+
+use super::state_file::StateFlags;
+use crate::failure::{Failure, Outcome};
+use crate::files;
+
+/// No transaction can pay for more code.
+const ENDLESS_CODE_BYTES: usize = 1 << 30;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The IP address to listen on. Whoever can reach it controls the chain
+    #[arg(long, default_value = "127.0.0.1", value_parser = host)]
+    host: IpAddr,
+    /// The port for HTTP and WebSocket; 0 picks a free one
+    #[arg(long, short, default_value_t = 8545)]
+    port: u16,
+    /// The chain id [default: 31337, or that of the forked chain]
+    #[arg(long, value_parser = value_parser!(u64).range(1..1 << 53))]
+    chain_id: Option<u64>,
+    #[arg(long, default_value_t, help = Hardfork::choices(|_| true))]
+    hardfork: Hardfork,
+    /// all, eip, published, none, or a TOML file of operations and prices [default: what the --db
+    /// file was made with, or else all]
+    #[arg(long, value_name = "NAME|FILE")]
+    precompiles: Option<String>,
+    /// The limit on a contract's code [default: the fork's]
+    #[arg(long, value_name = "BYTES")]
+    code_size_limit: Option<usize>,
+    /// Let contracts be of any size
+    #[arg(long, conflicts_with = "code_size_limit")]
+    disable_code_size_limit: bool,
+    /// The block gas limit [default: 60000000, from Amsterdam on 200000000]
+    #[arg(long, value_name = "GAS", value_parser = value_parser!(u64).range(21_000..=BLOCK_GAS))]
+    gas_limit: Option<u64>,
+    /// Give a block ten billion gas
+    #[arg(long, conflicts_with = "gas_limit")]
+    disable_block_gas_limit: bool,
+    /// Mine a block at this interval, and not for each transaction
+    #[arg(long, short, value_name = "SECONDS", value_parser = interval, alias = "blockTime")]
+    block_time: Option<Duration>,
+    /// Mine only when asked, by evm_mine or anvil_mine
+    #[arg(long, conflicts_with = "block_time", alias = "no-mine")]
+    no_mining: bool,
+    /// Keep the chain in this file, and resume it from there
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["state", "load_state"])]
+    db: Option<PathBuf>,
+    /// Serve Solidity stand-ins for the precompiles from eth_getCode, for forge and cast run
+    #[arg(long)]
+    stand_ins: bool,
+    /// Print the stand-ins' Solidity, for forge's vm.etch, and exit
+    #[arg(long, exclusive = true)]
+    pub print_stand_ins: bool,
+    /// Also answer under these host names; * for any
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    allow_host: Vec<String>,
+    /// Answer web pages of these origins, such as http://localhost:3000; * for any
+    #[arg(long, value_name = "ORIGIN", value_delimiter = ',')]
+    allow_origin: Vec<String>,
+    /// Print nothing but warnings and errors
+    #[arg(long, short, visible_alias = "silent")]
+    pub quiet: bool,
+    /// Do not print contracts' console.log
+    #[arg(long, alias = "no-console-log")]
+    disable_console_log: bool,
+    /// Start the client version with "anvil", as Hardhat's helpers require, and follow Anvil where it
+    /// departs from the specification
+    #[arg(long)]
+    anvil_compatible: bool,
+    /// Flags of Anvil's that ask for what always holds here.
+    #[arg(long = "steps-tracing", hide = true, action = clap::ArgAction::Count,
+        aliases = ["tracing", "enable-tx-gas-limit", "tx-gas-limit", "no-rate-limit", "no-rpc-rate-limit"])]
+    always: u8,
+    #[command(flatten)]
+    genesis: GenesisFlags,
+    #[command(flatten)]
+    pub state: StateFlags,
+    #[command(flatten)]
+    fork: ForkFlags,
+}
+
+fn host(text: &str) -> Result<IpAddr, String> {
+    if text.eq_ignore_ascii_case("localhost") {
+        return Ok(Ipv4Addr::LOCALHOST.into());
+    }
+    text.parse().map_err(|_| "expected an IP address, or localhost".to_owned())
+}
+
+fn ether(text: &str) -> Result<U256, &'static str> {
+    parse_ether(text)
+        .ok()
+        .filter(|_| !text.starts_with('-'))
+        .ok_or("expected an amount of ether, such as 100")
+}
+
+pub fn interval(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().filter(|&seconds| seconds >= 0.001);
+    seconds
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or_else(|| "expected a number of seconds, 0.001 at least".to_owned())
+}
+
+impl Args {
+    pub fn set_name(&self) -> &str {
+        self.precompiles.as_deref().unwrap_or("all")
+    }
+
+    pub fn options(&self) -> Outcome<Options> {
+        let options = self.genesis.options()?;
+        let gas_limit =
+            options.genesis.gas_limit.map(|gas| gas.to::<u64>().clamp(21_000, BLOCK_GAS));
+        Ok(Options {
+            chain_id: self.chain_id.or(options.genesis.chain_id()),
+            gas_limit: self
+                .disable_block_gas_limit
+                .then_some(BLOCK_GAS)
+                .or(self.gas_limit)
+                .or(gas_limit),
+            console_log: !self.disable_console_log && !self.quiet,
+            anvil_compatible: self.anvil_compatible,
+            fork: self.fork.options()?,
+            ..options
+        })
+    }
+
+    pub fn rules(&self, options: &Options) -> Outcome<Rules> {
+        let set = PrecompileSet::load(self.set_name()).map_err(Failure::input)?;
+        let code_bytes =
+            self.disable_code_size_limit.then_some(ENDLESS_CODE_BYTES).or(self.code_size_limit);
+        let rules =
+            options.chain_id.into_iter().fold(Rules::new(self.hardfork, set), Rules::with_chain_id);
+        let rules = options.gas_limit.into_iter().fold(rules, Rules::with_gas_limit);
+        Ok(code_bytes.into_iter().fold(rules, Rules::with_code_size_limit))
+    }
+
+    pub fn config(&self, rules: Rules, options: Options) -> Config {
+        let mining = match self.block_time {
+            Some(interval) => Mining::Timed(interval),
+            None if self.no_mining => Mining::Manual,
+            None => Mining::Auto,
+        };
+        let mut config = Config::new(rules)
+            .with_options(options)
+            .with_address((self.host, self.port).into())
+            .with_mining(mining)
+            .with_stand_ins(self.stand_ins);
+        config = self.allow_host.iter().fold(config, Config::allow_host);
+        config = self.allow_origin.iter().fold(config, Config::allow_origin);
+        match (&self.db, &self.precompiles) {
+            (Some(path), Some(_)) => config.with_database(path),
+            (Some(path), None) => config.with_database_and_its_precompiles(path),
+            (None, _) => config,
+        }
+    }
+
+    pub fn warn(&self) {
+        if !self.host.is_loopback() {
+            let host = self.host;
+            eprintln!("warning: {host} is not loopback: whoever can reach it controls the chain");
+        }
+        if self.allow_origin.iter().any(|origin| origin == "*") {
+            eprintln!("warning: any web page that you open can control the chain");
+        }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Accounts and genesis")]
+struct GenesisFlags {
+    /// The number of funded accounts [default: 10]
+    #[arg(long, short, value_name = "N", value_parser = value_parser!(u32).range(..=10_000))]
+    accounts: Option<u32>,
+    /// Their balance [default: 10000]
+    #[arg(long, value_name = "ETHER", value_parser = ether)]
+    balance: Option<U256>,
+    /// The BIP-39 phrase that they come from [default: the public one of Anvil and Hardhat]
+    #[arg(long, short, value_name = "PHRASE")]
+    mnemonic: Option<String>,
+    /// The path whose children they are [default: m/44'/60'/0'/0/]
+    #[arg(long, value_name = "PATH")]
+    derivation_path: Option<String>,
+    /// Let any address send
+    #[arg(long, alias = "auto-unlock")]
+    auto_impersonate: bool,
+    /// Start from this genesis.json
+    #[arg(long, value_name = "FILE")]
+    init: Option<PathBuf>,
+    /// The time of the genesis block, from which the clock runs on
+    #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u64).range(..=TIMESTAMP), conflicts_with = "fork_url")]
+    timestamp: Option<u64>,
+    /// The number of the genesis block
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(..=TIMESTAMP), conflicts_with = "fork_url")]
+    number: Option<u64>,
+    /// The first base fee; 0 stays 0 [default: 1000000000]
+    #[arg(long, value_name = "WEI", alias = "block-base-fee-per-gas")]
+    base_fee: Option<u64>,
+    /// The gas price to suggest, unless the base fee is higher [default: the base fee and 1 gwei]
+    #[arg(long, value_name = "WEI")]
+    gas_price: Option<u128>,
+    /// Suggest no tip
+    #[arg(long, alias = "no-priority-fee")]
+    disable_min_priority_fee: bool,
+    /// Leave out the CREATE2 proxy
+    #[arg(long, alias = "no-create2")]
+    disable_default_create2_deployer: bool,
+}
+
+impl GenesisFlags {
+    fn options(&self) -> Outcome<Options> {
+        let read = |path: &PathBuf| {
+            let genesis = Genesis::decode(&files::read_text(path, STATE_FILE_BYTES)?);
+            genesis
+                .with_context(|| format!("{} is no genesis.json", path.display()))
+                .map_err(Failure::input)
+        };
+        let mut genesis = self.init.as_ref().map(read).transpose()?.unwrap_or_default();
+        genesis.timestamp = self.timestamp.map(U64::from).or(genesis.timestamp);
+        genesis.number = self.number.map(U64::from).or(genesis.number);
+        genesis.base_fee_per_gas = self.base_fee.map(U64::from).or(genesis.base_fee_per_gas);
+        let keys = match (self.mnemonic.as_deref(), self.derivation_path.as_deref(), self.accounts)
+        {
+            (None, None, None) => Keys::default(),
+            (phrase, path, count) => Keys::derive(phrase, path, count.unwrap_or(10))
+                .map_err(|e| Failure::input(anyhow!(e)))?,
+        };
+        Ok(Options {
+            keys,
+            genesis,
+            balance: self.balance,
+            without_create2: self.disable_default_create2_deployer,
+            gas_price: self.gas_price,
+            without_tip: self.disable_min_priority_fee,
+            auto_impersonate: self.auto_impersonate,
+            ..Options::default()
+        })
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Forking")]
+struct ForkFlags {
+    /// Take the state of the chain at this URL, which may end in @BLOCK
+    #[arg(long, short, value_name = "URL", alias = "rpc-url")]
+    fork_url: Option<String>,
+    /// The block to pin; one below zero counts back from the latest [default: the latest]
+    #[arg(long, value_name = "N", requires = "fork_url", allow_negative_numbers = true)]
+    fork_block_number: Option<i64>,
+    /// A header for each request to that URL
+    #[arg(long, value_name = "NAME: VALUE", requires = "fork_url")]
+    fork_header: Vec<String>,
+    /// How often to repeat a request that fails
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u32).range(..=1_000))]
+    retries: u32,
+    /// The pause before the first repeat; each later one doubles it
+    #[arg(long, value_name = "MILLISECONDS", default_value_t = 1_000)]
+    fork_retry_backoff: u32,
+    /// The longest wait for the upstream
+    #[arg(long, value_name = "MILLISECONDS", default_value_t = 45_000, value_parser = value_parser!(u32).range(1..))]
+    timeout: u32,
+    /// The folder for fetched state [default: extfield in your cache folder]
+    #[arg(long, value_name = "DIR")]
+    fork_cache: Option<PathBuf>,
+    /// Keep no fetched state on disk
+    #[arg(long, conflicts_with = "fork_cache")]
+    no_storage_caching: bool,
+}
+
+impl ForkFlags {
+    /// clap would quote a value that it refuses, and these may hold keys.
+    fn options(&self) -> Outcome<ForkOptions> {
+        let split = self.fork_url.as_deref().and_then(|url| url.rsplit_once('@'));
+        let (url, at) = split
+            .and_then(|(url, block)| Some((url.to_owned(), block.parse::<i64>().ok()?)))
+            .unzip();
+        let header = |line: &String| {
+            line.split_once(':')
+                .map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()))
+        };
+        let headers = self.fork_header.iter().map(header).collect::<Option<_>>();
+        Ok(ForkOptions {
+            url: url.or(self.fork_url.clone()),
+            block: self.fork_block_number.or(at),
+            headers: headers
+                .context("--fork-header needs a colon after the name")
+                .map_err(Failure::input)?,
+            retries: self.retries,
+            backoff: Duration::from_millis(self.fork_retry_backoff.into()),
+            timeout: Duration::from_millis(self.timeout.into()),
+            caches: !self.no_storage_caching,
+            cache_folder: self.fork_cache.clone(),
+        })
+    }
+}
