@@ -117,13 +117,6 @@ for (const hardfork of ["cancun", "prague", "osaka"]) {
 
     const roots = (await pair.both("eth_getBlockByNumber", "latest", false)).map((block) => [block.transactionsRoot, block.receiptsRoot, block.logsBloom, block.gasUsed]);
     assert.deepEqual(roots[0], roots[1]);
-
-    const key = viem.keccak256(viem.pad("0x", { size: 64 }));
-    await pair.agree("eth_getStorageValues", { [contract]: [key, viem.pad("0x01")] }, "latest");
-    await pair.agree("eth_getAccount", contract, "latest");
-    // The accounts' trie differs by the system contracts.
-    const proofs = await pair.both("eth_getProof", contract, [key, viem.pad("0x01")], "latest");
-    assert.deepEqual(proofs[0], { ...proofs[1], accountProof: proofs[0].accountProof });
   });
 }
 
@@ -147,6 +140,12 @@ test("signing, simulating, tracing a block and the pool give the same answers", 
   assert.deepEqual(simulated[0], simulated[1]);
 
   const { blockNumber, transactionHash } = await pair.send(await transfer({ gas: 200_000n, data: call("nest", 2n, 1n).data }));
+  // Before any slot is cleared, as Anvil's tries keep zeros. Its trie of accounts lacks system contracts.
+  const keys = [viem.keccak256(viem.pad("0x", { size: 64 })), viem.pad("0x01")];
+  await pair.agree("eth_getStorageValues", { [contract]: keys }, "latest");
+  await pair.agree("eth_getAccount", contract, "latest");
+  const proofs = await pair.both("eth_getProof", contract, keys, "latest");
+  assert.deepEqual(proofs[0], { ...proofs[1], accountProof: proofs[0].accountProof });
   await pair.agree("trace_block", blockNumber);
   await pair.agree("trace_filter", { fromBlock: "0x1", toBlock: blockNumber, fromAddress: [contract], after: 1, count: 1 });
   await pair.agree("debug_getRawTransaction", transactionHash);

@@ -112,7 +112,7 @@ impl From<InvalidTransaction> for ChainError {
                 };
             }
             Fault::TxGasLimitGreaterThanCap { gas_limit, cap } => {
-                let eip = if cap == u32::MAX.into() { 8037 } else { 7825 };
+                let eip = if cap == u64::from(u32::MAX) { 8037 } else { 7825 };
                 format!("transaction gas limit too high: {gas_limit}, the EIP-{eip} cap is {cap}")
             }
             Fault::CallerGasLimitMoreThanBlock => "exceeds block gas limit".into(),

@@ -23,7 +23,9 @@ contract Vault {
         require(msg.sender == owner, "not the owner");
         if (block.timestamp < opens) revert Locked(opens);
         emit Withdrawn(address(this).balance);
-        owner.transfer(address(this).balance);
+        // solhint-disable-next-line avoid-low-level-calls
+        (bool sent,) = owner.call{value: address(this).balance}("");
+        assert(sent);
     }
 
     function share(uint256 parts) external view returns (uint256) {

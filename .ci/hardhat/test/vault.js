@@ -65,8 +65,8 @@ describe("the helpers", () => {
     await helpers.setNextBlockBaseFeePerGas(7);
     await helpers.setPrevRandao(9);
     await helpers.mine();
-    const { miner, gasLimit, baseFeePerGas, prevRandao } = await latest();
-    expect([miner, gasLimit, baseFeePerGas, BigInt(prevRandao)]).to.deep.equal([STRANGER, 40_000_000n, 7n, 9n]);
+    const { miner, gasLimit, baseFeePerGas, mixHash } = await ethers.provider.send("eth_getBlockByNumber", ["latest", false]);
+    expect([miner, gasLimit, baseFeePerGas, mixHash].map(BigInt)).to.deep.equal([BigInt(STRANGER), 40_000_000n, 7n, 9n]);
     await snapshot.restore();
     expect((await latest()).hash).to.equal(before.hash);
   });

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Read, Write};
 use std::sync::Arc;
 
-use alloy_consensus::{Header, ReceiptEnvelope, Transaction as _, TxEnvelope};
+use alloy_consensus::{Header, ReceiptEnvelope, Signed, Transaction as _, TxEnvelope};
 use alloy_primitives::{Address, B256, Bytes, U64, U256};
 use flate2::read::GzDecoder;
 use serde::{Deserialize, Serialize};
@@ -50,6 +50,7 @@ struct Outcome {
 
 #[derive(Deserialize)]
 struct Info {
+    transaction_hash: B256,
     transaction_index: usize,
     from: Address,
 }
@@ -100,6 +101,14 @@ fn decode(bytes: &[u8]) -> Result<(Vec<Change>, Vec<Block>), String> {
                 || format!("transaction {index} of block {} has no receipt", header.number);
             let Outcome { info, receipt, .. } =
                 outcomes.remove(&(hash, index)).ok_or_else(missing)?;
+            // Anvil gives an impersonated sender's transaction a hash of its own.
+            let signature = *envelope.signature();
+            let signed = Signed::new_unchecked(
+                envelope.into_typed_transaction(),
+                signature,
+                info.transaction_hash,
+            );
+            let envelope = TxEnvelope::from(signed);
             Ok(Included {
                 sender: info.from,
                 envelope: super::block::without_blobs(envelope),

@@ -64,7 +64,7 @@ impl Builder {
         };
         let schedule = Schedule(rules.hardfork());
         let mut executor = EthBlockExecutor::new(evm, context, schedule, Default::default());
-        executor.apply_pre_execution_changes().map_err(ChainError::execution)?;
+        executor.apply_pre_execution_changes().map_err(system_fault)?;
         let draft = executor.evm.db_mut();
         draft.overwrites = false;
         draft.accesses.bump_bal_index();
@@ -138,7 +138,7 @@ impl Builder {
     }
 
     pub fn seal(self) -> Result<Sealed> {
-        let (evm, outcome) = self.executor.finish().map_err(ChainError::execution)?;
+        let (evm, outcome) = self.executor.finish().map_err(system_fault)?;
         let mut draft = evm.into_db();
         let transactions: Vec<_> = std::iter::zip(self.transactions, outcome.receipts)
             .map(|(transaction, receipt)| {
@@ -162,6 +162,14 @@ impl Builder {
         changes.shrink_to_fit();
         let block = Block { hash: header.hash_slow(), header, transactions, changes };
         Ok(Sealed { block, state: draft.state, requests, access_list })
+    }
+}
+
+/// The executor keeps only the text of what stopped a call to a system contract.
+fn system_fault(error: BlockExecutionError) -> ChainError {
+    match error.to_string().split_once("database error: ") {
+        Some((_, cause)) => StateError::Upstream(cause.to_owned()).into(),
+        None => ChainError::execution(error),
     }
 }
 

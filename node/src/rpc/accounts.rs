@@ -43,7 +43,7 @@ pub fn register(methods: &mut Methods) {
         api.chain.edit(address, |account| account.set_code(code))
     });
     methods.add("anvil_setStorageAt", |api, mut params| {
-        let (address, Key(key)) = (params.required()?, params.required()?);
+        let (address, Key(key, _)) = (params.required()?, params.required()?);
         set_slot(api, (address, key), params.required()?).map(|()| true)
     });
     methods.add("anvil_dealERC20", |api, mut params| {

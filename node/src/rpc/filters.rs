@@ -41,7 +41,7 @@ pub fn register(methods: &mut Methods) {
     methods.add("eth_getLogs", |api, mut params| {
         let filter: Filter = params.required()?;
         let is_beyond = filter.get_to_block() > Some(api.chain.head().block.number());
- if is_beyond && !api.chain.options.anvil_compatible {
+        if is_beyond && !api.chain.options.anvil_compatible {
             return Err(ChainError::invalid("block range extends beyond current head block"));
         }
         logs(api, &filter)

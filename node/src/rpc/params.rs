@@ -15,7 +15,14 @@ pub struct Params<'a> {
 }
 
 /// A storage key: a quantity, or up to 32 bytes with their leading zeros.
-pub struct Key(pub U256);
+pub struct Key(pub U256, pub KeyForm);
+
+/// A proof gives a key back in the form that it had.
+#[derive(PartialEq)]
+pub enum KeyForm {
+    Quantity,
+    Word,
+}
 
 impl<'de> Deserialize<'de> for Key {
     fn deserialize<D: Deserializer<'de>>(key: D) -> Result<Self, D::Error> {
@@ -23,7 +30,8 @@ impl<'de> Deserialize<'de> for Key {
         if key.get().strip_prefix("\"0x").is_some_and(|digits| digits.len() > 65) {
             return Err(de::Error::custom("storage key too long: it has at most 32 bytes"));
         }
-        serde_json::from_str(key.get()).map(Self).map_err(de::Error::custom)
+        let form = if key.get().len() == 68 { KeyForm::Word } else { KeyForm::Quantity };
+        serde_json::from_str(key.get()).map(|key| Self(key, form)).map_err(de::Error::custom)
     }
 }
 

@@ -48,9 +48,7 @@ fn filled(api: &Api, mut params: Params) -> Result<(Address, alloy_consensus::Ty
 
 fn described(transaction: &Transaction) -> Value {
     let mut tx = json!(convert::pooled(transaction));
-    // Clients pass these fields on, and a price beside EIP-1559's fees would be refused.
-    if let Some(fields) = tx.as_object_mut().filter(|fields| fields.contains_key("maxFeePerGas")) {
-        fields.shift_remove("gasPrice");
+    if let Some(fields) = tx.as_object_mut() {
         fields.extend(json!(send::sidecar(transaction)).as_object().cloned().unwrap_or_default());
     }
     json!({ "raw": Bytes::from(transaction.encoded_2718()), "tx": tx })

@@ -6,7 +6,7 @@ use alloy_eips::BlockId;
 use alloy_primitives::{Address, B256, Bytes, U64};
 use serde_json::json;
 
-use super::params::Key;
+use super::params::{Key, KeyForm};
 use super::{Api, Methods, Params};
 use crate::error::{ChainError, Result, within};
 use crate::state::State;
@@ -33,7 +33,7 @@ pub fn register(methods: &mut Methods) {
     });
     methods.add("eth_getTransactionCount", nonce);
     methods.add("eth_getStorageAt", |api, mut params| {
-        let (address, Key(key)) = (params.required()?, params.required()?);
+        let (address, Key(key, _)) = (params.required()?, params.required()?);
         Ok(B256::from(api.chain.view(params.block()?)?.state.storage(address, key)?))
     });
     methods.add("eth_getStorageValues", storage_values);
@@ -41,10 +41,14 @@ pub fn register(methods: &mut Methods) {
         let (address, keys): (_, Vec<Key>) =
             (params.required()?, params.optional()?.unwrap_or_default());
         within("the number of storage keys", keys.len() as u64, limits::STORAGE_KEYS)?;
-        api.chain
-            .view(params.block()?)?
-            .state
-            .proof(address, &Vec::from_iter(keys.iter().map(|key| key.0)))
+        let state = api.chain.view(params.block()?)?.state;
+        let mut proof = state.proof(address, &Vec::from_iter(keys.iter().map(|key| key.0)))?;
+        for (slot, key) in
+            proof.storage_proof.iter_mut().zip(keys).filter(|(_, key)| key.1 == KeyForm::Word)
+        {
+            slot.key = B256::from(key.0).into();
+        }
+        Ok(proof)
     });
 }
 

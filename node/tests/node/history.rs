@@ -46,14 +46,22 @@ fn headers_hold_the_roots_that_the_served_data_gives() {
 
         let others = [store, Address::ZERO, address!("4e59b44847b379578588920ca78fbf26c0b4956c")];
         let config = dev.ask("eth_config", json!([]))["current"]["systemContracts"].take();
-        let system = config.as_object().unwrap().values().map(|it| it.as_str().unwrap().parse().unwrap());
+        let system =
+            config.as_object().unwrap().values().map(|it| it.as_str().unwrap().parse().unwrap());
         let system = system.filter(|&address| !dev.client.code(address).unwrap().is_empty());
         // The system contracts write at a block's number and at its time, in rings of 8,191.
         let heights = 0..=header.number;
-        let times = heights.clone().map(|height| number(&dev.block(format!("{height:#x}"))["timestamp"]) % 8_191);
+        let times = heights
+            .clone()
+            .map(|height| number(&dev.block(format!("{height:#x}"))["timestamp"]) % 8_191);
         let keys = BTreeSet::from_iter(times.chain(heights).map(|key| B256::from(U256::from(key))));
         let accounts = (0..10).map(account).chain(others).chain(system).map(|address| {
-            let read = |&key| (key, dev.client.request::<U256>("eth_getStorageAt", json!([address, key])).unwrap());
+            let read = |&key| {
+                (
+                    key,
+                    dev.client.request::<U256>("eth_getStorageAt", json!([address, key])).unwrap(),
+                )
+            };
             let slots = keys.iter().map(read).filter(|(_, value)| !value.is_zero());
             let account = TrieAccount {
                 nonce: number(&dev.ask("eth_getTransactionCount", json!([address]))),
