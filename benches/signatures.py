@@ -33,7 +33,7 @@ def sign() -> tuple[list[lean.PublicKey], list[lean.Signature]]:
 
 
 def ours(program: Path, keys: list[str], signatures: list[str]) -> tuple[float, int]:
-    """Times the whole command, which also reads the signatures, checks each, and checks its proof."""
+    """Times the whole command, which also reads and checks the signatures, and its proof."""
     with tempfile.TemporaryDirectory() as folder:
 
         def run(line: str) -> bytes:
@@ -45,8 +45,8 @@ def ours(program: Path, keys: list[str], signatures: list[str]) -> tuple[float, 
         run("committee keys.txt --out committee.json")
         start = time.perf_counter()
         printed = run(
-            f"aggregate signed.txt --committee committee.json --message {MESSAGE.hex()} --slot {SLOT}"
-            f" --threshold {MEMBERS} --workload xmss-1024-fast --out proof.json --json"
+            f"aggregate signed.txt --committee committee.json --message {MESSAGE.hex()}"
+            f" --slot {SLOT} --threshold {MEMBERS} --workload xmss-1024-fast --out proof.json --json"
         )
         seconds, result = time.perf_counter() - start, json.loads(printed)
     size, bits = result["proof_bytes"], result["security"]["binding"]

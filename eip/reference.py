@@ -26,23 +26,6 @@ FIELDS: dict[int, tuple[int, list[int]]] = {
 # For each operation, flags and degree: base, item, row and cell. Eighths are exact in a float.
 PRICES: dict[tuple[str, tuple[int, ...]], dict[int, tuple[float, float, float, float]]] = {
     # generated: python-prices
-    ("MUL", (0,)): {
-        4: (23, 0, 0, 0),
-        5: (24, 0, 0, 0),
-        8: (30, 0, 0, 0),
-    },
-    ("MUL_BATCH", (0,)): {
-        4: (16, 7.375, 0, 0),
-        5: (16, 8.125, 0, 0),
-        8: (15, 14.75, 0, 0),
-    },
-    ("MAC", (0, 1)): {
-        1: (24, 6, 0, 0),
-        2: (24, 6, 0, 0),
-        4: (24, 6, 0, 0),
-        5: (24, 6.875, 0, 0),
-        8: (24, 11.875, 0, 0),
-    },
     ("MAT_VEC", (0,)): {
         1: (29, 3, 3, 0.5),
         2: (29, 3, 3, 2.125),
@@ -171,14 +154,6 @@ def mul_each(f: Field, flags: int, head: list[Element], tail: list[Element]) -> 
     return list(map(f.mul, head[::2], head[1::2]))
 
 
-mul = mul_batch = mul_each
-
-
-def mac(f: Field, flags: int, head: list[Element], tail: list[Element]) -> list[Element]:
-    addend = head.pop(0) if flags & 1 else f.zero
-    return [f.add(addend, f.dot(head[::2], head[1::2]))]
-
-
 def mat_vec(f: Field, flags: int, head: list[Element], tail: list[Element]) -> list[Element]:
     v = head
     if flags & 2:
@@ -212,13 +187,6 @@ def inv_batch(f: Field, flags: int, head: list[Element], tail: list[Element]) ->
 # The name, the valid flags and the function at each address.
 PRECOMPILES = {
     # generated: python-addresses
-    0x0401: ("MUL", (0,), mul),
-    0x0411: ("MUL_BATCH", (0,), mul_batch),
-    0x0501: ("MUL", (0,), mul),
-    0x0511: ("MUL_BATCH", (0,), mul_batch),
-    0x0801: ("MUL", (0,), mul),
-    0x0811: ("MUL_BATCH", (0,), mul_batch),
-    0x0F01: ("MAC", (0, 1), mac),
     0x0F03: ("MAT_VEC", (0, 1, 2, 3), mat_vec),
     0x0F04: ("POLY_EVAL", (0, 1, 2, 3), poly_eval),
     0x0F05: ("TENSOR_PROD", (0, 1), tensor_prod),
@@ -240,21 +208,18 @@ def layout(name: str, k: int, n: int, flags: int) -> tuple[int, list[int], list[
     if name == "TENSOR_PROD":
         require(n <= 64, "size out of range")
         return n, [32] * 2 * n, [point]
-    return n, [32] * (n if name == "INV_BATCH" else 2 * n + flags), []
+    return n, [32] * (n if name == "INV_BATCH" else 2 * n), []
 
 
 def call(address: int, data: bytes, gas_limit: int) -> tuple[bytes, int]:
     """Returns the output and the gas used, or raises Halt."""
     name, valid_flags, compute = PRECOMPILES[address]
-    if address >> 8 == 0x0F:
-        require(len(data) >= 8, "invalid input length")
-        f = Field(int.from_bytes(data[:2], "big"))
-        n, flags = int.from_bytes(data[2:4], "big"), int.from_bytes(data[4:8], "big")
-        require(flags in valid_flags, "unsupported flags")
-        require(n <= 1024, "size out of range")
-        data = data[8:]
-    else:
-        f, n, flags = Field(address >> 8), 1 if name == "MUL" else len(data) // 64, 0
+    require(len(data) >= 8, "invalid input length")
+    f = Field(int.from_bytes(data[:2], "big"))
+    n, flags = int.from_bytes(data[2:4], "big"), int.from_bytes(data[4:8], "big")
+    require(flags in valid_flags, "unsupported flags")
+    require(n <= 1024, "size out of range")
+    data = data[8:]
 
     w, head, row = layout(name, f.k, n, flags)
     m = max(len(data) - sum(head), 0) // sum(row) if row else 0

@@ -10,8 +10,7 @@ PLENTY = 2**24
 
 
 def precompile_name(address: int) -> str:
-    prefix = "extfield" if address >> 8 == 0x0F else f"ext{address >> 8}"
-    return f"{prefix}_{PRECOMPILES[address][0].lower()}"
+    return f"extfield_{PRECOMPILES[address][0].lower()}"
 
 
 class Vectors(unittest.TestCase):

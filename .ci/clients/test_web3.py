@@ -37,7 +37,9 @@ class Web3Py(unittest.TestCase):
         self.assertEqual(trace[0].action.to, self.keeper)
         proof = self.eth.get_proof(self.keeper, [0])
         self.assertEqual(Web3.keccak(proof.accountProof[0]), self.eth.get_block("latest").stateRoot)
-        [block] = self.eth.simulate_v1({"blockStateCalls": [{"calls": [{"to": self.keeper}]}]}, "latest")
+        [block] = self.eth.simulate_v1(
+            {"blockStateCalls": [{"calls": [{"to": self.keeper}]}]}, "latest"
+        )
         self.assertEqual(block["calls"][0]["gasUsed"], receipt.gasUsed)
         with self.assertRaises(ContractLogicError):
             self.eth.call({"data": "0x5f5ffd"})
@@ -46,7 +48,10 @@ class Web3Py(unittest.TestCase):
         request = {"from": self.eth.default_account, "to": self.keeper}
         signed = self.eth.sign_transaction(request)
         self.assertEqual(self.eth.send_raw_transaction(signed["raw"]), signed["tx"]["hash"])
-        types = {"EIP712Domain": [{"name": "name", "type": "string"}], "A": [{"name": "b", "type": "uint8"}]}
+        types = {
+            "EIP712Domain": [{"name": "name", "type": "string"}],
+            "A": [{"name": "b", "type": "uint8"}],
+        }
         data = {"types": types, "primaryType": "A", "domain": {"name": "c"}, "message": {"b": 1}}
         signature = self.eth.sign_typed_data(self.eth.default_account, data)
         signer = Account.recover_message(encode_typed_data(full_message=data), signature=signature)
@@ -54,7 +59,14 @@ class Web3Py(unittest.TestCase):
 
     def test_a_blob_transaction_is_checked_and_mined(self):
         fees = {"maxFeePerGas": 10**10, "maxPriorityFeePerGas": 1, "maxFeePerBlobGas": 10}
-        request = {"type": 3, "chainId": 31_337, "nonce": 1, "gas": 99_000, "to": self.keeper, **fees}
+        request = {
+            "type": 3,
+            "chainId": 31_337,
+            "nonce": 1,
+            "gas": 99_000,
+            "to": self.keeper,
+            **fees,
+        }
         raw = bytes(Account.sign_transaction(request, KEY, blobs=[BLOB]).raw_transaction)
         with self.assertRaisesRegex(Web3RPCError, "invalid blobs"):
             self.eth.send_raw_transaction(raw.replace(BLOB, b"\0\2" + BLOB[2:]))

@@ -1,7 +1,7 @@
 package extfield
 
-// The operations that the draft leaves out, as docs/precompiles.md describes them. They are here
-// to be timed, and have no prices.
+// The operations that the draft leaves out, as docs/precompiles.md describes them. Their
+// prices come from a set's file.
 var (
 	opSquare       = operation{name: "SQUARE", single: true, layout: wordsLayout, run: squareEach}
 	opAdd          = operation{name: "ADD", single: true, layout: pairsLayout, run: add}

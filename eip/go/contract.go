@@ -9,7 +9,7 @@ type Contract struct {
 	name   string
 	op     *operation
 	field  *field                  // nil if the header names it
-	prices [maxDegree + 1][4]price // by degree and flags
+	prices [maxFields][4]*Milligas // by the field's index and flags; nil where it is not served
 }
 
 // price holds the terms of the gas formula, in eighths of a gas.
@@ -32,9 +32,9 @@ type addressRow struct {
 // degree, which is also the id of its KoalaBear field.
 const withHeader = 0x0f
 
-// Contracts returns the draft's precompiles by address.
-func Contracts() map[uint16]*Contract {
-	contracts := allContracts()
+// Draft returns the draft's precompiles by address: the set `minimal`.
+func Draft() map[uint16]*Contract {
+	contracts := Contracts()
 	for _, row := range addressRows {
 		if !row.inDraft {
 			delete(contracts, row.address)
@@ -43,29 +43,46 @@ func Contracts() map[uint16]*Contract {
 	return contracts
 }
 
-// allContracts returns the draft's precompiles and the candidates, by address.
-func allContracts() map[uint16]*Contract {
-	contracts := map[uint16]*Contract{}
-	for _, row := range addressRows {
-		if k := row.address >> 8; k == withHeader {
-			contracts[row.address] = newContract("EXTFIELD_"+row.op.name, row.op, nil)
-		} else {
-			contracts[row.address] = newContract(fmt.Sprintf("EXT%d_%s", k, row.op.name), row.op, fieldByID(k))
+// Contracts returns the precompiles of the set `eip` by address: the draft's, and MUL, MUL_BATCH
+// and MAC.
+func Contracts() map[uint16]*Contract {
+	var prices []Price
+	for _, row := range priceRows {
+		p := row.price
+		gas := Milligas{125 * p.base, 125 * p.item, 125 * p.row, 125 * p.cell}
+		for _, f := range fieldRows {
+			if int(f.id&0xff) == row.degree && addressOf(row.operation, fieldByID(f.id)) != nil {
+				prices = append(prices, Price{row.operation, []string{f.name}, row.flags, gas})
+			}
 		}
+	}
+	contracts, err := Priced(prices)
+	if err != nil {
+		panic(err)
 	}
 	return contracts
 }
 
-func newContract(name string, op *operation, f *field) *Contract {
-	c := &Contract{name: name, op: op, field: f}
-	for _, row := range priceRows {
-		if row.operation == op.name {
-			for _, flags := range row.flags {
-				c.prices[row.degree][flags] = row.price
-			}
-		}
+func newContract(row *addressRow) *Contract {
+	if k := row.address >> 8; k != withHeader {
+		return &Contract{name: fmt.Sprintf("EXT%d_%s", k, row.op.name), op: row.op, field: fieldByID(k)}
 	}
-	return c
+	return &Contract{name: "EXTFIELD_" + row.op.name, op: row.op}
+}
+
+// parse is call.parse, and also refuses what has no price.
+func (c *Contract) parse(in *call, input []byte) (*Milligas, error) {
+	if err := in.parse(c.op, c.field, input); err != nil {
+		return nil, err
+	}
+	prices := &c.prices[in.f.index]
+	if prices[in.flags] != nil {
+		return prices[in.flags], nil
+	}
+	if *prices == [len(prices)]*Milligas{} {
+		return nil, ErrField
+	}
+	return nil, ErrFlags
 }
 
 // Name returns the draft's name for the precompile, such as EXT5_MUL.
@@ -75,17 +92,17 @@ func (c *Contract) Name() string { return c.name }
 // fails at once, which consumes all the call's gas.
 func (c *Contract) RequiredGas(input []byte) uint64 {
 	var in call
-	if in.parse(c.op, c.field, input) != nil {
+	p, err := c.parse(&in, input)
+	if err != nil {
 		return 0
 	}
-	p, w, m := &c.prices[in.f.k][in.flags], uint64(in.w), uint64(in.m)
-	return (p.base + p.item*w + p.row*m + p.cell*w*m + 7) / 8
+	return p.gas(uint64(in.w), uint64(in.m))
 }
 
 // Run returns the output of a call. It neither changes nor keeps input.
 func (c *Contract) Run(input []byte) ([]byte, error) {
 	var in call
-	if err := in.parse(c.op, c.field, input); err != nil {
+	if _, err := c.parse(&in, input); err != nil {
 		return nil, err
 	}
 	headValid := c.op.mixed || in.f.valid(in.head, in.headSize)

@@ -1,6 +1,9 @@
 package extfield
 
-const maxDegree = 8
+const (
+	maxDegree = 8
+	maxFields = 16
+)
 
 // element holds reduced coefficients in the order of the basis, then zeros.
 type element [maxDegree]uint32
@@ -9,6 +12,7 @@ var zero, one = element{}, element{1}
 
 type field struct {
 	prime
+	index     int // in fieldRows
 	k         int
 	modulus   modulus
 	w         uint64    // the constant of a binomial
@@ -17,6 +21,7 @@ type field struct {
 }
 
 type fieldRow struct {
+	name    string
 	id      uint16
 	p       uint64
 	modulus modulus
@@ -25,12 +30,13 @@ type fieldRow struct {
 
 // fields is indexed by the two bytes of an id.
 var fields = func() (table [][maxDegree + 1]*field) {
-	for _, row := range fieldRows {
+	for index, row := range fieldRows {
 		family, k := int(row.id>>8), int(row.id&0xff)
 		for len(table) <= family {
 			table = append(table, [maxDegree + 1]*field{})
 		}
 		table[family][k] = newField(newPrime(row.p), k, row.modulus, row.w)
+		table[family][k].index = index
 	}
 	return table
 }()

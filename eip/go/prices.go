@@ -1,6 +1,6 @@
 package extfield
 
-// priceRows is the draft's gas table.
+// priceRows is the gas table of the set `eip`, which includes the draft's.
 var priceRows = []priceRow{
 	// generated: go-prices
 	{"MUL", []uint32{0}, 4, price{184, 0, 0, 0}},

@@ -26,7 +26,7 @@ type vector struct {
 }
 
 func TestTheDraftsVectors(t *testing.T) {
-	checkFolder(t, "../vectors", Contracts(), true)
+	checkFolder(t, "../vectors", Draft(), true)
 }
 
 // The operations outside the draft have no prices here, but their timings count.
@@ -103,5 +103,29 @@ func checkVector(t *testing.T, c *Contract, v vector, fails, priced bool) {
 	}
 	if priced && gas != v.Gas {
 		t.Errorf("got %d gas, want %d", gas, v.Gas)
+	}
+}
+
+// allContracts returns every precompile by address, free of charge.
+func allContracts() map[uint16]*Contract {
+	var prices []Price
+	for _, row := range addressRows {
+		if k := row.address >> 8; k == withHeader || k == 4 { // each operation once
+			prices = append(prices, Price{Operation: row.op.name})
+		}
+	}
+	contracts, err := Priced(prices)
+	if err != nil {
+		panic(err)
+	}
+	return contracts
+}
+
+func TestTheReleasedSetKeepsItsAddresses(t *testing.T) {
+	if len(Contracts()) != 12 || len(Draft()) != 5 {
+		t.Errorf("got %d and %d addresses", len(Contracts()), len(Draft()))
+	}
+	if gas := Contracts()[0x0501].RequiredGas(make([]byte, 64)); gas != 24 {
+		t.Errorf("EXT5_MUL costs %d", gas)
 	}
 }

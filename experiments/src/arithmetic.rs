@@ -29,7 +29,7 @@ impl Arithmetic {
 
     /// What the EIP draft specifies.
     pub fn precompiles() -> Self {
-        Self { name: Self::PRECOMPILES.to_owned(), set: PrecompileSet::eip() }
+        Self { name: Self::PRECOMPILES.to_owned(), set: PrecompileSet::minimal() }
     }
 
     /// `software`, `published-set`, `precompiles`, or the name or file of a precompile set.

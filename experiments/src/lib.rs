@@ -4,6 +4,7 @@ mod arithmetic;
 mod by_fork;
 mod contract;
 mod error;
+mod external;
 mod least_squares;
 mod measure;
 pub mod price;
@@ -14,6 +15,8 @@ mod rendered;
 mod report;
 #[doc(hidden)]
 pub mod signatures;
+#[doc(hidden)]
+pub mod state_tests;
 mod sweep;
 mod table;
 pub mod workloads;

@@ -1,11 +1,12 @@
 //! One call's gas on each fork, from the receipts of dev nodes.
 
-use extfield_node::{Config, Hardfork, Node, Rules};
+use extfield_node::{ClientError, Config, Hardfork, Node, Receipt, Rules};
 use extfield_precompiles::PrecompileSet;
 use serde::Serialize;
 
 use crate::by_fork::{FORKS, fork_title};
 use crate::contract::MAX_CODE_BYTES;
+use crate::external::External;
 use crate::table::grouped;
 use crate::{ByFork, Contract, Error, Profile, Table};
 
@@ -19,6 +20,8 @@ pub(crate) const MAX_TX_GAS: u64 = 1 << 24;
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Paid {
     pub gas: u64,
+    /// Of the contract that it went to, with its tables.
+    pub deployment_gas: u64,
     pub success: bool,
 }
 
@@ -34,12 +37,18 @@ pub(crate) fn transact(
     let rules = Rules::new(fork, set.clone()).with_code_size_limit(MAX_CODE_BYTES);
     let node = Node::start(Config::new(rules)).map_err(Error::node)?;
     let client = node.client();
-    let address = contract.deploy(|code| client.deploy(code).map(|(address, _)| address));
+    let mut deployment_gas = 0;
+    let address = contract.deploy(|code| {
+        let (address, receipt) = client.deploy(code)?;
+        deployment_gas += receipt.gas_used;
+        Ok::<_, ClientError>(address)
+    });
     let address = address.map_err(Error::deployment)?;
     // A limit that is given needs no estimate, which a reverting call has not.
     let send = |data: &&[u8]| client.send_with_gas(address, data, MAX_TX_GAS).map_err(Error::node);
     let receipts = calls.iter().map(send);
-    receipts.map(|sent| sent.map(|r| Paid { gas: r.gas_used, success: r.success })).collect()
+    let paid = |sent: Receipt| Paid { gas: sent.gas_used, deployment_gas, success: sent.success };
+    receipts.map(|sent| sent.map(paid)).collect()
 }
 
 /// The base cost and the calldata's ordinary cost on Cancun.
@@ -68,6 +77,10 @@ pub struct Measurement {
     pub success: ByFork<bool>,
     /// Where the execution gas goes.
     pub profile: Profile,
+    /// The `gasUsed` of deploying the contract and its tables.
+    pub deployment_gas: ByFork<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) external: Option<External>,
 }
 
 impl Measurement {
@@ -93,7 +106,16 @@ impl Measurement {
             tx_gas: ByFork::new(paid.map(|paid| paid.gas)),
             success: ByFork::new(paid.map(|paid| paid.success)),
             profile,
+            deployment_gas: ByFork::new(paid.map(|paid| paid.deployment_gas)),
+            external: None,
         })
+    }
+
+    /// The bill that Cancun's receipt would become under a floor of this much gas for every byte.
+    pub(crate) fn at_floor(&self, per_byte: u32) -> u64 {
+        let base = Rules::new(Hardfork::Amsterdam, PrecompileSet::none()).intrinsic_gas(&[]).floor;
+        let floor = base + u64::from(per_byte) * self.calldata_bytes as u64;
+        self.tx_gas.cancun.max(floor)
     }
 
     /// The transaction on each fork, then the profile with its `top` functions and opcodes.
@@ -103,6 +125,9 @@ impl Measurement {
             let status = if self.success.on(fork) { "succeeded" } else { "failed" };
             let gas = [self.floor_gas.on(fork), self.tx_gas.on(fork)].map(grouped);
             table.row([fork_title(fork), status.to_owned()].into_iter().chain(gas));
+        }
+        if let Some([status, gas]) = self.external_cells() {
+            table.row(["At --rpc-url".to_owned(), status, String::new(), gas]);
         }
         let oversize = self.runtime_bytes > EIP170_BYTES;
         let table = table.note(format!(

@@ -2,10 +2,13 @@
 
 mod blocks;
 mod fit;
+mod geth;
 mod go;
 mod schedule;
 mod tables;
 mod timing;
+
+use std::path::PathBuf;
 
 use extfield_precompiles::{Backend, Operation, PrecompileSet};
 use serde::Serialize;
@@ -37,12 +40,22 @@ pub struct Options {
     pub block_gas: u64,
     /// Prices to test in place of the derived ones.
     pub check: Option<PrecompileSet>,
+    /// The program `extfield-geth`, which then imports the blocks too.
+    pub geth: Option<PathBuf>,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let operations = Operation::ALL.to_vec();
-        Self { operations, go: None, margin: 2.0, passes: 15, block_gas: 60_000_000, check: None }
+        Self {
+            operations,
+            go: None,
+            margin: 2.0,
+            passes: 15,
+            block_gas: 60_000_000,
+            check: None,
+            geth: None,
+        }
     }
 }
 
@@ -57,6 +70,8 @@ pub struct Pricing {
     prices: Vec<Group>,
     rates: Vec<Rates>,
     blocks: Vec<Block>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    geth: Option<geth::Imports>,
     #[serde(skip)]
     set: PrecompileSet,
 }
@@ -110,6 +125,7 @@ impl Pricing {
             return Err(Error::input("there is no operation to time"));
         }
         let go = options.go.as_ref().map(|go| go.covering(&operations)).transpose()?;
+        options.geth.as_deref().map(geth::check).transpose()?;
         let (portable, vector) = timing::measure(&operations, options.passes.max(1), progress)?;
 
         let (prices, set) = match &options.check {
@@ -123,6 +139,9 @@ impl Pricing {
         ];
         let rates = schedule::rates(&sets, &portable, go.as_deref(), &vector);
         let blocks = blocks::measure(&sets, &vector, options, progress)?;
+        let timings = Vec::from_iter([&portable[..], &vector].into_iter().chain(go.as_deref()));
+        let import = |program| geth::measure(program, sets[0], &timings, options, progress);
+        let geth = options.geth.as_deref().map(import).transpose()?;
         let (machine, margin) = (Machine::this(options.go.as_ref()), options.margin);
         Ok(Self {
             version: 1,
@@ -132,6 +151,7 @@ impl Pricing {
             prices,
             rates,
             blocks,
+            geth,
             set,
         })
     }
@@ -141,11 +161,12 @@ impl Pricing {
         &self.set
     }
 
-    /// The operations whose blocks are slower per gas than a block of ecrecover calls.
+    /// The operations whose blocks are slower per gas than one of ecrecover calls, in either client.
     pub fn slower_than_ecrecover(&self) -> Vec<&str> {
         let ours = |block: &&Block| matches!(block.prices, "derived" | "given");
-        let slow = self.blocks.iter().filter(ours).filter(|block| block.times_ecrecover < 1.0);
-        slow.map(|block| block.operation).collect()
+        let blocks = self.blocks.iter().chain(self.geth.iter().flat_map(|geth| &geth.blocks));
+        let slow = blocks.filter(ours).filter(|block| block.times_ecrecover < 1.0);
+        crate::distinct(slow.map(|block| block.operation))
     }
 
     /// The set as a file, with the machine and the fit's error in its heading.

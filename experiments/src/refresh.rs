@@ -4,14 +4,18 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
+use extfield_precompiles::{Operation, PrecompileSet};
 use extfield_prover::{Field, Proof, ProofVersion, Workload};
 use extfield_verifier_sol::Sources;
-use extfield_verifier_sol::build::{Solc, Store, committee_sources, costs_sources, rival_sources};
+use extfield_verifier_sol::build::{
+    Solc, Store, application_sources, committee_sources, costs_sources, groth16_sources,
+    rival_sources,
+};
 
 use crate::report::ablation::{STEPS, Variants};
 use crate::report::builds::{Builds, verifier};
 use crate::report::rows::arms;
-use crate::report::{Case, costs, openings};
+use crate::report::{Case, break_even, costs, openings, selection};
 use crate::workloads::{BUILT_IN, BuiltIn};
 use crate::{Error, Progress, Report, ReportOptions, rendered};
 
@@ -62,6 +66,7 @@ pub fn refresh(
     }
     fs::write(root.join("docs/bill.svg"), report.fork_chart("whir-ext5-small")?)?;
     fs::write(root.join("docs/signatures.svg"), report.signature_chart()?)?;
+    fs::write(root.join("docs/break-even.svg"), break_even::chart(&report.break_even)?)?;
     let docs = fs::read_dir(root.join("docs"))?.map(|entry| entry.map(|entry| entry.path()));
     let others = ["README.md", "EIP-draft.md"].map(|name| Ok(root.join(name)));
     for path in docs.chain(others) {
@@ -114,7 +119,9 @@ fn proof(
 /// Everything that the default report compiles, and its verifiers in format 1, with a label for its file.
 fn wanted_sources() -> Result<Vec<(String, Sources)>, Error> {
     let mut wanted = vec![("costs".to_owned(), costs_sources(costs::FIELD).map_err(Error::input)?)];
-    let contracts = [committee_sources()].into_iter().chain(rival_sources());
+    let contracts = [committee_sources(), application_sources(), groth16_sources()]
+        .into_iter()
+        .chain(rival_sources());
     wanted.extend(contracts.map(|sources| (sources.contract().1.to_lowercase(), sources)));
     for (index, entry) in BUILT_IN.iter().enumerate() {
         let (name, workload) = (entry.name, entry.workload());
@@ -127,8 +134,14 @@ fn wanted_sources() -> Result<Vec<(String, Sources)>, Error> {
                     .push((format!("{name}.format-1.{}", arm.name()), verifier(&old, arm.set())?));
             }
         }
+        wanted.push((format!("{name}.all"), verifier(&workload, &PrecompileSet::all())?));
+        let label = |operation: Operation| operation.name().to_lowercase().replace('_', "-");
+        for (operation, set) in selection::all_but().into_iter().filter(|_| entry.necessity) {
+            wanted
+                .push((format!("{name}.all-but-{}", label(operation)), verifier(&workload, &set)?));
+        }
         for (step, (_, operations)) in STEPS.iter().enumerate().filter(|_| entry.ablation) {
-            let operation = operations[0].name().to_lowercase().replace('_', "-");
+            let operation = label(operations[0]);
             for (variant, set) in Variants::of(step, index == 0).labelled() {
                 wanted.push((format!("{name}.{variant}-{operation}"), verifier(&workload, &set)?));
             }

@@ -8,6 +8,8 @@ use comfy_table::{CellAlignment, presets};
 #[derive(Clone, Debug)]
 pub struct Table {
     pub(crate) title: String,
+    /// Sentences above the table.
+    pub(crate) lead: Vec<String>,
     pub(crate) header: Vec<String>,
     pub(crate) word_columns: usize,
     pub(crate) rows: Vec<Vec<String>>,
@@ -17,8 +19,8 @@ pub struct Table {
 impl Table {
     pub(crate) fn new(title: impl Into<String>, words: &[&str], figures: &[&str]) -> Self {
         let header = words.iter().chain(figures).map(|&name| name.to_owned()).collect();
-        let (rows, notes) = (Vec::new(), Vec::new());
-        Self { title: title.into(), header, word_columns: words.len(), rows, notes }
+        let (lead, rows, notes) = Default::default();
+        Self { title: title.into(), lead, header, word_columns: words.len(), rows, notes }
     }
 
     pub(crate) fn row(&mut self, cells: impl IntoIterator<Item = String>) {
@@ -43,7 +45,9 @@ impl Table {
         let rule = format!("|{}{}\n", "---|".repeat(self.word_columns), "--:|".repeat(figures));
         let rows = self.rows.iter().map(|row| line(row));
         let notes = self.notes.iter().map(|note| format!("\n{}\n", escape(note)));
-        [line(&self.header), rule].into_iter().chain(rows).chain(notes).collect()
+        let lead = self.lead.iter().map(|sentence| format!("- {}\n", escape(sentence)));
+        let lead = lead.chain((!self.lead.is_empty()).then(|| "\n".to_owned()));
+        lead.chain([line(&self.header), rule]).chain(rows).chain(notes).collect()
     }
 }
 
@@ -54,7 +58,11 @@ impl fmt::Display for Table {
         for column in table.column_iter_mut().skip(self.word_columns) {
             column.set_cell_alignment(CellAlignment::Right);
         }
-        writeln!(f, "{}\n\n{}", self.title, table.trim_fmt())?;
+        writeln!(f, "{}\n", self.title)?;
+        if !self.lead.is_empty() {
+            writeln!(f, "{}\n", self.lead.join("\n"))?;
+        }
+        writeln!(f, "{}", table.trim_fmt())?;
         self.notes.iter().try_for_each(|note| writeln!(f, "\n{note}"))
     }
 }

@@ -24,6 +24,8 @@ pub(crate) struct BuiltIn {
     pub proofs: u64,
     /// Whether the report measures what each operation saves in it.
     pub ablation: bool,
+    /// Whether it measures what is lost without each of the draft's operations.
+    pub necessity: bool,
     /// Whether a proof of many points is committed too.
     pub many_points: bool,
     circuit: Option<Circuit>,
@@ -37,13 +39,13 @@ pub(crate) const BUILT_IN: &[BuiltIn] = &[
     BuiltIn { proofs: 3, ablation: true, many_points: true, ..BuiltIn::plain("whir-ext5") },
     BuiltIn { many_points: true, ..BuiltIn::plain("whir-ext5-small") },
     BuiltIn::plain("whir-ext5-full-digest"),
-    BuiltIn::plain("whir-100-strict"),
+    BuiltIn { necessity: true, ..BuiltIn::plain("whir-100-strict") },
     BuiltIn::plain("whir-128-strict"),
     BuiltIn::plain("whir-ext8"),
     BuiltIn::plain("whir-ext4"),
     BuiltIn { ablation: true, ..BuiltIn::plain("whir-babybear-ext5") },
     BuiltIn { ablation: true, ..BuiltIn::plain("circle-stark") },
-    BuiltIn::plain("circle-stark-100"),
+    BuiltIn { necessity: true, ..BuiltIn::plain("circle-stark-100") },
     BuiltIn::air("air-hash-chain", (hash_chain::constraints, hash_chain::example)),
     BuiltIn::air("air-lookup", (payroll::constraints, |_, seed| payroll::example(seed))),
     BuiltIn::signatures("xmss-16"),
@@ -55,7 +57,14 @@ pub(crate) const BUILT_IN: &[BuiltIn] = &[
 
 impl BuiltIn {
     const fn plain(name: &'static str) -> Self {
-        Self { name, proofs: 1, ablation: false, many_points: false, circuit: None }
+        Self {
+            name,
+            proofs: 1,
+            ablation: false,
+            necessity: false,
+            many_points: false,
+            circuit: None,
+        }
     }
 
     const fn air(name: &'static str, circuit: Circuit) -> Self {

@@ -204,9 +204,12 @@ impl Client {
         let hash = self.request("eth_sendTransaction", json!([request]))?;
         let start = Instant::now();
         while start.elapsed() < TIMEOUT {
-            let receipt: Option<WireReceipt> =
-                self.request("eth_getTransactionReceipt", json!([hash]))?;
-            if let Some(receipt) = receipt {
+            let receipt = match self.request("eth_getTransactionReceipt", json!([hash])) {
+                // So answers a young go-ethereum for a transaction that it has not yet indexed.
+                Err(ClientError::Rpc { message, .. }) if message.contains("indexing") => None,
+                receipt => receipt?,
+            };
+            if let Some::<WireReceipt>(receipt) = receipt {
                 return Ok(Receipt {
                     hash,
                     success: !receipt.status.is_zero(),

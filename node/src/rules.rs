@@ -1,16 +1,23 @@
 //! The one EVM set-up behind calls, estimates, traces and mining.
 
+use std::cell::Cell;
+use std::ptr;
+
 use alloy_consensus::Header;
+use alloy_evm::Evm as _;
+use alloy_evm::eth::EthEvmBuilder;
 use alloy_evm::precompiles::PrecompilesMap;
 use alloy_evm::{EthEvm, EvmEnv, EvmFactory, FromRecoveredTx};
 use alloy_primitives::{Address, Bytes, TxKind, U256};
 use extfield_precompiles::{ExtfieldEvmFactory, PrecompileSet};
+use revm::context::result::ResultAndState;
 use revm::context::result::{ExecutionResult, HaltReason, InvalidTransaction};
 use revm::context::{BlockEnv, Cfg, CfgEnv, TxEnv};
 use revm::context_interface::block::BlobExcessGasAndPrice;
 use revm::context_interface::cfg::gas_params::Eip2780TxInfo;
 use revm::handler::validation;
 use revm::precompile::{PrecompileSpecId, Precompiles};
+use revm::primitives::hardfork::SpecId;
 use revm::{Inspector, MainContext};
 
 use crate::Hardfork;
@@ -166,6 +173,30 @@ impl Rules {
         inspector: I,
     ) -> Evm<I> {
         self.factory.create_evm_with_inspector(db, env, inspector)
+    }
+
+    /// Runs one transaction. A table of precompiles takes longer to build than a small call does to
+    /// run, so each thread keeps its last.
+    pub(crate) fn inspect(
+        &self,
+        (db, env, tx): (Draft, EvmEnv, TxEnv),
+        inspector: &mut dyn Inspector<Context>,
+    ) -> Result<ResultAndState> {
+        thread_local! {
+            static LAST: Cell<Option<(SpecId, ExtfieldEvmFactory, PrecompilesMap)>> = const { Cell::new(None) };
+        }
+        let spec = env.cfg_env.spec;
+        let last =
+            LAST.take().filter(|last| last.0 == spec && ptr::eq(last.1.set(), self.factory.set()));
+        let mut evm = match last {
+            Some((.., table)) => {
+                EthEvmBuilder::new(db, env).activate_inspector(inspector).precompiles(table).build()
+            }
+            None => self.evm(db, env, inspector),
+        };
+        let outcome = evm.transact_raw(tx);
+        LAST.set(Some((spec, self.factory.clone(), evm.into_inner().precompiles)));
+        Ok(outcome?)
     }
 
     /// Every check of a transaction that needs no account.

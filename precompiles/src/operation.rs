@@ -38,7 +38,7 @@ struct Row {
     /// The valid values, ascending.
     flags: &'static [u32],
     /// Whether the EIP draft specifies it.
-    in_eip: bool,
+    in_draft: bool,
     /// The input, the output and the flags, in words.
     manual: [&'static str; 3],
 }
@@ -48,7 +48,7 @@ struct Row {
 /// the other languages and the docs.
 macro_rules! operations {
     ($($(#[$doc:meta])* $variant:ident {
-        name: $name:literal, address: $address:literal, flags: $valid:expr, in_eip: $in_eip:literal,
+        name: $name:literal, address: $address:literal, flags: $valid:expr, in_draft: $in_draft:literal,
         kernel: $module:ident::$kernel:ident,
         layout: |$flags:ident| $layout:expr,
         manual: $manual:expr,
@@ -64,7 +64,7 @@ macro_rules! operations {
         }
 
         const TABLE: &[Row] = &[$(
-            Row { name: $name, address: $address, flags: &$valid, in_eip: $in_eip, manual: $manual }
+            Row { name: $name, address: $address, flags: &$valid, in_draft: $in_draft, manual: $manual }
         ),*];
 
         impl Operation {
@@ -96,61 +96,61 @@ macro_rules! operations {
 operations! {
     /// a·b.
     Mul {
-        name: "MUL", address: 0x01, flags: [0], in_eip: true, kernel: each::mul,
+        name: "MUL", address: 0x01, flags: [0], in_draft: false, kernel: each::mul,
         layout: |_flags| Layout::single(&[Word, Word]),
         manual: ["a, b", "ab", ""],
     }
     /// a².
     Square {
-        name: "SQUARE", address: 0x02, flags: [0], in_eip: false, kernel: each::square,
+        name: "SQUARE", address: 0x02, flags: [0], in_draft: false, kernel: each::square,
         layout: |_flags| Layout::single(&[Word]),
         manual: ["a", "a²", ""],
     }
     /// a + b.
     Add {
-        name: "ADD", address: 0x03, flags: [0], in_eip: false, kernel: each::add,
+        name: "ADD", address: 0x03, flags: [0], in_draft: false, kernel: each::add,
         layout: |_flags| Layout::single(&[Word, Word]),
         manual: ["a, b", "a + b", ""],
     }
     /// a - b.
     Sub {
-        name: "SUB", address: 0x04, flags: [0], in_eip: false, kernel: each::sub,
+        name: "SUB", address: 0x04, flags: [0], in_draft: false, kernel: each::sub,
         layout: |_flags| Layout::single(&[Word, Word]),
         manual: ["a, b", "a - b", ""],
     }
     /// a·s for a base-field scalar s.
     MulBase {
-        name: "MUL_BASE", address: 0x05, flags: [0], in_eip: false, kernel: each::mul_base,
+        name: "MUL_BASE", address: 0x05, flags: [0], in_draft: false, kernel: each::mul_base,
         layout: |_flags| Layout::single(&[Word, Scalar]),
         manual: ["a, scalar s", "as", ""],
     }
     /// [`Mul`](Self::Mul) on each of n pairs.
     MulBatch {
-        name: "MUL_BATCH", address: 0x11, flags: [0], in_eip: true, kernel: each::mul,
+        name: "MUL_BATCH", address: 0x11, flags: [0], in_draft: false, kernel: each::mul,
         layout: |_flags| Layout::batch(&[Word, Word]),
         manual: ["any number of (a, b)", "ab for each", ""],
     }
     /// [`Square`](Self::Square) on each of n elements.
     SquareBatch {
-        name: "SQUARE_BATCH", address: 0x12, flags: [0], in_eip: false, kernel: each::square,
+        name: "SQUARE_BATCH", address: 0x12, flags: [0], in_draft: false, kernel: each::square,
         layout: |_flags| Layout::batch(&[Word]),
         manual: ["any number of a", "a² for each", ""],
     }
     /// [`MulBase`](Self::MulBase) on each of n pairs.
     MulBaseBatch {
-        name: "MUL_BASE_BATCH", address: 0x13, flags: [0], in_eip: false, kernel: each::mul_base,
+        name: "MUL_BASE_BATCH", address: 0x13, flags: [0], in_draft: false, kernel: each::mul_base,
         layout: |_flags| Layout::batch(&[Word, Scalar]),
         manual: ["any number of (a, scalar s)", "as for each", ""],
     }
     /// c + Σ aᵢ·bᵢ.
     Mac {
-        name: "MAC", address: 0x0f01, flags: [0, 1], in_eip: true, kernel: reduce::mac,
+        name: "MAC", address: 0x0f01, flags: [0, 1], in_draft: false, kernel: reduce::mac,
         layout: |flags| Layout::new(&[Word, Word], One).addend(flags & flag::ADDEND != 0),
         manual: ["n × (a, b)", "Σ ab", "1: an addend comes first"],
     }
     /// Π (αᵢ + βᵢ·xᵢ).
     LinProd {
-        name: "LIN_PROD", address: 0x0f02, flags: [0, 1, 3], in_eip: false, kernel: reduce::lin_prod,
+        name: "LIN_PROD", address: 0x0f02, flags: [0, 1, 3], in_draft: false, kernel: reduce::lin_prod,
         layout: |flags| match flags {
             0 => Layout::new(&[Word, Word, Word], One),
             flag::UNIT_ALPHA => Layout::new(&[Word, Word], One),
@@ -160,7 +160,7 @@ operations! {
     }
     /// The inner products of m rows with one vector.
     MatVec {
-        name: "MAT_VEC", address: 0x0f03, flags: [0, 1, 2, 3], in_eip: true, kernel: rows::mat_vec,
+        name: "MAT_VEC", address: 0x0f03, flags: [0, 1, 2, 3], in_draft: true, kernel: rows::mat_vec,
         layout: |flags| {
             let entry = if flags & flag::BASE_ENTRIES != 0 { Base } else { Packed };
             match flags & flag::MULTILINEAR {
@@ -177,7 +177,7 @@ operations! {
     }
     /// One polynomial at m points.
     PolyEval {
-        name: "POLY_EVAL", address: 0x0f04, flags: [0, 1, 2, 3], in_eip: true, kernel: rows::poly_eval,
+        name: "POLY_EVAL", address: 0x0f04, flags: [0, 1, 2, 3], in_draft: true, kernel: rows::poly_eval,
         layout: |flags| Layout::new(
             if flags & flag::PACKED_COEFFICIENTS != 0 { &[Packed] } else { &[Word] },
             Points(if flags & flag::BASE_POINTS != 0 { Base } else { Word }),
@@ -190,7 +190,7 @@ operations! {
     }
     /// Π (aⱼ + bⱼ·x^(2^j)) at m points x.
     TensorProd {
-        name: "TENSOR_PROD", address: 0x0f05, flags: [0, 1], in_eip: true, kernel: rows::tensor_prod,
+        name: "TENSOR_PROD", address: 0x0f05, flags: [0, 1], in_draft: true, kernel: rows::tensor_prod,
         layout: |flags| {
             let point = if flags & flag::BASE_POINTS != 0 { Base } else { Word };
             Layout::new(&[Word, Word], Points(point)).sizes(0, 64)
@@ -199,13 +199,13 @@ operations! {
     }
     /// aᵢ·bᵢ for each of n pairs, in any field.
     MulEach {
-        name: "MUL_EACH", address: 0x0f06, flags: [0], in_eip: true, kernel: each::mul,
+        name: "MUL_EACH", address: 0x0f06, flags: [0], in_draft: true, kernel: each::mul,
         layout: |_flags| Layout::new(&[Word, Word], Each),
         manual: ["n × (a, b)", "n products", ""],
     }
     /// 1/aᵢ for each of n elements.
     InvBatch {
-        name: "INV_BATCH", address: 0x0f07, flags: [0], in_eip: true, kernel: each::invert,
+        name: "INV_BATCH", address: 0x0f07, flags: [0], in_draft: true, kernel: each::invert,
         layout: |_flags| Layout::new(&[Word], Each),
         manual: ["n elements", "n inverses", ""],
     }
@@ -250,8 +250,8 @@ impl Operation {
         TABLE[self as usize].manual
     }
 
-    pub(crate) const fn in_eip(self) -> bool {
-        TABLE[self as usize].in_eip
+    pub(crate) const fn in_draft(self) -> bool {
+        TABLE[self as usize].in_draft
     }
 
     /// `flags` must be valid.

@@ -37,18 +37,27 @@ fn slot(operation: Operation, flags: u32, field: Field) -> Option<usize> {
 
 impl PrecompileSet {
     /// The names of the built-in sets.
-    pub const NAMES: &[&str] = &["all", "eip", "published", "none"];
+    pub const NAMES: &[&str] = &["all", "eip", "published", "none", "minimal"];
 
     /// Every operation in every field, at the measured prices.
     pub fn all() -> Self {
         Self::embedded(include_str!("../sets/all.toml"))
     }
 
-    /// What the EIP draft specifies, at the measured prices.
+    /// What the EIP draft specifies: five addresses, at the measured prices.
+    pub fn minimal() -> Self {
+        Self::measured(Operation::ALL.iter().copied().filter(|operation| operation.in_draft()))
+    }
+
+    /// Twelve addresses, at the measured prices: the draft's, and `MUL`, `MUL_BATCH` and `MAC`.
     pub fn eip() -> Self {
+        use Operation::*;
+        Self::measured([Mul, MulBatch, Mac, MatVec, PolyEval, TensorProd, MulEach, InvBatch])
+    }
+
+    fn measured(operations: impl IntoIterator<Item = Operation>) -> Self {
         let all = Self::all();
-        let specified = Operation::ALL.iter().filter(|operation| operation.in_eip());
-        specified.fold(Self::none(), |set, &operation| set.with(operation, &all))
+        operations.into_iter().fold(Self::none(), |set, operation| set.with(operation, &all))
     }
 
     /// The operations and prices of "EVM Verification of WHIR over a 31-bit Field" (alxkzmn,
@@ -83,6 +92,7 @@ impl PrecompileSet {
             "eip" => Some(Self::eip()),
             "published" => Some(Self::published()),
             "none" => Some(Self::none()),
+            "minimal" => Some(Self::minimal()),
             _ => None,
         }
     }

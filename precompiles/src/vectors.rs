@@ -1,6 +1,7 @@
 //! Test vectors in go-ethereum's format: a JSON array for each precompile, named after it.
 
 mod cases;
+mod random;
 
 use alloc::format;
 use alloc::string::{String, ToString};
@@ -9,6 +10,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 pub use self::cases::{generate, random_input, worst_shape};
+pub use self::random::random;
 use crate::{Field, Operation, PrecompileSet};
 
 /// One call and its outcome.
@@ -79,6 +81,12 @@ impl Vector {
     /// The vector's name.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Its input, unless that is not hex.
+    #[doc(hidden)]
+    pub fn input(&self) -> Option<Vec<u8>> {
+        const_hex::decode(&self.input).ok()
     }
 
     /// Runs the vector, and says how the outcome differs from the expected one.

@@ -34,7 +34,7 @@ pub struct Args {
     /// The constructor's ABI-encoded arguments, as hex or binary
     #[arg(long, value_name = "FILE")]
     constructor_args: Option<PathBuf>,
-    /// What the nodes register: all, eip, published, none or a file
+    /// What the nodes register: all, minimal, eip, published, none or a file
     #[arg(long, value_name = "NAME|FILE", default_value = "all")]
     precompiles: String,
     #[arg(long, value_name = "FORK", default_value_t, help = format!(
@@ -42,6 +42,9 @@ pub struct Args {
         Hardfork::choices(|fork| !fork.has_state_gas())
     ))]
     hardfork: Hardfork,
+    /// Also deploy and send the call on this node, from its first unlocked account
+    #[arg(long, value_name = "URL")]
+    rpc_url: Option<String>,
     /// How many functions and opcodes to list
     #[arg(long, value_name = "N", default_value_t = 15)]
     top: usize,
@@ -63,13 +66,17 @@ pub fn run(args: Args) -> Outcome {
     if let Some(path) = &args.constructor_args {
         contract = contract.with_arguments(&read_bytes(path)?);
     }
-    let measured = match Measurement::run(&contract, &calldata, arithmetic.set(), args.hardfork) {
+    let mut measured = match Measurement::run(&contract, &calldata, arithmetic.set(), args.hardfork)
+    {
         Err(error @ Error::Deployment(_)) if !args.deployed => Err(anyhow!(
             "{error}. For deployed code pass --deployed; for a constructor's arguments, \
              --constructor-args"
         ))?,
         measured => measured.map_err(blame)?,
     };
+    if let Some(url) = &args.rpc_url {
+        measured = measured.sent_to(url, &contract, &calldata)?;
+    }
 
     if let Some(path) = &args.flame_graph {
         files::write(path, measured.profile.flame_graph("Execution gas")?)?;

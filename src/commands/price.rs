@@ -19,6 +19,9 @@ pub struct Args {
     /// The output of `go test -bench Call` in eip/go
     #[arg(long, value_name = "FILE")]
     go: Option<PathBuf>,
+    /// Also time the import of the blocks by this extfield-geth
+    #[arg(long, value_name = "PROGRAM")]
+    geth: Option<PathBuf>,
     /// Write the priced set here, for --precompiles
     #[arg(long, value_name = "FILE", conflicts_with = "check")]
     out: Option<PathBuf>,
@@ -46,6 +49,7 @@ pub fn run(args: Args) -> Outcome {
     let mut options = Options::default();
     (options.margin, options.passes, options.block_gas) =
         (args.margin, args.passes, args.block_gas);
+    options.geth = args.geth;
     if !args.operations.is_empty() {
         options.operations = args.operations;
     }

@@ -37,6 +37,12 @@ pub struct Args {
     /// The compiler for what is not built in [default: $EXTFIELD_SOLC, or solcjs]
     #[arg(long, value_name = "PROGRAM")]
     solc: Option<PathBuf>,
+    /// Also compute the bills under a calldata floor of this much gas for every byte
+    #[arg(long, value_name = "GAS", value_parser = clap::value_parser!(u32).range(..=100_000))]
+    floor_per_byte: Option<u32>,
+    /// Print the main tables after the verdict
+    #[arg(long, conflicts_with = "json")]
+    full: bool,
     /// Print report.json in place of the tables
     #[arg(long)]
     json: bool,
@@ -51,6 +57,8 @@ pub fn run(args: Args) -> Outcome {
     options.instance = args.instance.read(&options.workloads)?;
     (options.gas_price_gwei, options.eth_price_usd) = (args.gas_price, args.eth_price);
     (options.rpc_url, options.ablate_all, options.solc) = (args.rpc_url, args.ablate, args.solc);
+    options.floor_per_byte = args.floor_per_byte;
+    files::check_writable(&args.out.join("report.json"), [])?;
     let report = Report::run(&options, &Bars::default()).map_err(blame)?;
 
     for (path, text) in report.files()? {
@@ -60,7 +68,8 @@ pub fn run(args: Args) -> Outcome {
     if args.json {
         write!(out, "{}", report.json())?;
     } else {
-        for table in report.summary() {
+        let more = if args.full { report.summary() } else { Vec::new() };
+        for table in [report.verdict()].into_iter().chain(more) {
             writeln!(out, "{table}")?;
         }
     }
@@ -99,6 +108,7 @@ impl Progress for Bars {
         bar.set_position(done as u64);
         if done == total {
             bar.finish_and_clear();
+            *slot = None;
         }
     }
 

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
+use extfield_experiments::state_tests;
 use extfield_precompiles::PrecompileSet;
 use extfield_precompiles::vectors;
 use serde::Serialize;
@@ -30,7 +31,7 @@ enum Action {
         /// JSON files, each named after its precompile: ext5_mul.json, fail-extfield_mac.json
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
-        /// The set to run them on: all, eip, published or a TOML file
+        /// The set to run them on: all, minimal, eip, published or a TOML file
         #[arg(long, default_value = "all", value_name = "NAME|FILE")]
         precompiles: String,
         /// The precompile, such as EXT5_MUL, where the names of the files do not say
@@ -42,8 +43,29 @@ enum Action {
         /// The folder to write into
         #[arg(long, default_value = "eip/vectors", value_name = "DIR")]
         out: PathBuf,
-        /// The set to cover: all, eip, published or a TOML file
+        /// The set to cover: all, minimal, eip, published or a TOML file
         #[arg(long, default_value = "eip", value_name = "NAME|FILE")]
+        precompiles: String,
+    },
+    /// Write state tests in the execution-specs format, in which the precompiles begin with Osaka
+    StateTests {
+        /// The folder to write into
+        #[arg(long, default_value = "state-tests", value_name = "DIR")]
+        out: PathBuf,
+        /// The set to cover: all, minimal, eip, published or a TOML file
+        #[arg(long, default_value = "minimal", value_name = "NAME|FILE")]
+        precompiles: String,
+    },
+    /// Print vectors with random input, valid and not, to test another client against
+    Random {
+        /// How many
+        #[arg(long, default_value_t = 1000, value_name = "N")]
+        count: usize,
+        /// The same seed gives the same vectors
+        #[arg(long, default_value_t = 0)]
+        seed: u64,
+        /// The set to run them on: all, minimal, eip, published or a TOML file
+        #[arg(long, default_value = "minimal", value_name = "NAME|FILE")]
         precompiles: String,
     },
 }
@@ -78,6 +100,12 @@ pub fn run(args: Args) -> Outcome {
             )
         }
         Action::Write { out, precompiles } => (write(out, &load(precompiles)?)?, "written"),
+        Action::StateTests { out, precompiles } => {
+            (write_state_tests(out, &load(precompiles)?)?, "written")
+        }
+        Action::Random { count, seed, precompiles } => {
+            return print(vectors::random(&load(precompiles)?, *seed).take(*count));
+        }
     };
     let total: usize = summaries.iter().map(|summary| summary.vectors).sum();
     let failed: usize = summaries.iter().map(|summary| summary.failures.len()).sum();
@@ -135,4 +163,24 @@ fn write(folder: &Path, set: &PrecompileSet) -> Outcome<Vec<Summary>> {
         });
     }
     Ok(summaries)
+}
+
+fn write_state_tests(folder: &Path, set: &PrecompileSet) -> Outcome<Vec<Summary>> {
+    let write = |(name, tests, text)| {
+        let path = folder.join::<String>(name);
+        files::write(&path, text)?;
+        Ok(Summary { file: path.display().to_string(), vectors: tests, failures: Vec::new() })
+    };
+    state_tests::files(set)?.into_iter().map(write).collect()
+}
+
+/// As they come, since a long run would not fit in memory.
+fn print(vectors: impl Iterator<Item = vectors::Vector>) -> Outcome {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    write!(out, "[")?;
+    for (index, vector) in vectors.enumerate() {
+        write!(out, "{}\n{}", if index == 0 { "" } else { "," }, serde_json::to_string(&vector)?)?;
+    }
+    writeln!(out, "\n]")?;
+    Ok(out.flush()?)
 }

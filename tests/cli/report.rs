@@ -155,8 +155,28 @@ fn dearer_precompiles_add_just_what_they_charge() {
 }
 
 #[test]
+fn the_verdict_is_one_screen_and_comes_first() {
+    assert!(FULL.stdout.starts_with("Verdict") && FULL.stdout.lines().count() <= 30);
+    assert!(FULL.stdout.contains("take nothing off") && !FULL.stdout.contains("quoted"));
+    assert!(FULL.html.find("class=\"lead\"") < FULL.html.find("<a href"));
+    assert!(FULL.html.contains(&include_str!("../../docs/break-even.svg").replace("\r\n", "\n")));
+}
+
+#[test]
+fn the_saving_starts_where_software_leaves_the_floor() {
+    for curve in FULL.json["break_even"].as_array().unwrap() {
+        let points = curve["points"].as_array().unwrap();
+        let saves = |point: &Value| number(&point["precompiles"]) < number(&point["software"]);
+        let start = points.iter().position(saves).unwrap();
+        assert!(points[start..].iter().all(saves), "{curve}");
+        if start > 0 {
+            assert_eq!(number(&points[start - 1]["slots"]) + 1, number(&points[start]["slots"]));
+        }
+    }
+}
+
+#[test]
 fn the_page_needs_no_other_file() {
-    assert!(FULL.stdout.contains("whir-ext5") && FULL.stdout.contains("quoted"));
     assert!(FULL.html.matches("<svg").count() >= 4);
     for link in FULL.html.split(" src=\"").chain(FULL.html.split(" href=\"")) {
         assert!(["<!doctype", "data:", "#"].iter().any(|start| link.starts_with(start)));
@@ -177,7 +197,13 @@ fn rows_are_sent_to_the_users_node_and_priced_in_money() {
         "2",
         "--eth-price",
         "500",
+        "--full",
+        "--floor-per-byte",
+        "1000",
     ]);
+    for text in ["quoted", "1 of 3 rows cost the same", "would take nothing off the bill"] {
+        assert!(run.stdout.contains(text), "{text}");
+    }
     let software = row(&run, "whir-ext4", "software");
     assert_eq!(software["external"]["tx_gas"], software["tx_gas"]["osaka"]);
     assert!(row(&run, "whir-ext4", "precompiles")["external"]["failure"].is_string());

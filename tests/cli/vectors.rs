@@ -33,7 +33,7 @@ fn the_committed_vectors_are_current_and_pass() {
     let folder = tempfile::tempdir().unwrap();
     assert!(
         extfield()
-            .args(["vectors", "write", "--out"])
+            .args(["vectors", "write", "--precompiles", "minimal", "--out"])
             .arg(folder.path())
             .output()
             .unwrap()
@@ -45,7 +45,7 @@ fn the_committed_vectors_are_current_and_pass() {
 
     let paths = files.keys().map(|name| committed().join(name));
     let output = extfield()
-        .args(["vectors", "check", "--json", "--precompiles", "eip"])
+        .args(["vectors", "check", "--json", "--precompiles", "minimal"])
         .args(paths)
         .output()
         .unwrap();

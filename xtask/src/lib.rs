@@ -17,7 +17,7 @@ use extfield_precompiles::PrecompileSet;
 use extfield_prover::{Field, Proof, Workload};
 
 use self::checkout::Checkout;
-use self::record::Record;
+use self::record::{Clients, Record};
 
 /// Regenerates the lists, artifacts, proofs and tables that are stale. It needs solc.
 #[derive(Parser)]
@@ -87,7 +87,7 @@ fn run(root: &Path, Cli { all, task }: Cli) -> Result<()> {
         return Ok(());
     }
     lists::write_priced(&mut checkout, &record)?;
-    checkout.fill(&figures::of_record(&record)?)?;
+    checkout.fill(&figures::of_record(&record, &Clients::read(&checkout)?)?)?;
 
     let report = match task {
         Some(Task::Check) => Report::run(&ReportOptions::default(), &())?.json(),

@@ -27,11 +27,11 @@ pub fn write(checkout: &mut Checkout) -> Result<()> {
 /// Writes both clients' prices, and the draft's vectors.
 pub fn write_priced(checkout: &mut Checkout, record: &Record) -> Result<()> {
     check_draft(&checkout.read("EIP-draft.md")?)?;
-    let groups = record.specified();
-    checkout.fill(&vec![go::prices(&groups), python::prices(&groups)])?;
+    let [released, draft] = [PrecompileSet::eip(), PrecompileSet::minimal()].map(|s| record.of(&s));
+    checkout.fill(&vec![go::prices(&released), python::prices(&draft)])?;
 
     let mut unwanted = checkout.files("eip/vectors")?;
-    for (name, cases) in vectors::generate(&PrecompileSet::eip()) {
+    for (name, cases) in vectors::generate(&PrecompileSet::minimal()) {
         let name = format!("eip/vectors/{name}");
         checkout.write(&name, &vectors::to_json(&cases))?;
         unwanted.retain(|other| *other != name);
@@ -44,9 +44,13 @@ pub fn write_priced(checkout: &mut Checkout, record: &Record) -> Result<()> {
 fn check_draft(draft: &str) -> Result<()> {
     let headings = draft.lines().filter_map(|line| line.strip_prefix("#### `EXT")?.split_once('_'));
     let described: BTreeSet<_> = headings.map(|(_, name)| name.trim_end_matches('`')).collect();
-    let specified: BTreeSet<_> = PrecompileSet::eip().operations().map(Operation::name).collect();
+    let specified: BTreeSet<_> =
+        PrecompileSet::minimal().operations().map(Operation::name).collect();
     let differing = join(described.symmetric_difference(&specified), ", ");
-    ensure!(differing.is_empty(), "the draft's sections and the `eip` set differ in {differing}");
+    ensure!(
+        differing.is_empty(),
+        "the draft's sections and the `minimal` set differ in {differing}"
+    );
     Ok(())
 }
 

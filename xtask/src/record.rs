@@ -7,6 +7,7 @@ use serde::Deserialize;
 use crate::checkout::Checkout;
 
 pub const RECORD: &str = "eip/pricing.json";
+const CLIENTS: &str = "experiments/geth-pricing.json";
 pub const SET: &str = "precompiles/sets/all.toml";
 
 #[derive(Deserialize)]
@@ -16,7 +17,32 @@ pub struct Record {
     pub block_gas: u64,
     pub prices: Vec<Group>,
     pub rates: Vec<Rates>,
+}
+
+/// The recorded test of those prices, with whole blocks in both clients.
+#[derive(Deserialize)]
+pub struct Clients {
+    pub machine: Processor,
+    pub block_gas: u64,
     pub blocks: Vec<Block>,
+    pub geth: Geth,
+}
+
+#[derive(Deserialize)]
+pub struct Processor {
+    pub cpu: String,
+}
+
+#[derive(Deserialize)]
+pub struct Geth {
+    pub client: String,
+    pub blocks: Vec<Block>,
+}
+
+impl Clients {
+    pub fn read(checkout: &Checkout) -> Result<Self> {
+        serde_json::from_str(&checkout.read(CLIENTS)?).context(CLIENTS)
+    }
 }
 
 #[derive(Deserialize)]
@@ -71,9 +97,9 @@ impl Record {
         Some(Price::from_milligas(group.gas.map(|term| (1000.0 * term) as u64)))
     }
 
-    /// The groups of the operations that the draft specifies.
-    pub fn specified(&self) -> Vec<&Group> {
-        let names: Vec<_> = PrecompileSet::eip().operations().map(Operation::name).collect();
+    /// The groups of a set's operations.
+    pub fn of(&self, set: &PrecompileSet) -> Vec<&Group> {
+        let names: Vec<_> = set.operations().map(Operation::name).collect();
         self.prices.iter().filter(|group| names.contains(&&*group.operation)).collect()
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use alloy_primitives::{Address, Bytes, hex};
+use alloy_primitives::{Address, hex};
 use extfield_node::{Hardfork, Rules, Sandbox};
 use extfield_precompiles::PrecompileSet;
 use revm::bytecode::opcode::*;
@@ -30,11 +30,19 @@ pub(super) struct Block {
     pub times_ecrecover: f64,
 }
 
+impl Block {
+    /// The fastest run counts.
+    pub fn record(&mut self, gas_used: u64, seconds: f64) {
+        self.gas_used = gas_used;
+        self.mgas_per_second = self.mgas_per_second.max(gas_used as f64 / seconds / 1e6);
+    }
+}
+
 /// A block to run.
-struct Filling<'a> {
-    block: Block,
+pub(super) struct Filling<'a> {
+    pub block: Block,
     set: &'a PrecompileSet,
-    code: Vec<u8>,
+    pub code: Vec<u8>,
 }
 
 fn push(value: u64) -> [u8; 5] {
@@ -58,11 +66,15 @@ fn repeat(input: &[u8], body: &[u8], gas: u64) -> Vec<u8> {
 
 /// A loop of calls with exactly the gas that they cost.
 fn calls(address: u16, input: &[u8], gas: u64, failing: bool) -> Vec<u8> {
+    calls_after(&[], address, input, gas, failing)
+}
+
+fn calls_after(first: &[u8], address: u16, input: &[u8], gas: u64, failing: bool) -> Vec<u8> {
     let (size, address) = (push(input.len() as u64), push(address.into()));
     let check: &[u8] = if failing { &[] } else { &[ISZERO] };
     repeat(
         input,
-        &[&[PUSH0, PUSH0], &size[..], &[PUSH0], &address, &push(gas), &[STATICCALL], check]
+        &[first, &[PUSH0, PUSH0], &size[..], &[PUSH0], &address, &push(gas), &[STATICCALL], check]
             .concat(),
         gas,
     )
@@ -86,7 +98,10 @@ fn peers(stock: &PrecompileSet) -> Vec<Filling<'_>> {
     let (hash, s) = (alloy_primitives::keccak256("hash"), alloy_primitives::keccak256("s"));
     let signature = [&hash[..], &[0; 31], &[27], &r, &s[..]].concat();
     let peer = |operation, call, code| filling(("ethereum", stock), operation, call, code);
-    let mut peers = vec![peer("ecrecover", "valid".into(), calls(1, &signature, 3000, false))];
+    // No hash comes twice in a block, as go-ethereum keeps the results of ecrecover.
+    let fresh = [PUSH0, CALLDATALOAD, GAS, XOR, PUSH0, MSTORE];
+    let recover = calls_after(&fresh, 1, &signature, 3000, false);
+    let mut peers = vec![peer("ecrecover", "valid".into(), recover)];
     for size in [32, 32_768] {
         let (input, words) = (vec![1; size as usize], size / 32);
         let hash = [&push(size)[..], &[PUSH0, KECCAK256, ISZERO]].concat();
@@ -131,6 +146,52 @@ fn worst_calls<'a>(
     worst.collect()
 }
 
+/// The peers' blocks, and each set's for the calls that some list of timings finds worst.
+pub(super) struct Plan<'a> {
+    pub fillings: Vec<Filling<'a>>,
+    /// In a block. A transaction's data is its number, as one byte.
+    pub transactions: u64,
+    /// Of a transaction.
+    pub gas: u64,
+    pub passes: usize,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(
+        stock: &'a PrecompileSet,
+        sets: &[(&'static str, &'a PrecompileSet)],
+        timings: &[&[Sample]],
+        options: &Options,
+    ) -> Self {
+        let transactions = options.block_gas.div_ceil(TRANSACTION_GAS);
+        let (gas, mut fillings) = (options.block_gas / transactions, peers(stock));
+        for (&named, samples) in sets.iter().flat_map(|set| timings.iter().map(move |t| (set, t))) {
+            for new in worst_calls(named, samples, gas) {
+                if !fillings.iter().any(|old| old.code == new.code && old.block.prices == named.0) {
+                    fillings.push(new);
+                }
+            }
+        }
+        Self { fillings, transactions, gas, passes: options.passes.div_ceil(5).max(1) as usize }
+    }
+
+    /// The peers' blocks, and the slowest of each operation in each set.
+    pub fn finish(self) -> Vec<Block> {
+        let ecrecover = self.fillings[0].block.mgas_per_second;
+        let mut kept: Vec<Block> = Vec::new();
+        for Filling { block, .. } in self.fillings {
+            let block = Block { times_ecrecover: block.mgas_per_second / ecrecover, ..block };
+            let key = |block: &Block| (block.prices, block.operation);
+            match kept.iter_mut().find(|old| key(old) == key(&block) && old.prices != "ethereum") {
+                Some(old) if old.mgas_per_second > block.mgas_per_second => *old = block,
+                Some(_) => {}
+                None => kept.push(block),
+            }
+        }
+        kept
+    }
+}
+
 /// Runs a block for each operation of each set, and for each peer.
 pub(super) fn measure(
     sets: &[(&'static str, &PrecompileSet)],
@@ -138,17 +199,14 @@ pub(super) fn measure(
     options: &Options,
     progress: Listener<'_>,
 ) -> Result<Vec<Block>, Error> {
-    let count = options.block_gas.div_ceil(TRANSACTION_GAS);
-    let limit = options.block_gas / count;
-    let transactions = vec![(CONTRACT, Bytes::new(), limit); count as usize];
     let stock = PrecompileSet::none();
-    let mut fillings = peers(&stock);
-    fillings.extend(sets.iter().flat_map(|&named| worst_calls(named, samples, limit)));
-
-    let (passes, blocks) = (options.passes.div_ceil(5).max(1) as usize, fillings.len());
+    let mut plan = Plan::new(&stock, sets, &[samples], options);
+    let transaction = |number| (CONTRACT, [number as u8].into(), plan.gas);
+    let transactions = Vec::from_iter((0..plan.transactions).map(transaction));
+    let (passes, blocks) = (plan.passes, plan.fillings.len());
     for step in 0..passes * blocks {
         progress("blocks", step as f64 / (passes * blocks) as f64);
-        let Filling { block, set, code } = &mut fillings[step % blocks];
+        let Filling { block, set, code } = &mut plan.fillings[step % blocks];
         let mut sandbox = Sandbox::new(
             Rules::new(Hardfork::Osaka, (*set).clone()).with_gas_limit(options.block_gas),
         );
@@ -156,19 +214,11 @@ pub(super) fn measure(
         let prepared = sandbox.prepare_block(&transactions);
         let start = Instant::now();
         let run = sandbox.run_block(&prepared).map_err(Error::node)?;
-        let rate = run.gas_used as f64 / start.elapsed().as_secs_f64() / 1e6;
+        block.record(run.gas_used, start.elapsed().as_secs_f64());
         if run.successes.contains(&false) {
-            return Err(Error::Check(format!(
-                "a block of {} ({}) failed",
-                block.operation, block.call
-            )));
+            let (operation, call) = (block.operation, &block.call);
+            return Err(Error::Check(format!("a block of {operation} ({call}) failed")));
         }
-        (block.gas_used, block.mgas_per_second) = (run.gas_used, block.mgas_per_second.max(rate));
     }
-    let ecrecover = fillings[0].block.mgas_per_second;
-    let relative = |Filling { block, .. }| Block {
-        times_ecrecover: block.mgas_per_second / ecrecover,
-        ..block
-    };
-    Ok(fillings.into_iter().map(relative).collect())
+    Ok(plan.finish())
 }

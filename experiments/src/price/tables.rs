@@ -1,6 +1,7 @@
 //! A pricing as tables.
 
 use super::Pricing;
+use super::blocks::Block;
 use super::fit::Fit;
 use crate::Table;
 use crate::table::grouped;
@@ -68,18 +69,25 @@ impl Pricing {
         }
 
         let title = format!("Blocks of {} gas", grouped(self.block_gas));
-        let mut blocks =
-            Table::new(title, &["Prices", "Operation", "Call"], &["Mgas/s", "Times ecrecover"]);
-        for row in &self.blocks {
-            let figures = [rate(row.mgas_per_second), format!("{:.1}", row.times_ecrecover)];
-            blocks.row(
-                [row.prices, row.operation, &row.call]
-                    .map(str::to_owned)
-                    .into_iter()
-                    .chain(figures),
-            );
-        }
-        let blocks = blocks.note(self.method().join(" "));
-        [prices, rates, blocks].into_iter().filter(|table| !table.rows.is_empty()).collect()
+        let geth = self.geth.as_ref().map(|geth| {
+            blocks(format!("{title}, imported by go-ethereum"), &geth.blocks).note(&geth.client)
+        });
+        let ours = blocks(title, &self.blocks).note(self.method().join(" "));
+        [prices, rates, ours]
+            .into_iter()
+            .chain(geth)
+            .filter(|table| !table.rows.is_empty())
+            .collect()
     }
+}
+
+fn blocks(title: String, blocks: &[Block]) -> Table {
+    let figures = ["Mgas/s", "Times ecrecover"];
+    let mut table = Table::new(title, &["Prices", "Operation", "Call"], &figures);
+    for row in blocks {
+        let words = [row.prices, row.operation, &row.call].map(str::to_owned);
+        let figures = [rate(row.mgas_per_second), format!("{:.1}", row.times_ecrecover)];
+        table.row(words.into_iter().chain(figures));
+    }
+    table
 }

@@ -41,7 +41,8 @@ pub(crate) struct Variants<T> {
 
 impl Variants<PrecompileSet> {
     pub fn of(step: usize, cumulative: bool) -> Self {
-        let (all, eip, none) = (PrecompileSet::all(), PrecompileSet::eip(), PrecompileSet::none());
+        let (all, eip, none) =
+            (PrecompileSet::all(), PrecompileSet::minimal(), PrecompileSet::none());
         let add = |set: &PrecompileSet, steps: &[(&str, &[Operation])], source| {
             let operations = steps.iter().flat_map(|(_, operations)| *operations);
             operations.fold(set.clone(), |set, &operation| set.with(operation, source))
@@ -86,7 +87,7 @@ impl Ablation {
             |set| Ok::<_, Error>(builds.execution_gas(&case.workload, &set, &[&case.calls[0]])?[0]);
         let sets = Variants::of(step, cumulative);
         let (name, operations) = STEPS[step];
-        let eip = PrecompileSet::eip();
+        let eip = PrecompileSet::minimal();
         let in_eip = eip.operations().filter(|operation| operations.contains(operation));
         Ok(Self {
             workload: case.workload.name().to_owned(),

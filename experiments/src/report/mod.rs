@@ -1,40 +1,48 @@
 //! The gas report: every workload's verifier, with and without the precompiles.
 
 pub(crate) mod ablation;
+pub(crate) mod break_even;
 pub(crate) mod builds;
 pub(crate) mod charts;
 mod cheapest;
 pub(crate) mod costs;
+mod groth16;
 pub(crate) mod openings;
 mod published;
 mod render;
 pub(crate) mod rows;
 mod security;
+pub(crate) mod selection;
 mod signature_chart;
 mod signatures;
 mod tables;
+mod verdict;
+mod worst_case;
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use extfield_node::Client;
+use extfield_node::Hardfork;
 use extfield_prover::air::Instance;
 use extfield_prover::{Proof, Workload};
 use extfield_verifier_sol::build::{SOLC_VERSION, Solc};
 use extfield_verifier_sol::calldata;
 use rayon::prelude::*;
 use serde::Serialize;
-use serde_json::{Value, json};
 
 use self::ablation::{Ablation, STEPS};
+use self::break_even::BreakEven;
 use self::builds::{Builds, verifier};
 use self::cheapest::Cheapest;
 use self::costs::OperationCost;
 use self::published::{QUOTED, Quoted};
 use self::rows::{Row, arms};
-use self::signatures::Comparison;
+use self::selection::Selection;
+use self::signatures::{Comparison, Rival};
+use self::worst_case::WorstCase;
+use crate::by_fork::FORKS;
 use crate::workloads::{BUILT_IN, BuiltIn, committed_many_points, committed_proofs};
-use crate::{Arithmetic, Error, Progress};
+use crate::{Arithmetic, Error, Progress, external};
 
 /// The version of `report.json`.
 const FORMAT_VERSION: u32 = 1;
@@ -57,6 +65,8 @@ pub struct ReportOptions {
     pub ablate_all: bool,
     /// The compiler for what is not built in, as in [`Solc::new`].
     pub solc: Option<PathBuf>,
+    /// A calldata floor, in gas for a byte, under which the bills are also computed.
+    pub floor_per_byte: Option<u32>,
 }
 
 impl Default for ReportOptions {
@@ -69,6 +79,7 @@ impl Default for ReportOptions {
             eth_price_usd: 3000.0,
             ablate_all: false,
             solc: None,
+            floor_per_byte: None,
         }
     }
 }
@@ -123,6 +134,12 @@ pub struct Report {
     operation_costs: Vec<OperationCost>,
     quoted: Vec<Quoted>,
     workloads: Vec<Subject>,
+    selection: Vec<Selection>,
+    pub(crate) break_even: Vec<BreakEven>,
+    groth16: Rival,
+    worst_case: WorstCase,
+    #[serde(skip)]
+    floor_per_byte: Option<u32>,
 }
 
 impl Report {
@@ -135,7 +152,7 @@ impl Report {
         }
         // Find out what would fail before the long work of proving.
         if let Some(url) = &options.rpc_url {
-            Client::new(url).request::<Value>("eth_chainId", json!([])).map_err(Error::node)?;
+            external::connect(url)?;
         }
         for workload in &options.workloads {
             check_instance(workload, options.instance.as_ref())?;
@@ -193,10 +210,30 @@ impl Report {
         };
         let ablation = steps_wanted.par_iter().map(step).collect::<Result<_, _>>()?;
         let compare = |case| Comparison::measure(builds, case, &rows).transpose();
-        let signatures = cases.par_iter().filter_map(compare).collect::<Result<_, _>>()?;
+        let signatures: Vec<_> = cases.par_iter().filter_map(compare).collect::<Result<_, _>>()?;
+        let select = |case: &Case| {
+            let each = BuiltIn::of(&case.workload).map(|entry| entry.necessity);
+            let each = options.ablate_all.then_some(true).or(each)?;
+            Some(Selection::measure(builds, case, &rows, each))
+        };
+        let selection = cases.par_iter().filter_map(select).collect::<Result<_, _>>()?;
+        let largest = signatures::sizes(&signatures).pop().map(|size| &*size.workload);
+        let leading = crate::distinct(largest.into_iter().chain([cases[0].workload.name()]));
+        let floored = |&fork: &Hardfork| rows[0].measured.floor_gas.on(fork) > 0;
+        let curves = leading
+            .iter()
+            .flat_map(|name| FORKS.into_iter().filter(floored).map(move |fork| (name, fork)));
+        let break_even = Vec::from_iter(curves)
+            .into_par_iter()
+            .map(|(name, fork)| BreakEven::measure(builds, &rows, name, fork));
+        let break_even = break_even.collect::<Result<_, _>>()?;
         if let Some(url) = &options.rpc_url {
-            let client = Client::new(url);
-            rows.iter_mut().for_each(|row| row.replay_on(&client));
+            let (client, total) = (external::connect(url)?, rows.len());
+            progress.step("sending", 0, total);
+            for (row, done) in rows.iter_mut().zip(1..) {
+                row.replay_on(&client)?;
+                progress.step("sending", done, total);
+            }
         }
 
         let workloads: Vec<_> = cases.iter().map(|case| &case.workload).collect();
@@ -221,6 +258,11 @@ impl Report {
             operation_costs: costs::measure(builds)?,
             quoted: QUOTED.iter().filter(|q| built_in.contains(&q.workload)).copied().collect(),
             workloads: workloads.iter().map(subject).collect(),
+            selection,
+            break_even,
+            groth16: groth16::measure(builds)?,
+            worst_case: WorstCase::recorded(),
+            floor_per_byte: options.floor_per_byte,
         })
     }
 }

@@ -4,7 +4,10 @@ use alloy_primitives::hex;
 use minijinja::{Environment, Value, context};
 
 use super::rows::Row;
-use super::{Report, ablation, cheapest, costs, openings, published, security, signatures};
+use super::{
+    Report, ablation, break_even, cheapest, costs, openings, published, security, selection,
+    signatures,
+};
 use crate::table::escape;
 use crate::{Error, Table};
 
@@ -27,6 +30,10 @@ impl Report {
             "security",
             "published",
             "cheapest",
+            "break-even",
+            "deployment",
+            "worst-case",
+            "what-if",
             "external",
         ];
         let sections = self.sections().into_iter();
@@ -42,7 +49,8 @@ impl Report {
     pub fn files(&self) -> Result<Vec<(String, String)>, Error> {
         let mut files = Vec::new();
         let line = |bytes: &[u8]| hex::encode_prefixed(bytes) + "\n";
-        for rival in self.signatures.iter().flat_map(|size| [&size.ecdsa, &size.bls]) {
+        let schemes = self.signatures.iter().flat_map(|size| [&size.ecdsa, &size.bls]);
+        for rival in schemes.chain([&self.groth16]) {
             files.push((format!("{}/initcode.hex", rival.replay), line(rival.contract.initcode())));
             files.push((format!("{}/calldata.hex", rival.replay), line(&rival.calldata)));
         }
@@ -81,17 +89,24 @@ impl Report {
         let first = &self.workloads[0].name;
         let workloads = self.workloads.iter().map(|subject| &subject.workload);
         let fixed = [
+            ("verdict", Some(self.verdict())),
             ("signatures", signatures::table(&self.signatures)),
+            ("break-even", break_even::table(&self.break_even)),
             ("gas", Some(self.gas_table("Gas to verify one proof", &self.rows))),
             ("external", self.external_table()),
             ("saving", Some(self.saving_table())),
             ("cheapest", Some(cheapest::table(first, &self.cheapest))),
+            ("what-if", Some(self.what_if_table())),
+            ("deployment", Some(self.deployment_table())),
+            ("worst-case", Some(self.worst_case.table())),
             ("workloads", Some(self.workload_table())),
             ("security", Some(security::table(workloads.clone()))),
             ("older-bounds", security::fallbacks(workloads)),
             ("published", published::table(&self.quoted, &self.rows)),
             ("range", self.range_table()),
             ("many-points", openings::table(&self.rows)),
+            ("selection", selection::table(&self.selection)),
+            ("necessity", selection::necessity(&self.selection)),
             ("ablation", ablation::table(&self.ablation)),
             ("operations", ablation::matrix(&self.ablation)),
             ("costs", Some(costs::table(&self.operation_costs))),
@@ -122,7 +137,8 @@ impl Report {
         let sections = self.sections().into_iter().map(|Section { table, .. }| {
             format!("\n## {}\n\n{}", escape(&table.title), table.markdown())
         });
-        format!("# {TITLE}\n\n{}\n{}", self.introduction(), sections.collect::<String>())
+        let sections: String = sections.collect();
+        format!("# {TITLE}\n{sections}\n## Method\n\n{}\n", self.introduction())
     }
 
     fn html(&self) -> Result<String, Error> {
@@ -130,14 +146,15 @@ impl Report {
         let section = |Section { id, table }| {
             let chart = match id.as_str() {
                 "signatures" => self.signature_chart()?,
+                "break-even" => break_even::chart(&self.break_even)?,
                 "gas" => self.execution_chart()?,
                 "saving" => self.fork_chart(first)?,
                 "ablation" => self.ablation_chart()?,
                 id if id.strip_prefix("phases-") == Some(first) => self.phase_chart(first)?,
                 _ => String::new(),
             };
-            let Table { title, header, word_columns, rows, notes } = table;
-            Ok(context! { id, title, header, word_columns, rows, notes, chart })
+            let Table { title, lead, header, word_columns, rows, notes } = table;
+            Ok(context! { id, title, lead, header, word_columns, rows, notes, chart })
         };
         let sections: Result<Vec<Value>, Error> =
             self.sections().into_iter().map(section).collect();

@@ -2,6 +2,7 @@
 
 use alloy_primitives::U256;
 use extfield_node::{Client, Hardfork};
+use extfield_precompiles::PrecompileSet;
 use extfield_prover::{Security, Workload};
 use extfield_verifier_sol::calldata;
 use serde::Serialize;
@@ -10,7 +11,7 @@ use super::builds::{Builds, execution_gas, verifier};
 use super::openings::ManyPoints;
 use super::{Case, ReportOptions};
 use crate::measure::{MAX_TX_GAS, intrinsic_gas};
-use crate::{Arithmetic, ByFork, Contract, Error, Measurement};
+use crate::{Arithmetic, ByFork, Contract, Error, Measurement, Profile, external};
 
 /// The multiples of the precompiles' prices that are tried.
 pub(super) const PRICE_FACTORS: [u32; 3] = [2, 5, 10];
@@ -32,8 +33,11 @@ pub(crate) struct Row {
     pub security: Security,
     /// The folder with the initcode, the calldata and the flame graph.
     pub replay: String,
+    /// On the user's node, and on ours under the same rules.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub external: Option<External>,
+    pub external_execution_gas: Option<[u64; 2]>,
+    #[serde(skip)]
+    set: PrecompileSet,
     #[serde(skip)]
     pub contract: Contract,
     #[serde(skip)]
@@ -45,14 +49,6 @@ pub(crate) struct Row {
 pub(crate) struct Dearer {
     pub factor: u32,
     pub execution_gas: u64,
-}
-
-/// What became of a row on the user's node.
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum External {
-    TxGas(u64),
-    Failure(String),
 }
 
 /// The builds that are reported. The published set is left out where it serves nothing.
@@ -104,7 +100,8 @@ impl Row {
             cost_usd: ByFork::new(measured.tx_gas.all().map(usd)),
             security: workload.security(),
             replay: format!("replay/{name}/{}", arm.name()),
-            external: None,
+            external_execution_gas: None,
+            set: arm.set().clone(),
             contract,
             calldata: first.to_vec(),
             measured,
@@ -112,17 +109,30 @@ impl Row {
     }
 
     /// Deploys and verifies on the user's node, whatever its fork and its precompiles.
-    pub fn replay_on(&mut self, client: &Client) {
-        let address = self.contract.deploy(|code| client.deploy(code).map(|(address, _)| address));
-        let receipt = address.and_then(|to| client.send_with_gas(to, &self.calldata, MAX_TX_GAS));
-        self.external = Some(match receipt {
-            Ok(receipt) if receipt.success => External::TxGas(receipt.gas_used),
-            Ok(_) if self.arithmetic == Arithmetic::SOFTWARE => {
-                External::Failure("reverted".into())
-            }
-            Ok(_) => External::Failure("reverted; has the node these precompiles?".into()),
-            Err(error) => External::Failure(error.to_string()),
-        });
+    pub fn replay_on(&mut self, client: &Client) -> Result<(), Error> {
+        let Self { measured, contract, calldata, set, .. } = self;
+        let address = measured.send_on(client, contract, calldata);
+        if let Some(theirs) = address.and_then(|at| external::meter(client, at, calldata)) {
+            // Osaka has another price for modexp.
+            let ours = match theirs == measured.execution_gas {
+                true => theirs,
+                false => Profile::run(contract, calldata, set, Hardfork::Osaka)?.execution_gas,
+            };
+            self.external_execution_gas = Some([theirs, ours]);
+        }
+        Ok(())
+    }
+
+    /// Whether the user's node charged what ours did, in execution and on the bill.
+    pub fn agrees(&self) -> bool {
+        self.external_execution_gas.is_some_and(|[theirs, ours]| theirs == ours)
+            && !self.measured.forks_that_agree().is_empty()
+    }
+
+    /// Every workload has a row in software, and one with the precompiles.
+    pub fn find<'a>(rows: &'a [Self], workload: &str, arm: &str) -> &'a Self {
+        let found = rows.iter().find(|row| row.workload == workload && row.arithmetic == arm);
+        found.expect("every workload has both")
     }
 }
 

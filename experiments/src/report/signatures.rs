@@ -75,8 +75,7 @@ impl Comparison {
         };
         let account = builds.contract(&committee_sources())?;
         let arm = |arm: Arithmetic| {
-            let row = rows.iter().find(|row| row.workload == name && row.arithmetic == arm.name());
-            let (row, node) = (row.expect("every workload has both"), osaka(arm.set())?);
+            let (row, node) = (Row::find(rows, name, arm.name()), osaka(arm.set())?);
             let client = &node.client();
             let members = (deploy(client, &row.contract)?, statement.root, statement.signers);
             let call = example_call().execute(statement.signers, proof.bytes());

@@ -1,12 +1,14 @@
 //! The tables that come straight from the rows.
 
-use super::rows::{External, PRICE_FACTORS, Row};
+use super::rows::{PRICE_FACTORS, Row};
 use super::{Report, Subject};
 use crate::by_fork::{FORKS, first_like, fork_title};
 use crate::measure::EIP170_BYTES;
 use crate::table::{Table, grouped, saving};
 use crate::{Arithmetic, distinct};
 
+/// The highest floor that has been proposed (EIP-8311), in gas for a byte.
+const PROPOSED_FLOOR: u32 = 96;
 const NAMES: &[&str] = &["Workload", "Arithmetic"];
 
 fn line(row: &Row, figures: impl IntoIterator<Item = String>) -> impl Iterator<Item = String> {
@@ -118,14 +120,45 @@ impl Report {
 
     pub(super) fn external_table(&self) -> Option<Table> {
         let words = ["Workload", "Arithmetic", "Status"];
-        let mut table = Table::new("On the node at --rpc-url", &words, &["Transaction gas"]);
+        let mut table = Table::new(
+            "On the node at --rpc-url",
+            &words,
+            &["Transaction gas", "Execution gas", "Ours"],
+        );
         for row in &self.rows {
-            table.row(match row.external.as_ref()? {
-                External::TxGas(gas) => line(row, vec!["verified".to_owned(), grouped(gas)]),
-                External::Failure(reason) => line(row, vec![reason.clone()]),
-            });
+            let execution = row.external_execution_gas.into_iter().flatten().map(grouped);
+            let [mut status, bill] = row.measured.external_cells()?;
+            if !row.agrees() && !row.measured.forks_that_agree().is_empty() {
+                status = "the same bill, but other execution gas".to_owned();
+            }
+            table.row(line(row, [status, bill].into_iter().chain(execution)));
         }
         Some(table)
+    }
+
+    pub(super) fn deployment_table(&self) -> Table {
+        let forks = FORKS.map(fork_title);
+        let mut table = Table::new("Deployment gas", NAMES, &forks.each_ref().map(String::as_str));
+        for row in &self.rows {
+            table.row(line(row, row.measured.deployment_gas.all().map(grouped)));
+        }
+        table.note("The receipts of a verifier and of the contracts that it needs, together.")
+    }
+
+    pub(super) fn what_if_table(&self) -> Table {
+        let floor = self.floor_per_byte.unwrap_or(PROPOSED_FLOOR);
+        let title = format!("If the floor were {floor} gas a byte (computed)");
+        let mut table = Table::new(title, &["Workload"], &["Software", "Precompiles", "Saving"]);
+        for row in self.precompile_rows() {
+            let [before, after] = [self.software(row), row].map(|row| row.measured.at_floor(floor));
+            table.row([
+                row.workload.clone(),
+                grouped(before),
+                grouped(after),
+                saving(before, after),
+            ]);
+        }
+        table.note("No node ran this: it is the larger of the Cancun receipt and Amsterdam's base cost plus that floor.")
     }
 
     pub(super) fn phase_table(&self, workload: &str) -> Table {

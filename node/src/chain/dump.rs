@@ -62,7 +62,7 @@ pub fn decode(rules: &Rules, bytes: &[u8], upstream: Option<&Arc<Upstream>>) -> 
     }
     let mut history = History::default();
     for entry in &body.entries {
-        history.replay(entry, upstream).map_err(damaged)?;
+        history.replay(entry, upstream, |state, root| state.root() == root).map_err(damaged)?;
     }
     match history.head().state.is_lost() {
         true => Err(damaged("its last block has no state".into())),

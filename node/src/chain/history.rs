@@ -217,12 +217,17 @@ impl History {
         lost
     }
 
-    /// Appends a stored entry.
-    pub fn replay(&mut self, bytes: &[u8], upstream: Option<&Arc<Upstream>>) -> Result<(), String> {
+    /// Appends a stored entry. `has_root` judges the state of a block against its header's root.
+    pub fn replay(
+        &mut self,
+        bytes: &[u8],
+        upstream: Option<&Arc<Upstream>>,
+        has_root: impl FnOnce(&State, B256) -> bool,
+    ) -> Result<(), String> {
         let position = self.journal.len();
         let entry = Entry::decode(bytes).map_err(|error| error.to_string());
         entry
-            .and_then(|entry| self.apply(entry, upstream))
+            .and_then(|entry| self.append(entry, upstream, has_root))
             .map_err(|fault| format!("entry {position}: {fault}"))
     }
 
@@ -233,6 +238,15 @@ impl History {
 
     /// Appends an entry. A block is checked against its parent, and one of ours against its header.
     pub fn apply(&mut self, entry: Entry, upstream: Option<&Arc<Upstream>>) -> Result<(), String> {
+        self.append(entry, upstream, |state, root| state.root() == root)
+    }
+
+    fn append(
+        &mut self,
+        entry: Entry,
+        upstream: Option<&Arc<Upstream>>,
+        has_root: impl FnOnce(&State, B256) -> bool,
+    ) -> Result<(), String> {
         let Some(block) = entry.block().cloned() else {
             let state = &mut self.blocks.last_mut().ok_or("no genesis block")?.1;
             entry.changes().iter().for_each(|change| state.apply(change));
@@ -271,7 +285,7 @@ impl History {
             ("parent", parent.is_none_or(|parent| parent.hash == header.parent_hash)),
             ("gas limit", header.gas_limit >= 5_000),
             ("timestamp", header.timestamp < 2 * limits::TIMESTAMP),
-            ("state root", trusted || header.state_root == state.root()),
+            ("state root", trusted || has_root(&state, header.state_root)),
             ("transactions or receipts", trusted || body == block::roots(&block.transactions)),
         ];
         if let Some((what, _)) = checks.iter().find(|(_, holds)| !holds) {

@@ -15,6 +15,7 @@ use rusqlite::{Connection, ErrorCode, params};
 use super::history::{Entry, History};
 use crate::fork::Upstream;
 use crate::rules::Rules;
+use crate::state::State;
 
 const APPLICATION_ID: [u8; 4] = *b"extf";
 /// Version 2 only adds kinds of entries.
@@ -209,7 +210,9 @@ fn read(
     }
     rules.check_settings(&settings).map_err(StoreError::Settings)?;
 
-    let mut history = History::default();
+    // Each entry has its checksum, so only the last root is computed. Hashing the state of every
+    // block would grow faster than the file.
+    let (mut history, mut last) = (History::default(), None);
     let mut journal =
         connection.prepare("SELECT position, entry, checksum FROM journal ORDER BY position")?;
     let mut rows = journal.query([])?;
@@ -230,7 +233,14 @@ fn read(
             }
             _ => {}
         }
-        history.replay(&entry, upstream).map_err(StoreError::Damaged)?;
+        let put_off = |state: &State, root| {
+            last = Some((state.clone(), root));
+            true
+        };
+        history.replay(&entry, upstream, put_off).map_err(StoreError::Damaged)?;
+    }
+    if last.is_some_and(|(state, root)| state.root() != root) {
+        return Err(StoreError::Damaged("wrong state root in the last block".into()));
     }
     if history.journal().is_empty() || history.head().state.is_lost() {
         return Err(StoreError::Damaged("no block with a state".into()));

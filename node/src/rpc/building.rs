@@ -53,7 +53,9 @@ fn simulated(Simulated { block, overrides, calls }: Simulated, full: bool) -> Wi
             convert::log(PlacedLog { block: block.clone(), transaction, index, log })
         };
         let fault = |error| match error {
-            ChainError::Halted(reason) => Fault::new(-32015, format!("vm execution error: {reason}")),
+            ChainError::Halted(reason) => {
+                Fault::new(-32015, format!("vm execution error: {reason}"))
+            }
             other => other.into(),
         };
         WireCalled {

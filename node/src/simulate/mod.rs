@@ -137,8 +137,7 @@ impl<'a> Simulation<'a> {
     }
 
     pub fn inspect(&self, inspector: &mut dyn Inspector<Context>) -> Result<ResultAndState> {
-        let mut evm = self.rules.evm(self.draft.clone(), self.env.clone(), inspector);
-        Ok(evm.transact_raw(self.tx.clone())?)
+        self.rules.inspect((self.draft.clone(), self.env.clone(), self.tx.clone()), inspector)
     }
 
     pub fn call(&self) -> Result<Bytes> {

@@ -120,6 +120,34 @@ pub(super) fn scan<T: Send>(
     (0..rows).into_par_iter().step_by(TASK).map(task).collect()
 }
 
+/// For each list of constants, the sum over the rows of a script's outputs, as one element. The
+/// constants are the first inputs. All lists visit a part while it is in cache.
+pub(super) fn totals(
+    field: Field,
+    script: &Script,
+    constants: &[Vec<u32>],
+    inputs: &[&[u32]],
+    rows: usize,
+) -> Vec<Element> {
+    let total = |plane: &[u32]| {
+        (plane.iter().copied().map(u64::from).sum::<u64>() % u64::from(field.prime())) as u32
+    };
+    let task = |first: usize| {
+        let part = first..rows.min(first + TASK);
+        let mut buffer = vec![0; part.len() * script.outputs.len()];
+        let mut outputs: Vec<_> = buffer.chunks_mut(part.len()).collect();
+        let columns = parts(inputs, part);
+        let sum = |constants: &Vec<u32>| -> Element {
+            let inputs = Vec::from_iter(constants.chunks(1).chain(columns.iter().copied()));
+            Isa::best().run_script(script, &inputs, &mut outputs);
+            std::array::from_fn(|i| outputs.get(i).map_or(0, |plane| total(plane)))
+        };
+        Vec::from_iter(constants.iter().map(sum))
+    };
+    let add = |a: Vec<_>, b: Vec<_>| a.into_iter().zip(b).map(|(a, b)| field.add(a, b)).collect();
+    (0..rows).into_par_iter().step_by(TASK).map(task).reduce_with(add).expect("there is a row")
+}
+
 /// Runs a script on `rows` rows, and gives each output whole.
 pub(super) fn map(script: &Script, inputs: &[&[u32]], rows: usize) -> Vec<Vec<u32>> {
     const TASK: usize = 1 << 12;
@@ -146,11 +174,14 @@ pub(super) fn radix(field: Field) -> u32 {
     Modulus::new(field.prime()).to_montgomery(1)
 }
 
-/// The planes of each column's first half, then of its second.
+/// The planes of a column's first part, then of its second, and so on.
+pub(super) fn cut<'a>(column: &'a Column, parts: usize) -> impl Iterator<Item = &'a [u32]> {
+    let len = column[0].len() / parts;
+    (0..parts).flat_map(move |part| column.iter().map(move |plane| &plane[part * len..][..len]))
+}
+
 pub(super) fn halves<'a>(column: &'a Column) -> impl Iterator<Item = &'a [u32]> {
-    let half =
-        |high| column.iter().map(move |plane| &plane[high * plane.len() / 2..][..plane.len() / 2]);
-    half(0).chain(half(1))
+    cut(column, 2)
 }
 
 pub(super) fn owned(planes: Vec<Vec<u32>>) -> Column<'static> {

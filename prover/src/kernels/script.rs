@@ -113,7 +113,14 @@ impl Kernel for Run<'_, '_> {
                 let mut padded = [input[0]; 32];
                 let values = match input.len() {
                     1 => &padded[..],
-                    _ if count == lanes => &input[first..],
+                    _ if count == lanes => {
+                        // The processor cannot follow hundreds of columns by itself.
+                        let next = input[first + lanes..].as_chunks().0;
+                        for line in &next[..next.len().min(2)] {
+                            s.prefetch(line);
+                        }
+                        &input[first..]
+                    }
                     _ => {
                         padded[..count].copy_from_slice(&input[first..first + count]);
                         &padded[..]

@@ -34,7 +34,7 @@ pub struct Args {
     chain_id: Option<u64>,
     #[arg(long, default_value_t, help = Hardfork::choices(|_| true))]
     hardfork: Hardfork,
-    /// all, eip, published, none, or a TOML file of operations and prices [default: what the --db
+    /// all, minimal, eip, published, none, or a TOML file of operations and prices [default: what the --db
     /// file was made with, or else all]
     #[arg(long, value_name = "NAME|FILE")]
     precompiles: Option<String>,

@@ -14,7 +14,7 @@ uint256 constant MUL_BATCH = 0x0000;
 bool constant HAS_MUL_BATCH = false;
 
 uint256 constant MAC = 0x0f01;
-bool constant HAS_MAC = true;
+bool constant HAS_MAC = false;
 
 uint256 constant LIN_PROD = 0x0f02;
 bool constant HAS_LIN_PROD = false;

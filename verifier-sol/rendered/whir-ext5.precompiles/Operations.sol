@@ -5,16 +5,16 @@ pragma solidity ^0.8.28;
 // A kernel whose operation is missing works in software.
 
 uint256 constant MUL = 0x0501;
-bool constant HAS_MUL = true;
+bool constant HAS_MUL = false;
 
 uint256 constant MUL_BASE = 0x0505;
 bool constant HAS_MUL_BASE = false;
 
 uint256 constant MUL_BATCH = 0x0511;
-bool constant HAS_MUL_BATCH = true;
+bool constant HAS_MUL_BATCH = false;
 
 uint256 constant MAC = 0x0f01;
-bool constant HAS_MAC = true;
+bool constant HAS_MAC = false;
 
 uint256 constant LIN_PROD = 0x0f02;
 bool constant HAS_LIN_PROD = false;

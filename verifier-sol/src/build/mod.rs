@@ -1,9 +1,9 @@
 //! From Solidity to bytecode: the compiler, its artifacts and the places that keep them.
 
 mod artifact;
+mod contracts;
 mod costs;
 mod imports;
-mod signatures;
 mod solc;
 mod store;
 mod symbols;
@@ -11,11 +11,11 @@ mod tokens;
 
 pub use artifact::Artifact;
 #[doc(hidden)]
+pub use contracts::{application_sources, committee_sources, groth16_sources, rival_sources};
+#[doc(hidden)]
 pub use costs::costs_sources;
 #[doc(hidden)]
 pub use imports::read_sources;
-#[doc(hidden)]
-pub use signatures::{committee_sources, rival_sources};
 pub use solc::{SOLC_VERSION, Solc, standard_json};
 pub use store::Store;
 pub use symbols::{Function, Jump, Symbols};

@@ -31,7 +31,7 @@ static SAMPLES: LazyLock<[(&str, Sample); 4]> = LazyLock::new(|| {
 });
 
 fn sets() -> [(&'static str, PrecompileSet); 2] {
-    [("software", PrecompileSet::none()), ("eip", PrecompileSet::eip())]
+    [("software", PrecompileSet::none()), ("minimal", PrecompileSet::minimal())]
 }
 
 fn workload((name, sample): &(&str, Sample)) -> Workload {

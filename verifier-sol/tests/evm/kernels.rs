@@ -25,7 +25,7 @@ fn sources(workload: &Workload, set: &PrecompileSet) -> Sources {
 fn sets() -> [(&'static str, PrecompileSet); 3] {
     [
         ("software", PrecompileSet::none()),
-        ("eip", PrecompileSet::eip()),
+        ("minimal", PrecompileSet::minimal()),
         ("all", PrecompileSet::all()),
     ]
 }

@@ -28,7 +28,7 @@ const WIDEST: &str = include_str!("../../bounds/workloads/air-widest.json");
 const SEEDS: u64 = 60;
 
 fn sets() -> [(&'static str, PrecompileSet); 2] {
-    [("software", PrecompileSet::none()), ("eip", PrecompileSet::eip())]
+    [("software", PrecompileSet::none()), ("minimal", PrecompileSet::minimal())]
 }
 
 /// The machine of an AIR with a matrix of the greatest width.

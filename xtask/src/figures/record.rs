@@ -3,20 +3,21 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
+use extfield_precompiles::PrecompileSet;
 
 use crate::checkout::Blocks;
 use crate::markdown::{grouped, table};
-use crate::record::{Group, Record};
+use crate::record::{Block, Clients, Group, Record};
 use crate::{group_by, join};
 
-pub fn blocks(record: &Record) -> Result<Blocks> {
-    let (specified, all) = (record.specified(), Vec::from_iter(&record.prices));
+pub fn blocks(record: &Record, both: &Clients) -> Result<Blocks> {
+    let specified = record.of(&PrecompileSet::minimal());
     Ok(vec![
         ("gas", gas(&specified)),
         ("method", method(record)?),
-        ("rates", rates(record, "derived", &specified)),
-        ("all-rates", rates(record, "derived", &all)),
-        ("published-rates", rates(record, "published", &all)),
+        ("rates", clients(both, Some(&specified))?),
+        ("client-rates", clients(both, None)?),
+        ("call-rates", calls(record)),
     ])
 }
 
@@ -42,33 +43,52 @@ fn method(record: &Record) -> Result<String> {
     let worst = 100.0 * errors.last().context("the record has no prices")?;
     Ok(format!(
         "The margin is {}. Rust ran on {}, and Go was {}. The root mean square of a fit's relative \
-         errors is {:.0}% at the median and {worst:.0}% at worst. A block has {} gas.",
+         errors is {:.0}% at the median and {worst:.0}% at worst.",
         record.margin,
         record.machine.cpu,
         record.machine.go,
         100.0 * errors[errors.len() / 2],
-        grouped(record.block_gas),
     ))
 }
 
-/// The operations of `groups` at the named `prices`, then Ethereum's own.
-fn rates(record: &Record, prices: &'static str, groups: &[&Group]) -> String {
-    let whole = |rate: f64| grouped(rate.round_ties_even() as u64);
-    let blocks = |prices: &'static str| record.blocks.iter().filter(move |b| b.prices == prices);
-    let ours = blocks(prices).filter_map(|block| {
-        let name = &block.operation;
-        groups.iter().find(|group| group.operation == *name)?;
-        let call = record.rates.iter().find(|r| r.prices == prices && r.operation == *name)?;
-        Some((block, [format!("`{name}`"), whole(call.rust), whole(call.go)]))
-    });
-    let peers = blocks("ethereum").map(|block| {
-        (block, [format!("{}, {}", block.operation, block.call), String::new(), String::new()])
-    });
-    let rows = ours.chain(peers).map(|(block, cells)| {
-        let speed = [whole(block.mgas_per_second), format!("{:.1}", block.times_ecrecover)];
-        cells.into_iter().chain(speed).collect()
-    });
-    let figures =
-        ["Portable Rust, Mgas/s", "Go, Mgas/s", "Block, Mgas/s", "Block, times ecrecover"];
-    table(&["Operation"], &figures, rows)
+fn whole(rate: f64) -> String {
+    grouped(rate.round_ties_even() as u64)
+}
+
+fn calls(record: &Record) -> String {
+    let rates = record.rates.iter().filter(|rates| rates.prices == "derived");
+    let rows =
+        rates.map(|one| vec![format!("`{}`", one.operation), whole(one.rust), whole(one.go)]);
+    table(&["Slowest call, Mgas/s"], &["Portable Rust", "Go"], rows)
+}
+
+/// The blocks of these operations and of ecrecover, or all blocks, in both clients.
+fn clients(both: &Clients, only: Option<&[&Group]>) -> Result<String> {
+    let shown = |block: &&Block| {
+        let listed = |groups: &[&Group]| groups.iter().any(|one| one.operation == block.operation);
+        block.operation == "ecrecover" || only.is_none_or(listed)
+    };
+    let row = |theirs: &Block| {
+        let is_peer = theirs.prices == "ethereum";
+        let same = |ours: &&Block| {
+            (&ours.prices, &ours.operation) == (&theirs.prices, &theirs.operation)
+                && (!is_peer || ours.call == theirs.call)
+        };
+        let ours = both.blocks.iter().find(same).context("only geth has a block")?;
+        let name = match is_peer {
+            true => format!("{}, {}", theirs.operation, theirs.call),
+            false => format!("`{}`", theirs.operation),
+        };
+        let cell =
+            |one: &Block| format!("{} ({:.1})", whole(one.mgas_per_second), one.times_ecrecover);
+        Ok(vec![name, cell(ours), cell(theirs)])
+    };
+    let rows: Vec<_> = both.geth.blocks.iter().filter(shown).map(row).collect::<Result<_>>()?;
+    Ok(format!(
+        "{}\n\nA block has {} gas. The processor was {}, and the second client {}.",
+        table(&["Worst block, Mgas/s (times ecrecover)"], &["revm", "go-ethereum"], rows),
+        grouped(both.block_gas),
+        both.machine.cpu,
+        both.geth.client,
+    ))
 }

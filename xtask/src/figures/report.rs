@@ -1,20 +1,26 @@
-//! Gas, from `report.json`.
+//! The draft's gas, from `report.json`.
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use crate::checkout::Blocks;
-use crate::group_by;
-use crate::markdown::{grouped, saving, table, title};
+use crate::markdown::{grouped, saving, table};
+
+/// The workloads that the draft argues from.
+const SHOWN: [&str; 5] =
+    ["xmss-1024", "air-hash-chain", "air-lookup", "circle-stark-100", "whir-100-strict"];
+const LEADING: &str = SHOWN[0];
 
 #[derive(Deserialize)]
 struct Report {
     rows: Vec<Row>,
-    cheapest: Vec<Cheapest>,
+    signatures: Vec<Signatures>,
+    selection: Vec<Selection>,
     ablation: Vec<Step>,
-    operation_costs: Vec<Cost>,
+    break_even: Vec<BreakEven>,
+    groth16: Rival,
 }
 
 #[derive(Deserialize)]
@@ -25,6 +31,15 @@ struct Row {
     calldata_bytes: u64,
     tx_gas: BTreeMap<String, u64>,
     dearer: Vec<Dearer>,
+    security: Security,
+}
+
+#[derive(Deserialize)]
+struct Security {
+    overall: f64,
+    collision: f64,
+    binding: f64,
+    basis: String,
 }
 
 #[derive(Deserialize)]
@@ -34,136 +49,186 @@ struct Dearer {
 }
 
 #[derive(Deserialize)]
-struct Cheapest {
-    fork: String,
-    software: Choice,
-    precompiles: Choice,
+struct Signatures {
+    workload: String,
+    ecdsa: Rival,
+    bls: Rival,
 }
 
 #[derive(Deserialize)]
-struct Choice {
-    workload: String,
+struct Rival {
     tx_gas: u64,
+}
+
+#[derive(Deserialize)]
+struct Selection {
+    workload: String,
+    software_gas: u64,
+    all_gas: u64,
+    draft_gas: u64,
+    all_but: Vec<Lacking>,
+}
+
+#[derive(Deserialize)]
+struct Lacking {
+    operation: String,
+    execution_gas: u64,
 }
 
 #[derive(Deserialize)]
 struct Step {
     workload: String,
     step: String,
-    in_eip: Vec<String>,
-    software_gas: u64,
     execution_gas: Variants,
 }
 
 #[derive(Deserialize)]
 struct Variants {
     alone: u64,
-    eip_with: u64,
-    eip_without: u64,
 }
 
 #[derive(Deserialize)]
-struct Cost {
-    operation: String,
-    sizes: Vec<Size>,
+struct BreakEven {
+    workload: String,
+    fork: String,
+    points: Vec<Point>,
 }
 
 #[derive(Deserialize)]
-struct Size {
-    n: u64,
-    software_gas: u64,
-    call_gas: u64,
+struct Point {
+    slots: u64,
+    software: u64,
+    precompiles: u64,
 }
 
-/// A workload in software, and with the precompiles.
-type Pair<'a> = (&'a Row, &'a Row);
+impl Selection {
+    /// The percentage of the whole saving that a build with this gas keeps.
+    fn kept(&self, gas: u64) -> f64 {
+        100.0 * (self.software_gas - gas) as f64 / (self.software_gas - self.all_gas) as f64
+    }
+}
+
+impl Report {
+    /// A workload in software, and with the precompiles.
+    fn pair(&self, name: &str) -> Result<[&Row; 2]> {
+        let row = |arm| self.rows.iter().find(|r| r.workload == name && r.arithmetic == arm);
+        let pair = row("software").zip(row("precompiles"));
+        Ok(pair.with_context(|| format!("the report lacks {name}"))?.into())
+    }
+}
 
 pub fn blocks(json: &str) -> Result<Blocks> {
     let report: Report = serde_json::from_str(json).context("report.json")?;
-    let arm = |name: &'static str| report.rows.iter().filter(move |row| row.arithmetic == name);
-    let pairs: Vec<Pair> = arm("software").zip(arm("precompiles")).collect();
-    let (_, first) = pairs.first().context("the report has no rows")?;
     Ok(vec![
-        ("execution", execution(&pairs)),
-        ("floor", floor(&pairs, &report.cheapest)),
-        ("cheapest", cheapest(&first.workload, &report.cheapest)),
-        ("sensitivity", sensitivity(&pairs, &first.dearer)),
-        ("ablation", ablation(&report.ablation)),
-        ("costs", costs(&report.operation_costs)),
+        ("lead", lead(&report)?),
+        ("bills", bills(&report)?),
+        ("selection", selection(&report.selection)?),
+        ("break-even", break_even(&report.break_even)?),
+        ("sensitivity", sensitivity(&report)?),
+        ("rivals", rivals(&report)?),
     ])
 }
 
-fn execution(pairs: &[Pair]) -> String {
-    let rows = pairs.iter().map(|(software, ours)| {
-        let (before, after) = (software.execution_gas, ours.execution_gas);
-        vec![ours.workload.clone(), grouped(before), grouped(after), saving(before, after)]
-    });
-    table(&["Verifier"], &["Software", "With precompiles", "Saving"], rows)
+fn lead(report: &Report) -> Result<String> {
+    let rivals = report.signatures.iter().find(|size| size.workload == LEADING);
+    let Signatures { ecdsa, bls, .. } = rivals.context("the report has no signatures")?;
+    let [software, ours] = report.pair(LEADING)?.map(|row| row.tx_gas["osaka"]);
+    let rows = [
+        ("XMSS, in one proof, with this proposal", "yes", ours),
+        ("XMSS, in one proof, today", "yes", software),
+        ("ECDSA, one by one", "no", ecdsa.tx_gas),
+        ("Any scheme, in one Groth16 proof (the check alone)", "no", report.groth16.tx_gas),
+        ("BLS, aggregated", "no", bls.tx_gas),
+    ];
+    let rows = rows.map(|(what, safe, gas)| vec![what.to_owned(), safe.to_owned(), grouped(gas)]);
+    Ok(table(&["1,024 signatures", "Post-quantum"], &["Transaction gas under Osaka"], rows))
 }
 
-fn floor(pairs: &[Pair], forks: &[Cheapest]) -> String {
-    let rows = pairs.iter().map(|(software, ours)| {
-        let paid = forks.iter().map(|Cheapest { fork, .. }| {
-            let (before, after) = (software.tx_gas[fork], ours.tx_gas[fork]);
-            format!("{} ({})", grouped(after), saving(before, after))
-        });
-        [ours.workload.clone(), grouped(ours.calldata_bytes)].into_iter().chain(paid).collect()
-    });
-    let mut figures = vec!["Calldata bytes".to_owned()];
-    figures.extend(forks.iter().map(|on| format!("{}: gas (saving)", title(&on.fork))));
-    table(&["Transaction"], &figures, rows)
+fn bills(report: &Report) -> Result<String> {
+    let row = |name: &str| {
+        let [software, ours] = report.pair(name)?;
+        let Security { overall, collision, binding, basis } = &ours.security;
+        let bits = overall.min(*collision).min(*binding);
+        ensure!(bits >= 100.0 && !basis.contains("capacity"), "{name} lacks 100 proven bits");
+        let cell = |before, after| format!("{} ({})", grouped(after), saving(before, after));
+        let bill = |fork: &str| cell(software.tx_gas[fork], ours.tx_gas[fork]);
+        let (bytes, execution) =
+            (grouped(ours.calldata_bytes), cell(software.execution_gas, ours.execution_gas));
+        Ok(vec![name.to_owned(), bytes, execution, bill("osaka"), bill("amsterdam")])
+    };
+    let figures = ["Calldata bytes", "Execution gas", "Osaka bill", "Amsterdam bill"];
+    Ok(table(&["Workload"], &figures, SHOWN.into_iter().map(row).collect::<Result<Vec<_>>>()?))
 }
 
-fn cheapest(first: &str, forks: &[Cheapest]) -> String {
-    let cell = |choice: &Choice| format!("{} ({})", grouped(choice.tx_gas), choice.workload);
-    let rows = forks.iter().map(|Cheapest { fork, software, precompiles }| {
-        let saved = saving(software.tx_gas, precompiles.tx_gas);
-        vec![title(fork), cell(software), cell(precompiles), saved]
+fn selection(all: &[Selection]) -> Result<String> {
+    let least = all.iter().map(|one| one.kept(one.draft_gas)).fold(f64::INFINITY, f64::min);
+    ensure!(least >= 95.0, "the draft's operations keep only {least:.1}% of a saving");
+    let tried = Vec::from_iter(all.iter().filter(|one| !one.all_but.is_empty()));
+    let names = tried.first().context("no operation was taken away")?.all_but.iter();
+    let names = Vec::from_iter(names.map(|lacking| format!("`{}`", lacking.operation)));
+    for (index, name) in names.iter().enumerate() {
+        let needed = tried.iter().any(|one| one.kept(one.all_but[index].execution_gas) < 95.0);
+        ensure!(needed, "the draft can do without {name}");
+    }
+    let rows = tried.iter().map(|one| {
+        let kept = one.all_but.iter().map(|without| one.kept(without.execution_gas));
+        [one.workload.clone()].into_iter().chain(kept.map(|kept| format!("{kept:.1}%"))).collect()
     });
-    let figures = ["Cheapest in software", "Cheapest with precompiles", "Saving"];
-    table(&[&format!("Statement of {first}")], &figures, rows)
+    Ok(format!(
+        "These five keep at least {:.1}% of what all candidates together save, on each of the \
+         testbed's {} workloads. Without any one of them, all others together keep less than 95% on \
+         some workload:\n\n{}",
+        (10.0 * least).floor() / 10.0,
+        all.len(),
+        table(&["Saving kept without"], &names, rows)
+    ))
 }
 
-fn sensitivity(pairs: &[Pair], factors: &[Dearer]) -> String {
-    let rows = pairs.iter().map(|(software, ours)| {
-        let dearer = ours.dearer.iter().map(|dearer| dearer.execution_gas);
-        let gas = [ours.execution_gas].into_iter().chain(dearer);
-        let saved = gas.map(|gas| saving(software.execution_gas, gas));
-        [ours.workload.clone()].into_iter().chain(saved).collect()
-    });
-    let mut figures = vec!["At these prices".to_owned()];
-    figures.extend(factors.iter().map(|dearer| format!("{} times", dearer.factor)));
-    table(&["Execution gas saved"], &figures, rows)
+fn break_even(all: &[BreakEven]) -> Result<String> {
+    let curve = all.iter().find(|one| one.workload == LEADING && one.fork == "amsterdam");
+    let points = &curve.context("the report has no break-even")?.points;
+    let ratio = |point: &&Point| point.precompiles as f64 / point.software as f64;
+    let start = points.iter().find(|point| ratio(point) < 1.0).context("there is no saving")?;
+    let peak = points.iter().min_by(|a, b| ratio(a).total_cmp(&ratio(b))).unwrap_or(start);
+    Ok(format!(
+        "Under Amsterdam, an application of {LEADING} gains once it also writes {} new storage \
+         slots, and its saving reaches {} at {}.",
+        start.slots,
+        saving(peak.software, peak.precompiles),
+        peak.slots
+    ))
 }
 
-fn ablation(steps: &[Step]) -> String {
-    let rows = group_by(steps, |step| &step.step).into_iter().map(|cells| {
-        let Step { step, in_eip, .. } = cells[0];
-        let specified = match in_eip.join(", ") {
-            kept if kept.is_empty() => "no".to_owned(),
-            kept if kept == *step => "yes".to_owned(),
-            kept => kept,
-        };
-        let saved = cells.iter().map(|Step { software_gas, execution_gas: gas, .. }| {
-            let alone = saving(*software_gas, gas.alone);
-            format!("{alone} / {}", saving(gas.eip_without, gas.eip_with))
-        });
-        [step.clone(), specified].into_iter().chain(saved).collect()
-    });
-    let workloads = group_by(steps, |step| &step.workload);
-    let workloads: Vec<_> = workloads.iter().map(|steps| &steps[0].workload).collect();
-    table(&["Candidate", "Specified"], &workloads, rows)
+fn sensitivity(report: &Report) -> Result<String> {
+    let [software, ours] = report.pair(LEADING)?;
+    let dearest = ours.dearer.last().context("no higher price was tried")?;
+    Ok(format!(
+        "Prices have room to rise: at {} times these, {LEADING} would still save {} of its \
+         execution gas.",
+        dearest.factor,
+        saving(software.execution_gas, dearest.execution_gas)
+    ))
 }
 
-fn costs(operations: &[Cost]) -> String {
-    const SHOWN: [u64; 2] = [1, 16];
-    let rows = operations.iter().map(|Cost { operation, sizes }| {
-        let gas = SHOWN.into_iter().flat_map(|n| {
-            let size = sizes.iter().find(|size| size.n == n);
-            size.map(|size| [size.software_gas, size.call_gas].map(grouped)).unwrap_or_default()
-        });
-        [format!("`{operation}`")].into_iter().chain(gas).collect()
+fn rivals(report: &Report) -> Result<String> {
+    let [software, ours] = report.pair(LEADING)?;
+    let alone = |step: &str| {
+        let found = report.ablation.iter().find(|s| s.workload == LEADING && s.step == step);
+        found.map(|found| found.execution_gas.alone).with_context(|| format!("no step {step}"))
+    };
+    let rows = [
+        ("Nothing", software.execution_gas),
+        ("One product (`MUL`)", alone("MUL")?),
+        ("Products of vectors, item by item (`MUL_EACH`)", alone("MUL_EACH")?),
+        ("Inner products (`MAC`)", alone("MAC")?),
+        ("This proposal", ours.execution_gas),
+    ];
+    let rows = rows.map(|(what, gas)| {
+        vec![what.to_owned(), grouped(gas), saving(software.execution_gas, gas)]
     });
-    let figures = SHOWN.map(|n| ["Software", "Call"].map(|way| format!("{way}, n = {n}")));
-    table(&["Operation"], figures.as_flattened(), rows)
+    Ok(table(
+        &["The verifier may call"],
+        &[format!("Execution gas of {LEADING}"), "Saving".into()],
+        rows,
+    ))
 }

@@ -8,14 +8,14 @@ use crate::join;
 use crate::record::Group;
 
 pub fn blocks() -> Blocks {
-    let specified: Vec<Operation> = PrecompileSet::eip().operations().collect();
+    let specified: Vec<Operation> = PrecompileSet::minimal().operations().collect();
     let addresses = precompiles(&PrecompileSet::free()).map(|(address, operation, _)| {
         let (name, in_draft) = (camel_case(operation), specified.contains(&operation));
         format!("\t{{{address:#06x}, &op{name}, {in_draft}}},")
     });
     let fields = Field::ALL.iter().map(|&field| {
         let (product, w) = product(field);
-        format!("\t{{{:#06x}, {:#x}, {product}, {w}}},", field.id(), field.prime())
+        format!("\t{{\"{field}\", {:#06x}, {:#x}, {product}, {w}}},", field.id(), field.prime())
     });
     let named = Field::ALL.iter().map(|&field| {
         let top =

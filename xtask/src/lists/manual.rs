@@ -8,7 +8,7 @@ use crate::checkout::Blocks;
 use crate::markdown::{grouped, table, word_table};
 
 pub fn blocks() -> Blocks {
-    let addresses = precompiles(&PrecompileSet::eip())
+    let addresses = precompiles(&PrecompileSet::minimal())
         .map(|(address, _, name)| vec![format!("`{address:#06x}`"), format!("`{name}`")]);
     vec![
         ("addresses", word_table(&["Address", "Name"], addresses)),

@@ -12,7 +12,7 @@ pub fn blocks() -> Blocks {
         let top = top_power(field).unwrap_or_default();
         format!("    {:#06X}: ({:#X}, {top:?}),  # {field}", field.id(), field.prime())
     });
-    let addresses = precompiles(&PrecompileSet::eip()).map(|(address, operation, _)| {
+    let addresses = precompiles(&PrecompileSet::minimal()).map(|(address, operation, _)| {
         let (flags, function) = (tuple(operation.flags()), operation.name().to_lowercase());
         format!("    {address:#06X}: (\"{operation}\", {flags}, {function}),")
     });

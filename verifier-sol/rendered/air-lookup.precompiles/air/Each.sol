@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity ^0.8.28;
 
-import {MUL_BATCH, POLY_EVAL} from "../Operations.sol";
+import {MUL_EACH, POLY_EVAL} from "../Operations.sol";
 import {Ext, ONE} from "../field/Ext.sol";
 import {EACH_BIAS, EACH_P, EACH_TOP, Field, P} from "../field/Field.sol";
 import {Precompile} from "../field/Precompile.sol";
@@ -48,7 +48,7 @@ library Each {
         unchecked {
             end = (end - out) >> 5;
         }
-        uint256 pair = Precompile.begin();
+        uint256 pair = Precompile.begin(end, 0);
         assembly ("memory-safe") {
             for { let last := add(cursor, shl(2, end)) } lt(cursor, last) { cursor := add(cursor, 4) } {
                 let item := mload(cursor)
@@ -57,7 +57,7 @@ library Each {
                 pair := add(pair, 0x40)
             }
         }
-        pair.run(MUL_BATCH, out, end);
+        pair.run(MUL_EACH, out, end);
     }
 
     /// @notice Each slot plus its constant.

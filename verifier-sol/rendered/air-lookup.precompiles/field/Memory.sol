@@ -37,12 +37,8 @@ uint256 constant FREE_POINTER = 64;
 uint256 constant ZERO_SLOT = 96;
 
 // The vectors of the software kernels, as `Workspace.tabulate` lays them out.
-// Bytes 128 to 3327, during `FinalPolynomial.evaluate` and `Kernels.multiply`.
+// Bytes 128 to 3327, during `FinalPolynomial.evaluate` and `Tiles.weigh` and `Kernels.multiply`.
 uint256 constant TABLE = 128;
-
-// The header of a MAC, then an entry and its weight for each column of a tile.
-// Bytes 128 to 1159, during `Tiles.weigh`.
-uint256 constant MAC_INPUT = 128;
 
 // Solidity's allocations.
 // From byte 3328 on, at all times.

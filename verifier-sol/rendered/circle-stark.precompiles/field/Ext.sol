@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity ^0.8.28;
 
-import {HAS_MAC, HAS_MUL, HAS_MUL_BASE, MAC, MUL, MUL_BASE} from "../Operations.sol";
+import {HAS_MUL, HAS_MUL_BASE, MUL, MUL_BASE, POLY_EVAL} from "../Operations.sol";
 import {DEGREE, EACH_BIAS, EACH_P, EACH_TOP, ELEMENT_MASK, Field, P} from "./Field.sol";
 import {Precompile} from "./Precompile.sol";
 
@@ -60,21 +60,20 @@ library ExtLib {
 
     function mul(Ext a, Ext b) internal view returns (Ext) {
         if (HAS_MUL) return Ext.wrap(Precompile.runOnPair(MUL, Ext.unwrap(a), Ext.unwrap(b)));
-        if (HAS_MAC) return mulAdd(a, b, ZERO);
-        return Ext.wrap(Field.mul(Ext.unwrap(a), Ext.unwrap(b)));
+        return mulAdd(a, b, ZERO);
     }
 
     /// @notice ab + c
     function mulAdd(Ext a, Ext b, Ext c) internal view returns (Ext) {
-        if (!HAS_MAC) return add(mul(a, b), c);
-        uint256 cursor = Precompile.begin(1, 1);
+        // The polynomial c + aX, at the point b.
+        uint256 cursor = Precompile.begin(2, 0);
         assembly ("memory-safe") {
             mstore(cursor, c)
             mstore(add(cursor, 0x20), a)
             mstore(add(cursor, 0x40), b)
             cursor := add(cursor, 0x60)
         }
-        return Ext.wrap(Precompile.run(cursor, MAC));
+        return Ext.wrap(Precompile.run(cursor, POLY_EVAL));
     }
 
     function square(Ext a) internal view returns (Ext) {

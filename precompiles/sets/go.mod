@@ -1,0 +1,3 @@
+module extfield/sets
+
+go 1.19
