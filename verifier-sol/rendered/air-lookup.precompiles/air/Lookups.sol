@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity ^0.8.28;
 
-import {HAS_LIN_PROD, HAS_MAC} from "../Operations.sol";
+import {HAS_LIN_PROD, HAS_POLY_EVAL} from "../Operations.sol";
 import {Ext, ONE, ZERO} from "../field/Ext.sol";
 import {ExtArray} from "../field/ExtArray.sol";
 import {ExtPoly} from "../field/ExtPoly.sol";
@@ -66,7 +66,7 @@ library Lookups {
     /// @dev eq(a, b) for the items of b after the first: the product of (1 - a) + (2a - 1) b.
     function _equality(Ext[] memory a, Ext[] memory b) private view returns (Ext product) {
         unchecked {
-            if (HAS_MAC && !HAS_LIN_PROD) {
+            if (HAS_POLY_EVAL && !HAS_LIN_PROD) {
                 product = ONE;
                 for (uint256 i = 0; i < a.length; ++i) {
                     Ext complement = ONE.sub(a.get(i));
