@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -117,7 +118,7 @@ func TestStateTestsPassOnlyWithThePrecompiles(t *testing.T) {
 				}
 			}
 			undo()
-			if run(tests.StateSubtest{Fork: "Osaka"}) == nil {
+			if !slices.ContainsFunc(fixture.Subtests(), func(s tests.StateSubtest) bool { return s.Fork == "Osaka" && run(s) != nil }) {
 				t.Errorf("%s passes on a stock client", name)
 			}
 		}

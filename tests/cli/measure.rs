@@ -3,6 +3,8 @@
 use std::fs;
 use std::process::Output;
 
+use extfield_node::{Config, Hardfork, Node, Rules};
+use extfield_precompiles::PrecompileSet;
 use serde_json::{Value, json};
 
 use crate::extfield;
@@ -109,7 +111,19 @@ fn every_form_of_a_contract_gives_the_same_figures() {
     for form in forms {
         assert_eq!(figures(&form, "", &[]), expected, "{form}");
     }
-    assert_eq!(figures(CALLER, "", &["--deployed"]), expected);
+    // It is deployed by other initcode.
+    let mut deployed = figures(CALLER, "", &["--deployed"]);
+    deployed["deployment_gas"] = expected["deployment_gas"].clone();
+    assert_eq!(deployed, expected);
+}
+
+#[test]
+fn the_call_is_also_sent_to_the_users_node() {
+    let rules = Rules::new(Hardfork::Amsterdam, PrecompileSet::all());
+    let node = Node::start(Config::new(rules)).unwrap();
+    let measured = figures(initcode(CALLER), "", &["--rpc-url", &node.url().to_string()]);
+    assert_eq!(measured["external"]["tx_gas"], measured["tx_gas"]["amsterdam"]);
+    assert!(measured["deployment_gas"]["amsterdam"].as_u64() > Some(53_000));
 }
 
 #[test]

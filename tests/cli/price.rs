@@ -90,9 +90,9 @@ fn draft_row(block: &str, starts: impl Fn(&[&str]) -> bool) -> Vec<&'static str>
 const STALE: &str = "EIP-draft.md is stale: run `cargo xtask`";
 
 #[test]
-fn the_draft_has_the_prices_of_the_eip_set() {
+fn the_draft_has_the_prices_of_its_set() {
     let header = draft_row("gas", |cells| cells[0] == "Operation");
-    for (operation, flags, field, price) in PrecompileSet::eip().entries() {
+    for (operation, flags, field, price) in PrecompileSet::minimal().entries() {
         let name = format!("`{operation}`");
         let row =
             draft_row("gas", |cells| cells[0] == name && cells[1].contains(&flags.to_string()));
@@ -108,14 +108,14 @@ fn the_draft_has_the_prices_of_the_eip_set() {
 fn the_draft_has_the_gas_of_a_fresh_report() {
     let folder = tempfile::tempdir().unwrap();
     let mut command = extfield();
-    command.args(["report", "--workload", "whir-ext5", "--out"]).arg(folder.path());
+    command.args(["report", "--workload", "whir-100-strict", "--out"]).arg(folder.path());
     assert!(command.output().unwrap().status.success());
     let report = fs::read(folder.path().join("report.json")).unwrap();
     let report: Value = serde_json::from_slice(&report).unwrap();
-    let stated = draft_row("execution", |cells| cells[0] == "whir-ext5");
-    for (arithmetic, gas) in ["software", "precompiles"].into_iter().zip(&stated[1..]) {
-        let row =
-            report["rows"].as_array().unwrap().iter().find(|row| row["arithmetic"] == arithmetic);
-        assert_eq!(gas.replace(',', ""), row.unwrap()["execution_gas"].to_string(), "{STALE}");
+    let stated = draft_row("bills", |cells| cells[0] == "whir-100-strict");
+    let mut rows = report["rows"].as_array().unwrap().iter();
+    let row = rows.find(|row| row["arithmetic"] == "precompiles").unwrap();
+    for (cell, gas) in stated[2..].iter().zip([&row["execution_gas"], &row["tx_gas"]["osaka"]]) {
+        assert!(cell.replace(',', "").starts_with(&format!("{gas} (")), "{STALE}");
     }
 }

@@ -141,8 +141,13 @@ impl Report {
         });
         let sent = self.rows.iter().filter(|row| row.measured.external.is_some()).count();
         let same = self.rows.iter().filter(|row| row.agrees()).count();
+        let differs = |row: &Row| row.arithmetic == Arithmetic::PUBLISHED && !row.agrees();
+        let hint = match self.rows.iter().any(differs) {
+            true => " The published-set rows need a node with their prices.",
+            false => "",
+        };
         let external = (sent > 0).then(|| {
-            format!("On the node at --rpc-url, {same} of {sent} rows cost the same gas as on ours, in execution and on the bill.")
+            format!("On the node at --rpc-url, {same} of {sent} rows cost the same gas as on ours, in execution and on the bill.{hint}")
         });
         let first = signatures.into_iter().chain(break_even);
         first.chain([groth16]).chain(what_if).chain(external).collect()

@@ -204,7 +204,9 @@ mod tests {
         let lines = folder.files().flat_map(|file| file.contents_utf8().unwrap().lines());
         let own = lines.filter(numbered).map(String::from);
         // These contracts are no part of a verifier.
-        let shared = folder.dirs().filter(|folder| !folder.path().ends_with("signatures"));
+        let apart =
+            |folder: &Dir| ["signatures", "report"].iter().any(|n| folder.path().ends_with(n));
+        let shared = folder.dirs().filter(|folder| !apart(folder));
         own.chain(shared.flat_map(numbered_accesses)).collect()
     }
 
