@@ -46,7 +46,8 @@ def ours(program: Path, keys: list[str], signatures: list[str]) -> tuple[float, 
         start = time.perf_counter()
         printed = run(
             f"aggregate signed.txt --committee committee.json --message {MESSAGE.hex()}"
-            f" --slot {SLOT} --threshold {MEMBERS} --workload xmss-1024-fast --out proof.json --json"
+            f" --slot {SLOT} --threshold {MEMBERS} --workload xmss-1024-fast"
+            " --out proof.json --json"
         )
         seconds, result = time.perf_counter() - start, json.loads(printed)
     size, bits = result["proof_bytes"], result["security"]["binding"]
