@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use extfield_experiments::workloads;
 use extfield_gpu::Gpu;
 use extfield_gpu::plan::{Machine, random_values};
-use extfield_prover::engine::{Cpu, Engine, Polynomial, keccak};
+use extfield_prover::engine::{Cpu, Engine, Polynomial, Puzzle, keccak};
 use extfield_prover::whir::Oracle;
 use extfield_prover::{Field, Prover, verify};
 
@@ -25,9 +25,9 @@ fn main() -> Result<()> {
     println!("{:44} {:>9} {:>9} {:>6}  least to most", "", "CPU ms", "GPU ms", "ratio");
     let engines = [&Cpu::default() as &dyn Engine, &*gpu.engine()];
 
-    let state = |seed: u64| keccak(&seed.to_be_bytes());
-    compare("grind, 28 bits", STEP_TURNS, state, |side, state| {
-        Ok(engines[side].grind(state, 28, 0..u32::MAX, &|_| {})?)
+    let puzzle = |seed: u64| Puzzle { state: keccak(&seed.to_be_bytes()), bits: 28, wide: false };
+    compare("grind, 28 bits", STEP_TURNS, puzzle, |side, puzzle| {
+        Ok(engines[side].grind(puzzle, 0..1 << 32, &|_| {})?)
     })?;
 
     let field = Field::from_name("koalabear-ext5").context("no such field")?;

@@ -3,6 +3,7 @@
 mod commands;
 mod failure;
 mod files;
+mod grinding;
 mod instance;
 mod keys;
 mod numbers;

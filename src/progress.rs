@@ -5,30 +5,58 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use parking_lot::Mutex;
 
 const STEPS: u64 = 1000;
 /// The time between lines when standard error is a log, which cannot redraw a bar.
 const LOG_SECONDS: u64 = 10;
 
-/// A listener that takes the name of a stage and the fraction done. Its bar goes when it does.
-pub fn listener(task: &str) -> impl Fn(&'static str, f64) + Send + Sync + 'static {
-    let style =
-        ProgressStyle::with_template("{prefix} {wide_bar} {percent:>3}% {elapsed:>4} {msg:8}");
-    let bar = ProgressBar::new(STEPS)
-        .with_style(style.expect("the template is valid"))
-        .with_prefix(task.to_owned())
-        .with_finish(ProgressFinish::AndClear);
-    let (start, lines) = (Instant::now(), AtomicU64::new(0));
-    move |stage, done| {
-        if !bar.is_hidden() {
-            bar.set_position((done * STEPS as f64) as u64);
-            return bar.set_message(stage);
+/// A bar, which goes when this does.
+pub struct Bar {
+    bar: ProgressBar,
+    start: Instant,
+    lines: AtomicU64,
+    /// A stage's name, and what is shown in its place.
+    detail: Mutex<(&'static str, String)>,
+}
+
+impl Bar {
+    pub fn new(task: &str) -> Self {
+        let style =
+            ProgressStyle::with_template("{prefix} {wide_bar} {percent:>3}% {elapsed:>4} {msg:8}");
+        let bar = ProgressBar::new(STEPS)
+            .with_style(style.expect("the template is valid"))
+            .with_prefix(task.to_owned())
+            .with_finish(ProgressFinish::AndClear);
+        Self { bar, start: Instant::now(), lines: AtomicU64::new(0), detail: Mutex::default() }
+    }
+
+    /// From now on, `text` stands for `stage`.
+    pub fn describe(&self, stage: &'static str, text: String) {
+        *self.detail.lock() = (stage, text);
+    }
+
+    /// Takes the name of a stage and the fraction done.
+    pub fn show(&self, stage: &'static str, done: f64) {
+        let message = || match &*self.detail.lock() {
+            (described, text) if *described == stage => text.clone(),
+            _ => stage.to_owned(),
+        };
+        if !self.bar.is_hidden() {
+            self.bar.set_position((done * STEPS as f64) as u64);
+            return self.bar.set_message(message());
         }
-        let seconds = start.elapsed().as_secs();
-        if lines.fetch_max(seconds / LOG_SECONDS, Relaxed) < seconds / LOG_SECONDS {
-            let (task, percent) = (bar.prefix(), 100.0 * done);
+        let seconds = self.start.elapsed().as_secs();
+        if self.lines.fetch_max(seconds / LOG_SECONDS, Relaxed) < seconds / LOG_SECONDS {
+            let (task, percent, stage) = (self.bar.prefix(), 100.0 * done, message());
             // A log that has gone away must not end the work.
             let _ = writeln!(io::stderr(), "{task}: {percent:.0}% after {seconds} s, at {stage}");
         }
     }
+}
+
+/// [`Bar::show`] on a bar of its own.
+pub fn listener(task: &str) -> impl Fn(&'static str, f64) + Send + Sync + 'static {
+    let bar = Bar::new(task);
+    move |stage, done| bar.show(stage, done)
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use extfield_prover::engine::{Channel, Digest, Engine, Polynomial, Tick, Tree, Weight};
+use extfield_prover::engine::{Channel, Digest, Engine, Polynomial, Puzzle, Tick, Tree, Weight};
 use extfield_prover::whir::{Oracle, Schedule};
 use extfield_prover::{ProveError, Prover};
 use rayon::prelude::*;
@@ -70,12 +70,11 @@ impl Gpu {
 impl Engine for Tuned {
     fn grind(
         &self,
-        state: &[u8; 32],
-        bits: usize,
-        nonces: Range<u32>,
+        puzzle: &Puzzle,
+        nonces: Range<u64>,
         tick: Tick,
-    ) -> Result<Option<u32>, ProveError> {
-        Ok(self.0.least_nonce(state, bits, nonces, self.1.unrolled, tick)?)
+    ) -> Result<Option<u64>, ProveError> {
+        Ok(self.0.least_nonce(puzzle, nonces, self.1.unrolled, tick)?)
     }
 
     fn commit(

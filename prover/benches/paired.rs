@@ -10,7 +10,7 @@ use std::hint::black_box;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use extfield_prover::engine::{Cpu, Engine, Isa, keccak};
+use extfield_prover::engine::{Cpu, Engine, Puzzle, Isa, keccak};
 use extfield_prover::whir::{Oracle, Parameters, Schedule, Witness};
 use extfield_prover::{Calibration, Field, Prover};
 use p3_keccak::{Keccak256Hash, KeccakF, VECTOR_LEN};
@@ -104,7 +104,8 @@ fn keccak_rates() -> Figures {
             (0..COUNT / VECTOR_LEN).for_each(|_| KeccakF.permute_mut(black_box(&mut state)));
         }),
         rate("grind", &|| {
-            let nonce = Cpu::default().grind(&[0; 32], 30, 0..COUNT as u32, &|_| {});
+            let puzzle = Puzzle { state: [0; 32], bits: 30, wide: false };
+            let nonce = Cpu::default().grind(&puzzle, 0..COUNT as u64, &|_| {});
             assert_eq!(nonce.unwrap(), None, "the search must run to its end");
         }),
         rate("leaves", &|| batches(|messages, out| Isa::best().hash_many(messages, out))),

@@ -13,11 +13,12 @@ use p3_symmetric::MerkleCap;
 
 use crate::ProofVersion;
 use crate::hash::{Digest, keccak};
+use crate::puzzle::Puzzle;
 use crate::transcript::Transcript;
 use crate::wire::pack;
 
-/// Given a state and a number of bits, the least nonce below the prime, if there is one.
-pub type Grinder = Arc<dyn Fn(&[u8; 32], usize) -> Option<u32> + Send + Sync>;
+/// The least nonce that solves a puzzle, if there is one.
+pub type Grinder = Arc<dyn Fn(&Puzzle) -> Option<u64> + Send + Sync>;
 
 /// The constant values by which Plonky3 marks a step of a protocol.
 #[derive(Clone, Debug)]
@@ -55,6 +56,9 @@ pub struct Challenger<F> {
     /// The separators that are still to come, in order.
     cues: VecDeque<Cue>,
     grinder: Option<Grinder>,
+    /// Present if nonces are wide, and so fit in none of Plonky3's field elements: those that a
+    /// prover has found, or that a verifier has yet to check.
+    wide_nonces: Option<VecDeque<u64>>,
     exhausted: bool,
     flushed: Option<[u8; 32]>,
     indices: Vec<usize>,
@@ -69,6 +73,7 @@ impl<F: PrimeField32> Challenger<F> {
             digest_bytes,
             cues: cues.into(),
             grinder: None,
+            wide_nonces: None,
             exhausted: false,
             flushed: None,
             indices: Vec::new(),
@@ -79,6 +84,16 @@ impl<F: PrimeField32> Challenger<F> {
     /// Makes it a prover's challenger.
     pub fn grinding(self, grinder: Grinder) -> Self {
         Self { grinder: Some(grinder), ..self }
+    }
+
+    /// Makes the nonces wide. A verifier gives those of the proof, in the transcript's order.
+    pub fn with_wide_nonces(self, nonces: impl IntoIterator<Item = u64>) -> Self {
+        Self { wide_nonces: Some(nonces.into_iter().collect()), ..self }
+    }
+
+    /// The wide nonces that a prover has found.
+    pub fn wide_nonces(&self) -> impl Iterator<Item = u64> {
+        self.wide_nonces.iter().flatten().copied()
     }
 
     /// Observes what Plonky3 leaves to its caller.
@@ -167,17 +182,23 @@ impl<F: PrimeField32> GrindingChallenger for Challenger<F> {
             return F::ZERO;
         }
         let grinder = self.grinder.as_ref().expect("only a prover's challenger grinds");
-        let nonce = grinder(&self.transcript.flush(), bits);
-        self.exhausted = !nonce.is_some_and(|nonce| self.transcript.accept_nonce(bits, nonce));
-        F::from_u32(nonce.unwrap_or(0))
+        let puzzle = Puzzle::pose(&mut self.transcript, bits, self.wide_nonces.is_some());
+        let nonce = grinder(&puzzle);
+        self.exhausted = !nonce.is_some_and(|nonce| puzzle.accept(&mut self.transcript, nonce));
+        self.wide_nonces.iter_mut().for_each(|found| found.extend(nonce));
+        F::from_u64(nonce.unwrap_or(0))
     }
 
     fn check_witness(&mut self, bits: usize, nonce: F) -> bool {
         if bits == 0 {
             return true;
         }
-        self.transcript.flush();
-        self.transcript.accept_nonce(bits, nonce.as_canonical_u32())
+        let puzzle = Puzzle::pose(&mut self.transcript, bits, self.wide_nonces.is_some());
+        let nonce = match &mut self.wide_nonces {
+            Some(nonces) => nonces.pop_front(),
+            None => Some(nonce.as_canonical_u64()),
+        };
+        nonce.is_some_and(|nonce| puzzle.accept(&mut self.transcript, nonce))
     }
 }
 

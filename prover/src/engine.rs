@@ -11,7 +11,9 @@ pub use crate::field::{Element, ONE};
 pub use crate::hash::{Digest, Hasher, keccak};
 pub use crate::kernels::{Factor, Isa, Modulus, Script};
 pub use crate::polynomial::{Polynomial, Weight, table};
-pub use crate::transcript::Transcript;
+pub use crate::progress::Journal;
+pub use crate::puzzle::{MAX_WIDE_BITS, Puzzle};
+pub use crate::transcript::{MAX_BITS, Transcript};
 use crate::whir::Oracle;
 
 /// Reports Keccak permutations done since the last call, for a progress bar.
@@ -19,16 +21,14 @@ pub type Tick<'a> = &'a (dyn Fn(u64) + Sync);
 
 /// Grinding, committing and the sumcheck.
 pub trait Engine: Send + Sync {
-    /// The least of `nonces` for which the first big-endian 32-bit lane of
-    /// `keccak256(state || u32be(nonce))` ends in `bits` zero bits.
+    /// The least of `nonces` that solves the puzzle.
     fn grind(
         &self,
-        state: &[u8; 32],
-        bits: usize,
-        nonces: Range<u32>,
+        puzzle: &Puzzle,
+        nonces: Range<u64>,
         tick: Tick,
-    ) -> Result<Option<u32>, ProveError> {
-        Cpu::default().grind(state, bits, nonces, tick)
+    ) -> Result<Option<u64>, ProveError> {
+        Cpu::default().grind(puzzle, nonces, tick)
     }
 
     /// The tree whose row `i` has each [`Polynomial::column`] evaluated at `g^bitrev(i)`, where

@@ -33,7 +33,7 @@ pub struct Estimate {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Calibration {
-    /// The vector instructions in use: `avx512`, `avx2` or `portable`.
+    /// The vector instructions in use: `avx512`, `avx2`, `neon-sha3`, `neon` or `portable`.
     pub instructions: &'static str,
     /// The threads that were measured together.
     pub threads: usize,
@@ -89,10 +89,11 @@ impl Calibration {
         let rest =
             later.iter().map(commit).sum::<f64>() + passes as f64 / self.butterflies_per_second;
 
-        // An attempt ends at the first proof of work that none of the p nonces solves.
+        // An attempt ends at the first proof of work that none of the nonces solves.
+        let nonces = if schedule.has_wide_nonces() { f64::INFINITY } else { field.prime().into() };
         let (mut tries, mut survival) = (0.0, 1.0);
         for mean in schedule.grinds().into_iter().map(|bits| (bits as f64).exp2()) {
-            survival *= 1.0 - (-f64::from(field.prime()) / mean).exp();
+            survival *= 1.0 - (-nonces / mean).exp();
             tries += survival * mean;
         }
         Estimate {

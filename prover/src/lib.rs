@@ -32,6 +32,7 @@ mod polynomial;
 mod progress;
 mod proof;
 mod prover;
+mod puzzle;
 mod security;
 mod system;
 mod transcript;

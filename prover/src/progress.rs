@@ -1,13 +1,30 @@
 //! How far a proof has got, counted in Keccak permutations, which dominate its time.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
-use crate::engine::Tick;
+use crate::ProveError;
+use crate::engine::{Engine, Puzzle, Tick};
+
+/// A search reports to its journal after this many tries, which double until they take this long.
+const FIRST_SLICE: u64 = 1 << 22;
+const SLICE_TIME: Duration = Duration::from_millis(500);
 
 pub(crate) type Listener = Arc<dyn Fn(&'static str, f64) + Send + Sync>;
 
+/// Remembers how far each search for a nonce has got. All else in a proof is quick to repeat.
+pub trait Journal: Send + Sync {
+    /// A search begins: the last number recorded for this puzzle, or zero.
+    fn resume(&self, puzzle: &Puzzle) -> u64;
+
+    /// No nonce below `next` solves the puzzle.
+    fn record(&self, puzzle: &Puzzle, next: u64);
+}
+
 pub(crate) struct Meter {
+    pub journal: Option<Arc<dyn Journal>>,
     listener: Option<Listener>,
     total: u64,
     done: AtomicU64,
@@ -16,7 +33,7 @@ pub(crate) struct Meter {
 impl Meter {
     /// `total` is the sum of what the stages will expect.
     pub fn new(listener: Option<Listener>, total: u64) -> Self {
-        Self { listener, total, done: AtomicU64::new(0) }
+        Self { journal: None, listener, total, done: AtomicU64::new(0) }
     }
 
     /// Runs a stage. A grind that overruns `expected` holds the meter, and a lucky one jumps it.
@@ -30,6 +47,32 @@ impl Meter {
         };
         tick(0);
         run(&tick)
+    }
+
+    /// Runs a grind as a stage, from where the journal left it.
+    pub fn grind(
+        &self,
+        engine: &dyn Engine,
+        puzzle: &Puzzle,
+        nonces: Range<u64>,
+    ) -> Result<Option<u64>, ProveError> {
+        self.stage("grind", 1 << puzzle.bits, |tick| {
+            let Some(journal) = &self.journal else { return engine.grind(puzzle, nonces, tick) };
+            let mut next = journal.resume(puzzle).clamp(nonces.start, nonces.end);
+            tick(next - nonces.start);
+            let mut slice = FIRST_SLICE;
+            while next < nonces.end {
+                let (started, end) = (Instant::now(), nonces.end.min(next + slice));
+                let found = engine.grind(puzzle, next..end, tick)?;
+                next = found.unwrap_or(end);
+                journal.record(puzzle, next);
+                if found.is_some() {
+                    return Ok(found);
+                }
+                slice <<= u8::from(started.elapsed() < SLICE_TIME && slice < 1 << 40);
+            }
+            Ok(None)
+        })
     }
 
     /// Goes back to `done`, for another attempt.

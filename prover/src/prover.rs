@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::challenger::Grinder;
-use crate::engine::{Cpu, Engine};
+use crate::engine::{Cpu, Engine, Journal};
 use crate::progress::{Listener, Meter};
 use crate::{Calibration, Estimate, Proof, ProveError, Workload, estimate};
 
@@ -24,6 +24,7 @@ pub struct Prover {
     pub(crate) backend: Backend,
     pub(crate) engine: Arc<dyn Engine>,
     listener: Option<Listener>,
+    journal: Option<Arc<dyn Journal>>,
 }
 
 impl Default for Prover {
@@ -35,7 +36,8 @@ impl Default for Prover {
 impl Prover {
     /// The fastest prover for this processor, reporting no progress.
     pub fn new() -> Self {
-        Self { backend: Backend::default(), engine: Arc::new(Cpu::default()), listener: None }
+        let engine = Arc::new(Cpu::default());
+        Self { backend: Backend::default(), engine, listener: None, journal: None }
     }
 
     /// Chooses the back end.
@@ -49,6 +51,13 @@ impl Prover {
     #[must_use]
     pub fn engine(self, engine: Arc<dyn Engine>) -> Self {
         Self { engine, ..self }
+    }
+
+    /// Has each search for a nonce go on from where `journal` last saw it.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn journal(self, journal: Arc<dyn Journal>) -> Self {
+        Self { journal: Some(journal), ..self }
     }
 
     /// Calls `listener`, often and from any thread, with the name of the current stage and the
@@ -76,18 +85,18 @@ impl Prover {
     }
 
     pub(crate) fn meter(&self, total: u64) -> Arc<Meter> {
-        Arc::new(Meter::new(self.listener.clone(), total))
+        let mut meter = Meter::new(self.listener.clone(), total);
+        meter.journal = self.journal.clone();
+        Arc::new(meter)
     }
 
     /// The engine's grinding, for Plonky3's provers. They cannot pass on an error, so the
     /// processor takes over a search that the engine fails at.
     pub(crate) fn grinder(&self, prime: u32, meter: Arc<Meter>) -> Grinder {
         let engine = self.engine.clone();
-        Arc::new(move |state, bits| {
-            meter.stage("grind", 1 << bits, |tick| {
-                let search = |engine: &dyn Engine| engine.grind(state, bits, 0..prime, tick);
-                search(&*engine).or_else(|_| search(&Cpu::default())).ok().flatten()
-            })
+        Arc::new(move |puzzle| {
+            let search = |engine: &dyn Engine| meter.grind(engine, puzzle, puzzle.nonces(prime));
+            search(&*engine).or_else(|_| search(&Cpu::default())).ok().flatten()
         })
     }
 }

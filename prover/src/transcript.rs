@@ -4,7 +4,7 @@ use crate::ProofVersion;
 use crate::field::Element;
 use crate::hash::keccak;
 
-/// The most bits in one draw, and so in one proof of work.
+/// The most bits in one draw, and so in a proof of work whose nonce is a base-field value.
 pub const MAX_BITS: usize = 30;
 
 const LANES: usize = 8;
@@ -87,5 +87,12 @@ impl Transcript {
     pub fn accept_nonce(&mut self, bits: usize, nonce: u32) -> bool {
         self.observe(&nonce.to_be_bytes());
         self.bits(bits) == 0
+    }
+
+    /// The same for a nonce of 8 bytes, which spends two lanes.
+    pub fn accept_wide_nonce(&mut self, bits: usize, nonce: u64) -> bool {
+        self.observe(&nonce.to_be_bytes());
+        let lanes = u64::from(self.lane()) << 32 | u64::from(self.lane());
+        lanes.trailing_zeros() as usize >= bits
     }
 }

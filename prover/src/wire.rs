@@ -140,6 +140,19 @@ impl<'a> Reader<'a> {
         Ok(Some(nonce))
     }
 
+    /// The same for a nonce of 8 bytes, which may have any value.
+    pub fn wide_nonce(&mut self, name: &str, bits: usize) -> Result<Option<u64>, Rejection> {
+        if bits == 0 {
+            return Ok(None);
+        }
+        let nonce = u64::from_be_bytes(left_aligned(self.take(name, 8)?));
+        self.transcript.flush();
+        if !self.transcript.accept_wide_nonce(bits, nonce) {
+            return Err(Rejection::ProofOfWork(name.to_owned()));
+        }
+        Ok(Some(nonce))
+    }
+
     /// Reads the rows and siblings for `draws`, in a tree whose shape the workload fixes.
     pub fn opening(
         &mut self,

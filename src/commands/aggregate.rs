@@ -12,7 +12,8 @@ use serde_json::json;
 
 use super::verify::{describe, statement};
 use crate::failure::{Failure, Outcome};
-use crate::{files, keys, progress, workload};
+use crate::grinding::Searches;
+use crate::{files, keys, workload};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -62,6 +63,7 @@ pub fn run(args: Args) -> Outcome {
         )));
     }
     files::check_writable(&args.out, args.signatures.iter().chain([&args.committee]))?;
+    let searches = Searches::beside(&args.out)?;
 
     let (mut tally, mut refused) = (Tally::new(&committee, args.message, args.slot), Vec::new());
     for path in &args.signatures {
@@ -81,10 +83,13 @@ pub fn run(args: Args) -> Outcome {
     let (seconds, mib) = (expected.seconds, expected.memory_bytes.div_ceil(1 << 20));
     eprintln!("{signed}. Proving {name}: expect about {seconds:.0} s and {mib} MiB");
     let instance = tally.instance(seats).expect("each member has a seat");
-    let proof = prover.progress(progress::listener(name)).prove_air(stark, &instance)?;
-    extfield_prover::verify_exact(&workload, &proof)
-        .context("the new proof does not verify, so it was not written")?;
-    files::write(&args.out, proof.encode())?;
+    let proof = searches.during(name, prover, |prover| {
+        let proof = prover.prove_air(stark, &instance)?;
+        extfield_prover::verify_exact(&workload, &proof)
+            .context("the new proof does not verify, so it was not written")?;
+        files::write(&args.out, proof.encode())?;
+        Ok(proof)
+    })?;
 
     let (mut out, seconds) = (io::stdout().lock(), start.elapsed().as_secs_f64());
     if args.json {

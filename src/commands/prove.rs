@@ -12,9 +12,10 @@ use serde_json::{Value, json};
 
 use super::verify::{describe, statement};
 use crate::failure::{Failure, Outcome};
+use crate::grinding::Searches;
 use crate::instance::InstanceArgs;
 use crate::workload::{self, WorkloadArgs};
-use crate::{files, numbers, progress};
+use crate::{files, numbers};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -102,26 +103,31 @@ pub fn run(args: Args) -> Outcome {
         return Ok(writeln!(out, "{text}")?);
     };
     files::check_writable(path, args.evaluations.iter().chain(&args.point))?;
+    let searches = Searches::beside(path)?;
     workload::warn(&workload);
     eprintln!("{expectation}");
 
     let start = Instant::now();
-    let prover = prover.progress(progress::listener(name));
     let make = |prover: &Prover| match (&own, &air) {
         (Some((schedule, witness)), _) => prover.open(schedule, witness),
         (_, Some((stark, instance))) => prover.prove_air(stark, instance),
         _ => prover.prove(&workload, args.seed),
     };
-    let proof = match args.backend {
-        Backend::Cpu | Backend::Reference => make(&prover)?,
-        Backend::Gpu | Backend::Auto => on_device(&args, &workload, &prover, make, &mut result)?,
-    };
-    // This clears the progress bar.
-    drop(prover);
-    let seconds = start.elapsed().as_secs_f64();
-    extfield_prover::verify_exact(&workload, &proof)
-        .context("the new proof does not verify, so it was not written")?;
-    files::write(path, proof.encode())?;
+    let (proof, seconds) = searches.during(name, prover, |prover| {
+        let proof = match args.backend {
+            Backend::Cpu | Backend::Reference => make(&prover)?,
+            Backend::Gpu | Backend::Auto => {
+                on_device(&args, &workload, &prover, make, &mut result)?
+            }
+        };
+        // This clears the progress bar.
+        drop(prover);
+        let seconds = start.elapsed().as_secs_f64();
+        extfield_prover::verify_exact(&workload, &proof)
+            .context("the new proof does not verify, so it was not written")?;
+        files::write(path, proof.encode())?;
+        Ok((proof, seconds))
+    })?;
 
     if args.json {
         result["seconds"] = json!(seconds);

@@ -42,8 +42,11 @@ pub struct Args {
     #[arg(long, value_name = "NAME", value_parser = field)]
     field: Vec<Field>,
     /// The largest grinding budget
-    #[arg(long, value_name = "BITS", default_value_t = 30, value_parser = value_parser!(u8).range(..=30))]
+    #[arg(long, value_name = "BITS", default_value_t = 48, value_parser = value_parser!(u8).range(..=48))]
     max_pow_bits: u8,
+    /// Predict for this many Keccak hashes a second, such as 5e9 [default: this machine's]
+    #[arg(long, value_name = "RATE", value_parser = positive)]
+    hash_rate: Option<f64>,
     /// The longest expected proving time on this machine
     #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = positive)]
     max_seconds: f64,
@@ -75,7 +78,7 @@ pub fn run(args: Args) -> Outcome {
         goal = Goal::for_air(workload, instance).map_err(blame)?;
     }
     (goal.max_pow_bits, goal.max_seconds) = (args.max_pow_bits.into(), args.max_seconds);
-    goal.fork = args.hardfork;
+    (goal.fork, goal.hash_rate) = (args.hardfork, args.hash_rate);
     let mut sweep = Sweep::search(&goal).map_err(blame)?;
     if args.confirm > 0 {
         let solc = Solc::new(args.solc.as_deref());

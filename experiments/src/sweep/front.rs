@@ -29,7 +29,7 @@ pub(super) fn find(
 ) -> Result<Vec<Point>, Error> {
     let subject = Subject::new(goal.air.as_ref().and_then(Workload::air), arm)?;
     let search = |base| candidates(goal, &base, (&subject, arm), tariff, clock);
-    let found = bases(goal).into_par_iter().map(search).collect::<Result<Vec<_>, _>>()?;
+    let found = bases(goal, clock).into_par_iter().map(search).collect::<Result<Vec<_>, _>>()?;
     let position = |point: &Point| (point.predicted.seconds, point.predicted.tx_gas as f64);
     let mut found = found.concat();
     if goal.overall {
@@ -47,14 +47,16 @@ fn thin(mut front: Vec<Point>) -> Vec<Point> {
 }
 
 /// Every choice but folds and rates.
-fn bases(goal: &Goal) -> Vec<Parameters> {
+fn bases(goal: &Goal, clock: &Calibration) -> Vec<Parameters> {
     let mut bases = Vec::new();
     let levels = if goal.overall {
         goal.level + 1..=goal.level + MAX_LEVEL_MARGIN
     } else {
         goal.level..=goal.level + MAX_TERM_SHORTFALL
     };
-    let most = goal.max_pow_bits.min(goal.level.saturating_sub(1));
+    // One query can stand in for a few bits of the budget, and no more.
+    let affordable = (goal.max_seconds * clock.permutations_per_second).log2() as usize + 2;
+    let most = goal.max_pow_bits.min(goal.level.saturating_sub(1)).min(affordable);
     for (&field, level) in goal.fields.iter().flat_map(|f| levels.clone().map(move |l| (f, l))) {
         for pow_bits in LEAST_POW_BITS.min(most)..=most {
             let mut base = Parameters::new(field, goal.variables, &[], &[]);

@@ -12,6 +12,7 @@ use std::time::Instant;
 
 use extfield_node::Hardfork;
 use extfield_prover::air::Instance;
+use extfield_prover::engine::MAX_WIDE_BITS;
 use extfield_prover::whir::{Parameters, Schedule};
 use extfield_prover::{Calibration, Field, Security, Workload};
 use extfield_verifier_sol::build::{Artifact, Solc};
@@ -48,6 +49,8 @@ pub struct Goal {
     pub fields: Vec<Field>,
     /// The largest grinding budget to try.
     pub max_pow_bits: usize,
+    /// The Keccak permutations a second to predict for, in place of this machine's.
+    pub hash_rate: Option<f64>,
     /// The longest expected proving time.
     pub max_seconds: f64,
     /// Whose transaction gas counts.
@@ -88,7 +91,8 @@ impl Default for Goal {
             overall: false,
             collision_bits: 80,
             fields: fields.collect(),
-            max_pow_bits: 30,
+            max_pow_bits: MAX_WIDE_BITS,
+            hash_rate: None,
             max_seconds: 600.0,
             fork: Hardfork::Osaka,
             air: None,
@@ -122,6 +126,7 @@ pub struct Sweep {
     version: u32,
     variables: usize,
     fork: Hardfork,
+    hash_rate: f64,
     points: Vec<Point>,
     #[serde(skip)]
     air: Option<Workload>,
@@ -136,7 +141,12 @@ impl Sweep {
         if goal.collision_bits > 128 {
             return Err(Error::input("a Keccak digest gives at most 128 bits against collisions"));
         }
-        let (clock, tariff) = (Calibration::measure(), Tariff::of(goal.fork));
+        if goal.hash_rate.is_some_and(|rate| !(rate.is_finite() && rate > 0.0)) {
+            return Err(Error::input("a hash rate is a number above zero"));
+        }
+        let (mut clock, tariff) = (Calibration::measure(), Tariff::of(goal.fork));
+        let hash_rate = goal.hash_rate.unwrap_or(clock.permutations_per_second);
+        clock.permutations_per_second = hash_rate;
         let mut points = Vec::new();
         for arm in [Arithmetic::software(), Arithmetic::precompiles()] {
             let front = front::find(goal, &arm, &tariff, &clock)?;
@@ -150,7 +160,7 @@ impl Sweep {
             ));
         }
         let Goal { variables, fork, air, .. } = goal.clone();
-        Ok(Self { version: FORMAT_VERSION, variables, fork, points, air })
+        Ok(Self { version: FORMAT_VERSION, variables, fork, hash_rate, points, air })
     }
 
     /// Proves, compiles and measures `count` points, spread evenly over both fronts.
@@ -245,9 +255,11 @@ impl Sweep {
                     .row(words.into_iter().chain(cells(measured)).chain([format!("{error:+.1}%")]));
             }
         }
-        table.note(
-            "Predicted figures are means over proofs. One proof's grinding time varies widely.",
-        )
+        table.note(format!(
+            "Predicted figures are means over proofs, at {:.1} million hashes a second. One \
+             proof's grinding time varies widely.",
+            self.hash_rate / 1e6
+        ))
     }
 }
 

@@ -18,6 +18,7 @@ pub(super) struct Round {
     pub ood_samples: usize,
     pub query_pow_bits: usize,
     pub sumcheck_pow_bits: usize,
+    pub wide_nonces: bool,
     pub degree: usize,
     pub digest_bytes: usize,
 }
@@ -73,6 +74,7 @@ impl Round {
             ood_samples: oracle.ood_samples,
             query_pow_bits: oracle.query_pow_bits,
             sumcheck_pow_bits: oracle.sumcheck_pow_bits,
+            wide_nonces: schedule.has_wide_nonces(),
             degree: schedule.field().degree(),
             digest_bytes: schedule.digest_bytes(),
         });
@@ -138,6 +140,7 @@ impl Round {
         let sent = self.row_width() as f64 - when(derived, self.degree);
         let values = (elements + last) * self.degree as f64 + self.rows() * sent;
         let commitment = when(self.first, 32);
+        let nonces = if self.wide_nonces { 2.0 * nonces } else { nonces };
         4.0 * (values + nonces) + (1.0 + self.siblings()) * self.digest_bytes as f64 + commitment
     }
 }

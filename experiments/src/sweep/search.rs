@@ -3,6 +3,7 @@
 //! Both are sums over oracles, and an oracle binds the next only by its variables and a limit on
 //! its rate. So the front of the last oracles is found first, and earlier ones build on it.
 
+use extfield_prover::engine::MAX_BITS;
 use extfield_prover::whir::Parameters;
 use p3_whir::SecurityAssumption::JohnsonBound;
 
@@ -93,6 +94,7 @@ impl Search<'_> {
             ood_samples: JohnsonBound.determine_ood_samples(level, variables, rate, field_bits)?,
             query_pow_bits: missing.ceil() as usize,
             sumcheck_pow_bits: folding.ceil() as usize,
+            wide_nonces: pow_bits > MAX_BITS,
             degree: field.degree(),
             digest_bytes,
         };
@@ -154,7 +156,8 @@ pub(super) fn pareto<T>(
 
 #[cfg(test)]
 mod tests {
-    use extfield_prover::whir::Schedule;
+    use extfield_prover::engine::MAX_BITS;
+use extfield_prover::whir::Schedule;
 
     use super::*;
     use crate::workloads;

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use extfield_prover::ProveError;
-use extfield_prover::engine::{Channel, Digest, Engine, Polynomial, Tick, Tree, Weight};
+use extfield_prover::engine::{Channel, Digest, Engine, Polynomial, Puzzle, Tick, Tree, Weight};
 use extfield_prover::whir::Oracle;
 use parking_lot::Mutex;
 
@@ -105,18 +105,17 @@ impl Router {
 impl Engine for Router {
     fn grind(
         &self,
-        state: &[u8; 32],
-        bits: usize,
-        nonces: Range<u32>,
+        puzzle: &Puzzle,
+        nonces: Range<u64>,
         tick: Tick,
-    ) -> Result<Option<u32>, ProveError> {
-        let (step, Range { start, end }) = (Step::grind(bits), nonces);
+    ) -> Result<Option<u64>, ProveError> {
+        let (step, Range { start, end }) = (Step::grind(puzzle.bits), nonces);
         // The time of a lucky search is mostly overhead.
-        let share = |nonce: &Option<u32>| {
-            let tries = f64::from(nonce.unwrap_or(end).saturating_sub(start));
+        let share = |nonce: &Option<u64>| {
+            let tries = nonce.unwrap_or(end).saturating_sub(start) as f64;
             Some(tries / f64::from(1u32 << step.key().log_size)).filter(|&share| share >= 1.0)
         };
-        self.run(step, |engine| engine.grind(state, bits, start..end, tick), share)
+        self.run(step, |engine| engine.grind(puzzle, start..end, tick), share)
     }
 
     fn commit(

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use extfield_prover::engine::{
-    Channel, Cpu, Element, Engine, Polynomial, Transcript, Weight, keccak,
+    Channel, Cpu, Element, Engine, Polynomial, Puzzle, Transcript, Weight, keccak,
 };
 use extfield_prover::whir::Oracle;
 use extfield_prover::{ProofVersion, ProveError};
@@ -56,9 +56,9 @@ impl Channel for Exchange {
             self.transcript.observe(&coefficient.to_be_bytes());
         }
         if self.pow_bits > 0 {
-            let state = self.transcript.flush();
-            let nonce = Cpu::default().grind(&state, self.pow_bits, 0..u32::MAX, &|_| {})?;
-            self.transcript.accept_nonce(self.pow_bits, nonce.ok_or(ProveError::NoNonce)?);
+            let puzzle = Puzzle::pose(&mut self.transcript, self.pow_bits, false);
+            let nonce = Cpu::default().grind(&puzzle, 0..1 << 32, &|_| {})?;
+            puzzle.accept(&mut self.transcript, nonce.ok_or(ProveError::NoNonce)?);
         }
         Ok(self.transcript.element(self.degree))
     }
@@ -180,12 +180,12 @@ impl Work {
 
 /// Times a fixed number of tries, in a search too hard to end early. An easy search gives output.
 fn grind(log_tries: usize, seed: u64) -> Trial {
-    let state = keccak(&seed.to_be_bytes());
+    let puzzle = move |bits, wide| Puzzle { state: keccak(&seed.to_be_bytes()), bits, wide };
     Box::new(move |runner| {
         let engine = engine(runner);
-        let (time, hard) = timed(|| engine.grind(&state, 30, 0..1 << log_tries, &|_| {}))?;
-        let easy = engine.grind(&state, log_tries.min(14), 0..u32::MAX, &|_| {})?;
-        Ok((time, hard.into_iter().chain(easy).collect()))
+        let (time, hard) = timed(|| engine.grind(&puzzle(48, true), 0..1 << log_tries, &|_| {}))?;
+        let easy = engine.grind(&puzzle(log_tries.min(14), false), 0..1 << 32, &|_| {})?;
+        Ok((time, hard.into_iter().chain(easy).map(|nonce| nonce as u32).collect()))
     })
 }
 

@@ -4,7 +4,7 @@
 //! right. Each is then proved honestly, with a query nonce that sends all first queries to its own
 //! half. That takes `2^(work + queries)` hashes, so use a schedule with few of both.
 
-use crate::engine::{Cpu, Digest, Element, Hasher, OpenedRow, Polynomial, Transcript, Tree};
+use crate::engine::{Cpu, Digest, Element, Hasher, OpenedRow, Polynomial, Puzzle, Transcript, Tree};
 use crate::progress::Meter;
 use crate::whir::conduct::{Commit, Conduct, Search, Sent};
 use crate::whir::rounds::Job;
@@ -88,16 +88,16 @@ impl Conduct for Forger<'_> {
     fn grind(
         &self,
         index: usize,
-        transcript: &Transcript,
+        (puzzle, transcript): (&Puzzle, &Transcript),
         search: Search,
-    ) -> Result<Option<u32>, ProveError> {
+    ) -> Result<Option<u64>, ProveError> {
         let first = &self.schedule.oracles()[0];
         if index != if first.sumcheck_pow_bits > 0 { first.fold } else { 0 } {
-            return search(0..transcript.prime());
+            return search(puzzle.nonces(transcript.prime()));
         }
-        Ok((0..transcript.prime()).find(|&nonce| {
+        Ok(puzzle.nonces(transcript.prime()).find(|&nonce| {
             let mut tried = transcript.clone();
-            tried.accept_nonce(first.query_pow_bits, nonce)
+            puzzle.accept(&mut tried, nonce)
                 && (0..first.queries)
                     .all(|_| tried.bits(first.depth) >> (first.depth - 1) == self.side)
         }))

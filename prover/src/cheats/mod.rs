@@ -9,7 +9,7 @@ mod forgery;
 pub use air::{Switch, switch_traces};
 pub use forgery::{Forgery, equivocate};
 
-use crate::engine::{Cpu, Digest, Element, Hasher, OpenedRow, Polynomial, Transcript, Tree};
+use crate::engine::{Cpu, Digest, Element, Hasher, OpenedRow, Polynomial, Puzzle, Transcript, Tree};
 use crate::progress::Meter;
 use crate::whir::conduct::{Commit, Conduct, Search, Sent};
 use crate::whir::rounds::Job;
@@ -49,7 +49,7 @@ pub enum Place {
     Sumcheck(usize),
     /// The final polynomial.
     FinalPolynomial,
-    /// This nonce, which solves its proof of work as it is sent.
+    /// This nonce, which solves its proof of work as it is sent. A wide one has no such form.
     Nonce(usize),
     /// The point.
     Point,
@@ -67,7 +67,7 @@ impl Cheat {
             .chain((0..oracles).map(Place::Row))
             .chain(sampled.map(Place::OodAnswer))
             .chain((0..sumchecks).map(Place::Sumcheck))
-            .chain((0..grinds).map(Place::Nonce));
+            .chain((0..grinds).filter(|_| !schedule.has_wide_nonces()).map(Place::Nonce));
         ([Self::WrongValue, Self::WrongFinalPolynomial].into_iter())
             .chain((1..oracles).map(Self::WrongFold))
             .chain((0..grinds).map(Self::MissedWork))
@@ -155,15 +155,15 @@ impl Conduct for Liar<'_> {
     fn grind(
         &self,
         index: usize,
-        transcript: &Transcript,
+        (puzzle, transcript): (&Puzzle, &Transcript),
         search: Search,
-    ) -> Result<Option<u32>, ProveError> {
-        let prime = transcript.prime();
+    ) -> Result<Option<u64>, ProveError> {
+        let prime = u64::from(transcript.prime());
         if self.cheat == Cheat::NonCanonical(Place::Nonce(index)) {
             return search(prime..2 * prime);
         }
         if self.cheat != Cheat::MissedWork(index) {
-            return search(0..prime);
+            return search(puzzle.nonces(transcript.prime()));
         }
         let mut nonce = 0;
         while search(nonce..nonce + 1)?.is_some() {

@@ -10,7 +10,7 @@ use p3_symmetric::PseudoCompressionFunction;
 use rayon::prelude::*;
 
 use crate::ProveError;
-use crate::engine::{Channel, Engine, Tick, Tree};
+use crate::engine::{Channel, Engine, Puzzle, Tick, Tree};
 use crate::hash::{Digest, Hasher};
 use crate::kernels::Isa;
 use crate::polynomial::{Polynomial, Weight};
@@ -29,12 +29,11 @@ impl Default for Cpu {
 impl Engine for Cpu {
     fn grind(
         &self,
-        state: &[u8; 32],
-        bits: usize,
-        nonces: Range<u32>,
+        puzzle: &Puzzle,
+        nonces: Range<u64>,
         tick: Tick,
-    ) -> Result<Option<u32>, ProveError> {
-        Ok(grind::least_nonce(self.0, state, bits, nonces, tick))
+    ) -> Result<Option<u64>, ProveError> {
+        Ok(grind::least_nonce(self.0, puzzle, nonces, tick))
     }
 
     fn commit(

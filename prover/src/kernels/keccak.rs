@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::simd::{Isa, Kernel, Simd};
 use crate::hash::Digest;
+use crate::puzzle::Puzzle;
 
 /// The words that one permutation absorbs.
 pub(super) const RATE_WORDS: usize = 17;
@@ -105,10 +106,9 @@ impl Isa {
         }
     }
 
-    /// The least of `nonces` for which the first big-endian lane of `keccak256(state || nonce)`
-    /// ends in `bits` zero bits.
-    pub(crate) fn grind(self, state: &[u8; 32], bits: usize, nonces: Range<u32>) -> Option<u32> {
-        self.run(Grind { state, bits, nonces })
+    /// The least of `nonces` that solves the puzzle.
+    pub(crate) fn grind(self, puzzle: &Puzzle, nonces: Range<u64>) -> Option<u64> {
+        self.run(Grind { puzzle, nonces })
     }
 
     /// Runs `count` bare permutations, the limit of every hashing kernel.
@@ -151,30 +151,32 @@ impl Kernel for HashMany<'_> {
 }
 
 struct Grind<'a> {
-    state: &'a [u8; 32],
-    bits: usize,
-    nonces: Range<u32>,
+    puzzle: &'a Puzzle,
+    nonces: Range<u64>,
 }
 
 impl Kernel for Grind<'_> {
-    type Output = Option<u32>;
+    type Output = Option<u64>;
 
     #[inline(always)]
-    fn run<S: Simd>(self, s: S) -> Option<u32> {
+    fn run<S: Simd>(self, s: S) -> Option<u64> {
+        let Self { puzzle, nonces } = self;
         let mut block = [s.splat_word(0); 25];
-        for (word, &bytes) in block.iter_mut().zip(self.state.as_chunks().0) {
+        for (word, &bytes) in block.iter_mut().zip(puzzle.state.as_chunks().0) {
             *word = s.splat_word(u64::from_le_bytes(bytes));
         }
+        // Word 4 starts with the nonce, whose last byte numbers the lanes. The padding follows it.
+        let padding = if puzzle.wide { 0 } else { 1 << 32 };
+        let lanes = s.load_words(std::array::from_fn(|lane| puzzle.word(lane as u64) | padding));
+        block[5] = s.splat_word(puzzle.wide.into());
         block[RATE_WORDS - 1] = s.splat_word(1 << 63);
-        // Word 4 is the big-endian nonce, whose last byte numbers the lanes, then the padding.
-        let lanes = s.load_words(std::array::from_fn(|lane| (lane as u64) << 24 | 1 << 32));
-        let mask = s.splat_word(((1u32 << self.bits) - 1).swap_bytes().into());
-        for first in (self.nonces.start & !7..self.nonces.end).step_by(S::WORDS) {
-            block[4] = s.xor(lanes, s.splat_word(first.swap_bytes().into()));
+        let mask = s.splat_word(puzzle.word((1 << puzzle.bits) - 1));
+        for first in (nonces.start & !7..nonces.end).step_by(S::WORDS) {
+            block[4] = s.xor(lanes, s.splat_word(puzzle.word(first)));
             let misses = s.store_words(s.and(permute(s, block)[0], mask));
             if misses[..S::WORDS].iter().fold(false, |hit, &miss| hit | (miss == 0)) {
-                for (nonce, &miss) in (first..=u32::MAX).zip(&misses[..S::WORDS]) {
-                    if miss == 0 && self.nonces.contains(&nonce) {
+                for (nonce, &miss) in (first..).zip(&misses[..S::WORDS]) {
+                    if miss == 0 && nonces.contains(&nonce) {
                         return Some(nonce);
                     }
                 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::ProveError;
-use crate::engine::Tree;
+use crate::engine::{Puzzle, Tree};
 use crate::field::Element;
 use crate::hash::Digest;
 use crate::polynomial::Polynomial;
@@ -49,15 +49,15 @@ pub(crate) trait Conduct {
     fn grind(
         &self,
         _index: usize,
-        transcript: &Transcript,
+        (puzzle, transcript): (&Puzzle, &Transcript),
         search: Search,
-    ) -> Result<Option<u32>, ProveError> {
-        search(0..transcript.prime())
+    ) -> Result<Option<u64>, ProveError> {
+        search(puzzle.nonces(transcript.prime()))
     }
 }
 
 pub(crate) type Commit<'a> = &'a dyn Fn(&Polynomial) -> Result<Box<dyn Tree>, ProveError>;
-pub(crate) type Search<'a> = &'a dyn Fn(Range<u32>) -> Result<Option<u32>, ProveError>;
+pub(crate) type Search<'a> = &'a dyn Fn(Range<u64>) -> Result<Option<u64>, ProveError>;
 
 pub(crate) struct Honest;
 

@@ -105,7 +105,7 @@ impl<'a, 'b> Decoder<'a, 'b> {
                     self.reader.elements("final polynomial", len, self.degree)?;
             }
             current.query_nonce =
-                self.reader.nonce(&format!("{name} query nonce"), oracle.query_pow_bits)?;
+                self.nonce(&format!("{name} query nonce"), oracle.query_pow_bits)?;
             let draws = (0..oracle.queries).map(|_| self.reader.transcript.bits(oracle.depth));
             let draws = draws.collect();
             let width = oracle.row_width() - schedule.unsent_values(t);
@@ -118,6 +118,13 @@ impl<'a, 'b> Decoder<'a, 'b> {
         let (rounds, pow_bits) = (schedule.final_variables(), schedule.final_sumcheck_pow_bits());
         messages.final_sumcheck = self.sumcheck("final", oracles.len(), rounds, pow_bits)?.0;
         Ok(messages)
+    }
+
+    fn nonce(&mut self, name: &str, bits: usize) -> Result<Option<u64>, Rejection> {
+        match self.schedule.has_wide_nonces() {
+            true => self.reader.wide_nonce(name, bits),
+            false => Ok(self.reader.nonce(name, bits)?.map(u64::from)),
+        }
     }
 
     fn ood_answers(&mut self, t: usize) -> Result<Vec<Element>, Rejection> {
@@ -146,7 +153,7 @@ impl<'a, 'b> Decoder<'a, 'b> {
             }
             let values =
                 self.reader.elements(&format!("{name} sumcheck {round}"), 2, self.degree)?;
-            let nonce = self.reader.nonce(&format!("{name} sumcheck {round} nonce"), pow_bits)?;
+            let nonce = self.nonce(&format!("{name} sumcheck {round} nonce"), pow_bits)?;
             let challenge = self.reader.transcript.element(self.degree);
             Ok((SumcheckMessage { values: [values[0], values[1]], nonce }, challenge))
         };

@@ -25,7 +25,7 @@ pub(crate) struct OracleMessages {
     pub root: Digest,
     pub ood_answers: Vec<Element>,
     pub sumcheck: Vec<SumcheckMessage>,
-    pub query_nonce: Option<u32>,
+    pub query_nonce: Option<u64>,
     /// The rows as they are hashed.
     pub opening: Opening,
 }
@@ -34,16 +34,27 @@ pub(crate) struct OracleMessages {
 pub(crate) struct SumcheckMessage {
     /// The round polynomial at zero and at infinity.
     pub values: [Element; 2],
-    pub nonce: Option<u32>,
+    pub nonce: Option<u64>,
 }
 
 impl Messages {
+    /// Every nonce, in the transcript's order.
+    pub fn nonces_mut(&mut self) -> impl Iterator<Item = &mut u64> {
+        let oracles = self.oracles.iter_mut().flat_map(|oracle| {
+            let rounds = oracle.sumcheck.iter_mut().map(|round| &mut round.nonce);
+            rounds.chain([&mut oracle.query_nonce])
+        });
+        oracles.chain(self.final_sumcheck.iter_mut().map(|round| &mut round.nonce)).flatten()
+    }
+
     pub fn encode(&self, schedule: &Schedule) -> Proof {
         let (degree, digest_bytes) = (schedule.field().degree(), schedule.digest_bytes());
+        let unsent = if schedule.has_wide_nonces() { 0 } else { 4 };
+        let nonce = |nonce: Option<u64>| nonce.into_iter().flat_map(u64::to_be_bytes).skip(unsent);
         let sumcheck = |out: &mut Vec<u8>, messages: &[SumcheckMessage]| {
             for message in messages {
                 out.extend(pack_elements(&message.values, degree));
-                out.extend(pack(message.nonce.as_slice()));
+                out.extend(nonce(message.nonce));
             }
         };
         let mut out = vec![schedule.version.number(), self.attempt];
@@ -59,7 +70,7 @@ impl Messages {
             } else {
                 out.extend(pack_elements(&self.final_polynomial, degree));
             }
-            out.extend(pack(oracle.query_nonce.as_slice()));
+            out.extend(nonce(oracle.query_nonce));
             wire::write_opening(&mut out, &oracle.opening, schedule.unsent_values(t), digest_bytes);
         }
         sumcheck(&mut out, &self.final_sumcheck);

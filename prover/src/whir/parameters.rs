@@ -7,7 +7,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::hash::DIGEST_BYTES;
-use crate::transcript::MAX_BITS;
+use crate::puzzle::MAX_WIDE_BITS;
 use crate::{Field, WorkloadError};
 
 /// Plonky3 stops folding, and sends the polynomial, once at most this many variables remain.
@@ -46,7 +46,7 @@ pub struct Parameters {
     pub security_level: usize,
     /// The proximity bound.
     pub soundness: Soundness,
-    /// The most bits that one proof of work may ask for.
+    /// The most bits that one proof of work may ask for. Above 30, every nonce has 8 bytes.
     pub pow_bits: usize,
     /// The length that Merkle digests are cut to.
     pub digest_bytes: usize,
@@ -75,7 +75,7 @@ impl Parameters {
     pub(super) fn check(&self) -> Result<(), WorkloadError> {
         within("variables", self.variables, 1..=30)?;
         within("security_level", self.security_level, 1..=256)?;
-        within("pow_bits", self.pow_bits, 0..=MAX_BITS.min(self.security_level - 1))?;
+        within("pow_bits", self.pow_bits, 0..=MAX_WIDE_BITS.min(self.security_level - 1))?;
         within("digest_bytes", self.digest_bytes, DIGEST_BYTES)?;
         self.folds.iter().try_for_each(|&fold| within("folds", fold, 1..=10))?;
         self.log_inv_rates.iter().try_for_each(|&rate| within("log_inv_rates", rate, 1..=27))?;

@@ -38,7 +38,7 @@ pub(crate) trait Whir: Sync {
         witness: &Witness,
         grinder: Grinder,
     ) -> Result<(Messages, Duration), ProveError>;
-    fn verify(&self, schedule: &Schedule, messages: &Messages) -> Result<(), Rejection>;
+    fn verify(&self, schedule: &Schedule, messages: Messages) -> Result<(), Rejection>;
 }
 
 pub(crate) struct Plonky3<F, EF>(pub PhantomData<(F, EF)>);
@@ -77,11 +77,16 @@ where
         schedule: &Schedule,
         attempt: u8,
         points: &[Element],
+        nonces: Vec<u64>,
     ) -> (Challenger<F>, Vec<u8>) {
         let [early, late] = schedule.statement(attempt, points);
         let cues =
             self.separators(schedule, points.len() / schedule.variables()).cues(schedule, &late);
-        (Challenger::new(schedule.proof_version(), schedule.digest_bytes(), cues), early)
+        let challenger = Challenger::new(schedule.proof_version(), schedule.digest_bytes(), cues);
+        match schedule.has_wide_nonces() {
+            true => (challenger.with_wide_nonces(nonces), early),
+            false => (challenger, early),
+        }
     }
 
     fn points(schedule: &Schedule, coordinates: &[Element]) -> Vec<Point<EF>> {
@@ -150,34 +155,37 @@ where
             let table = Table::new(RowMajorMatrix::new(values, 1 << schedule.variables()));
             let stacked =
                 PrefixProver::<F, EF>::new_witness(vec![table], schedule.oracles()[0].fold);
-            let (challenger, early) = self.challenger(schedule, attempt, &witness.points);
+            let (challenger, early) = self.challenger(schedule, attempt, &witness.points, Vec::new());
             let mut challenger = challenger.grinding(grinder.clone());
             let pcs = Self::pcs(schedule, domain.clone());
             let (root, data) = pcs.commit(stacked, &mut challenger).map_err(failed)?;
             challenger.observe_bytes(&early);
             let proof = pcs.open_at(data, &protocol, &points, &mut challenger).map_err(failed)?;
             if !challenger.exhausted() {
-                let messages = Messages {
+                let mut messages = Messages {
                     commitment: challenger.flushed().unwrap_or(root[0]),
                     points: witness.points.clone(),
                     attempt,
                     ..translate::to_messages(schedule, root[0], proof, challenger.indices())
                 };
+                (messages.nonces_mut().zip(challenger.wide_nonces()))
+                    .for_each(|(nonce, whole)| *nonce = whole);
                 return Ok((messages, domain.reordering()));
             }
         }
         Err(ProveError::NoNonce)
     }
 
-    fn verify(&self, schedule: &Schedule, messages: &Messages) -> Result<(), Rejection> {
+    fn verify(&self, schedule: &Schedule, mut messages: Messages) -> Result<(), Rejection> {
         let pcs = Self::pcs(schedule, BitReversed::default());
-        let (mut challenger, early) = self.challenger(schedule, messages.attempt, &messages.points);
+        let nonces = messages.nonces_mut().map(|nonce| *nonce).collect();
+        let (mut challenger, early) = self.challenger(schedule, messages.attempt, &messages.points, nonces);
         let root = MerkleCap::new(vec![messages.oracles[0].root]);
         pcs.observe_commitment(&root, &mut challenger);
         challenger.observe_bytes(&early);
         let points = Self::points(schedule, &messages.points);
         // The values that Plonky3 checks are the caller's: `to_plonky3` puts them into the proof.
-        let proof = translate::to_plonky3(schedule, messages);
+        let proof = translate::to_plonky3(schedule, &messages);
         let protocol = opening(schedule.variables(), points.len());
         pcs.verify_at(&root, &proof, &protocol, &points, &mut challenger)
             .map(drop)

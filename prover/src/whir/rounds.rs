@@ -7,7 +7,7 @@ use super::conduct::{Conduct, Sent};
 use super::format::{self, Markers};
 use super::messages::{Messages, OracleMessages, SumcheckMessage};
 use crate::ProveError;
-use crate::engine::{Channel, Cpu, Engine, Tree};
+use crate::engine::{Channel, Cpu, Engine, Puzzle, Tree};
 use crate::field::{Element, ONE};
 use crate::hash::Digest;
 use crate::kernels::Twiddles;
@@ -214,18 +214,16 @@ impl<'a> Run<'a> {
         Ok(sent)
     }
 
-    fn grind(&mut self, bits: usize) -> Result<Option<u32>, ProveError> {
+    fn grind(&mut self, bits: usize) -> Result<Option<u64>, ProveError> {
         if bits == 0 {
             return Ok(None);
         }
-        let Job { engine, meter, conduct, .. } = *self.job;
-        let state = self.transcript.flush();
-        let nonce = meter.stage("grind", 1 << bits, |tick| {
-            let search = |nonces| engine.grind(&state, bits, nonces, tick);
-            conduct.grind(self.grinds, self.transcript, &search)
-        })?;
+        let Job { schedule, engine, meter, conduct } = *self.job;
+        let puzzle = Puzzle::pose(self.transcript, bits, schedule.has_wide_nonces());
+        let search = |nonces| meter.grind(engine, &puzzle, nonces);
+        let nonce = conduct.grind(self.grinds, (&puzzle, self.transcript), &search)?;
         self.grinds += 1;
-        self.transcript.accept_nonce(bits, nonce.ok_or(ProveError::NoNonce)?);
+        puzzle.accept(self.transcript, nonce.ok_or(ProveError::NoNonce)?);
         Ok(nonce)
     }
 

@@ -1,6 +1,7 @@
 //! The rounds that Plonky3 derives from a workload's parameters.
 
 use super::{Parameters, Separators};
+use crate::transcript::MAX_BITS;
 use crate::{Field, ProofVersion, WorkloadError};
 
 /// One committed codeword, with the sumcheck that folds it and the queries that test it.
@@ -152,6 +153,11 @@ impl Schedule {
             .chain(repeat(self.final_sumcheck_pow_bits, self.final_variables()))
             .filter(|&bits| bits > 0)
             .collect()
+    }
+
+    /// Whether each nonce has 8 bytes. A base-field value is too short for more than 30 bits.
+    pub fn has_wide_nonces(&self) -> bool {
+        self.parameters.pow_bits > MAX_BITS
     }
 
     /// The mean number of nonces tried, if every proof of work has one.

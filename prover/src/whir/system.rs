@@ -75,7 +75,7 @@ impl ProofSystem for Schedule {
     }
 
     fn verify(&self, proof: &Proof) -> Result<(), Rejection> {
-        self.field().whir().verify(self, &Messages::decode(self, proof)?.0)
+        self.field().whir().verify(self, Messages::decode(self, proof)?.0)
     }
 
     fn regions(&self, proof: &Proof) -> Result<Regions, Rejection> {

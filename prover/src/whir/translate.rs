@@ -21,10 +21,10 @@ pub(super) fn to_plonky3<F: PrimeField32, EF: ExtensionField<F>>(
     let elements = |elements: &[Element]| elements.iter().map(|e| lift::<F, EF>(e)).collect();
     let sumcheck = |messages: &[SumcheckMessage]| SumcheckData {
         polynomial_evaluations: messages.iter().map(|m| m.values.map(|v| lift(&v))).collect(),
-        pow_witnesses: messages.iter().filter_map(|m| m.nonce).map(F::from_u32).collect(),
+        pow_witnesses: messages.iter().filter_map(|m| m.nonce).map(F::from_u64).collect(),
     };
     let oracles = &messages.oracles;
-    let nonce = |t: usize| F::from_u32(oracles[t].query_nonce.unwrap_or(0));
+    let nonce = |t: usize| F::from_u64(oracles[t].query_nonce.unwrap_or(0));
     let openings = |t: usize| {
         let opening = &oracles[t].opening;
         let sibling_hashes = opening.siblings_by_level(schedule.oracles()[t].depth);
@@ -81,7 +81,7 @@ pub(super) fn to_messages<F: PrimeField32, EF: ExtensionField<F>>(
     let sumcheck = |data: &SumcheckData<F, EF>| {
         let message = |(round, values): (usize, &[EF; 2])| SumcheckMessage {
             values: values.map(lower::<F, EF>),
-            nonce: data.pow_witnesses.get(round).map(F::as_canonical_u32),
+            nonce: data.pow_witnesses.get(round).map(F::as_canonical_u64),
         };
         data.polynomial_evaluations.iter().enumerate().map(message).collect()
     };
@@ -117,7 +117,7 @@ pub(super) fn to_messages<F: PrimeField32, EF: ExtensionField<F>>(
             root,
             ood_answers: elements(ood_answers),
             sumcheck: sumcheck(folding),
-            query_nonce: (oracle.query_pow_bits > 0).then(|| nonce.as_canonical_u32()),
+            query_nonce: (oracle.query_pow_bits > 0).then(|| nonce.as_canonical_u64()),
             opening: Opening::from_levels(drawn, oracle.depth, &rows, &paths.sibling_hashes),
         });
     }

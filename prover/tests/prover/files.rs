@@ -40,7 +40,7 @@ fn each_fault_in_a_workload_is_named() {
         ("koalabear-ext5", "goldilocks", "koalabear-ext8"),
         ("johnson", "unique", "`capacity`"),
         ("pow_bits", "pow", "unknown field `pow`"),
-        ("pow_bits = 8", "pow_bits = 31", "`pow_bits` has 31"),
+        ("pow_bits = 8", "pow_bits = 49", "`pow_bits` has 49"),
         ("pow_bits = 8", "pow_bits = -1", "pow_bits"),
         ("variables = 12", "variables = 99999999999", "`variables`"),
         ("variables = 12", "variables = 14", "leave 7 variables"),

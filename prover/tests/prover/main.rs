@@ -6,6 +6,7 @@ mod cheats;
 mod circle;
 mod commitment;
 mod files;
+mod grinding;
 mod kernels;
 mod security;
 mod tampering;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use extfield_prover::ProofVersion::V1;
-use extfield_prover::engine::{Cpu, Engine, Isa, Tick, Transcript, keccak};
+use extfield_prover::engine::{Cpu, Engine, Isa, Puzzle, Tick, Transcript, keccak};
 use extfield_prover::whir::Witness;
 use extfield_prover::{Backend, Proof, ProveError, Prover, Workload, prove, regions, verify};
 
@@ -83,7 +83,11 @@ fn every_engine_finds_the_least_nonce_and_its_lane_is_not_used_again() {
     let mut valid = (0..).filter(|&nonce| output(nonce)[0] % (1 << 15) == 0);
     let (least, second) = (valid.next().unwrap(), valid.next().unwrap());
     for isa in Isa::available() {
-        let grind = |nonces| Cpu(isa).grind(&state, 15, nonces, &|_| {}).unwrap();
+        let grind = |nonces: Range<u32>| {
+            let puzzle = Puzzle { state, bits: 15, wide: false };
+            let found = Cpu(isa).grind(&puzzle, nonces.start.into()..nonces.end.into(), &|_| {});
+            found.unwrap().map(|nonce| nonce as u32)
+        };
         assert_eq!(grind(0..BABY_BEAR), Some(least));
         assert_eq!(grind(least + 1..BABY_BEAR), Some(second));
         assert_eq!(grind(0..least), None);
@@ -96,21 +100,20 @@ fn every_engine_finds_the_least_nonce_and_its_lane_is_not_used_again() {
 /// Finds nonces by a rule of its own.
 struct Grinder<F>(F);
 
-impl<F: Fn(Range<u32>) -> Range<u32> + Send + Sync> Engine for Grinder<F> {
+impl<F: Fn(Range<u64>) -> Range<u64> + Send + Sync> Engine for Grinder<F> {
     fn grind(
         &self,
-        state: &[u8; 32],
-        bits: usize,
-        nonces: Range<u32>,
+        puzzle: &Puzzle,
+        nonces: Range<u64>,
         tick: Tick,
-    ) -> Result<Option<u32>, ProveError> {
-        Cpu::default().grind(state, bits, self.0(nonces), tick)
+    ) -> Result<Option<u64>, ProveError> {
+        Cpu::default().grind(puzzle, self.0(nonces), tick)
     }
 }
 
 #[test]
 fn any_valid_nonce_is_accepted() {
-    let engine = Arc::new(Grinder(|nonces: Range<u32>| 1 << 30..nonces.end));
+    let engine = Arc::new(Grinder(|nonces: Range<u64>| 1 << 30..nonces.end));
     let proof = Prover::new().engine(engine).prove(&small(), 0).unwrap();
     assert_ne!(proof, prove(&small(), 0).unwrap());
     verify(&small(), &proof).unwrap();

@@ -59,8 +59,8 @@ impl Sources {
 }
 
 /// What the templates know of the proof format.
-fn format(version: ProofVersion, derives_first_entry: bool) -> Value {
-    context! { version => version.number(), derives_first_entry }
+fn format(version: ProofVersion, derives_first_entry: bool, wide_nonces: bool) -> Value {
+    context! { version => version.number(), derives_first_entry, wide_nonces }
 }
 
 /// The libraries and `parts`. A `.sol.j2` file is a template, and a `.sol` file is taken as it is.

@@ -57,7 +57,7 @@ pub fn sources(name: &str, stark: &Stark, set: &PrecompileSet) -> Result<Sources
         fold_matrix => memory.fold_matrix.map(|rows| (0..4).map(|j| rows.word(j)).collect::<Value>()),
         layers => layers.context(),
     };
-    let constants = context! { digest, format => format(ProofVersion::V1, false), circle };
+    let constants = context! { digest, format => format(ProofVersion::V1, false, false), circle };
     let parts = ["proof", "circle", "ICircleVerifier.sol", "CircleVerifier.sol"];
     let sources = render(&parts, Field::Qm31, set, memory.map, constants)?;
     Ok(sources.with_contract("CircleVerifier.sol", "CircleVerifier"))

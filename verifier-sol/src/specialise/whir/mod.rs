@@ -49,10 +49,11 @@ pub fn with_parts(
     let unknown = || SourceError::Unsupported("its field has no verifier".to_owned());
     let field = Field::from_id(schedule.field().id()).ok_or_else(unknown)?;
     check_limits(schedule)?;
+    let version = schedule.proof_version();
     let (mut memory, kernels) = kernels::plan(schedule, field, set, borrower);
     let constants = context! {
         digest => proof::digest(&mut memory, schedule.digest_bytes(), deepest(schedule)),
-        format => format(schedule.proof_version(), schedule.derives_first_entry()),
+        format => format(version, schedule.derives_first_entry(), schedule.has_wide_nonces()),
         whir => context(name, schedule, kernels),
         ..constants
     };
