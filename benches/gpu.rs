@@ -1,18 +1,21 @@
-//! The GPU against our CPU prover on all cores, in turns in one run, copies included.
+//! The GPU against our CPU prover on all cores, in turns in one run, copies included. The last
+//! rows are against Plonky3, so build with `RUSTFLAGS="-C target-cpu=native"`.
 //!
 //! `cargo bench --bench gpu [-- WORD...]` runs the rows whose names have one of the words, or all.
 
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use extfield_experiments::workloads;
 use extfield_gpu::Gpu;
 use extfield_gpu::plan::{Machine, random_values};
+use extfield_prover::circle::{Parameters, Stark};
 use extfield_prover::engine::{Cpu, Engine, Polynomial, Puzzle, keccak};
 use extfield_prover::whir::Oracle;
 use extfield_prover::{Field, Prover, verify};
 
 const DIGEST_BYTES: usize = 20;
+const CIRCLE_COLUMNS: usize = 64;
 /// The timed turns of a step, and of a whole proof. Each has its own input.
 const STEP_TURNS: u64 = 9;
 const PROOF_TURNS: u64 = 3;
@@ -56,6 +59,24 @@ fn main() -> Result<()> {
                 Ok(proof.encode())
             },
         )?;
+    }
+
+    // Plonky3 runs once, with our Keccak. An untimed proof gives it the λ for the transcript.
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+    for log_rows in [16, 18, 20, 22] {
+        let stark = Stark::new(Parameters::new(log_rows, CIRCLE_COLUMNS, 1, 100))?;
+        let name = format!("circle 2^{log_rows} rows, Plonky3 on one thread");
+        let input = |seed| {
+            let trace = stark.trace(seed);
+            provers[1].prove_trace(&stark, &trace).map(|proof| (trace, proof))
+        };
+        compare(&name, if log_rows < 22 { PROOF_TURNS } else { 1 }, input, |side, input| {
+            let (trace, ours) = input.as_ref().map_err(|error| anyhow!("{error}"))?;
+            Ok(match side {
+                0 => one_thread.install(|| stark.prove_again(trace, ours))?,
+                _ => provers[1].prove_trace(&stark, trace)?,
+            })
+        })?;
     }
     Ok(())
 }

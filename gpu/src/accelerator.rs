@@ -8,7 +8,7 @@ use extfield_prover::{Proof, ProveError, Prover, Workload, verify};
 
 use crate::Gpu;
 use crate::error::{Error, Result};
-use crate::plan::Router;
+use crate::plan::{Plan, Router};
 
 /// An engine with a device, and what to do when the device fails.
 pub struct Accelerator {
@@ -22,12 +22,14 @@ impl Accelerator {
     /// Runs every step on the device.
     pub fn gpu() -> Result<Self> {
         let gpu = Gpu::open()?;
+        Plan::path(None).iter().for_each(|plan| gpu.load_kernels(plan));
         Ok(Self { engine: gpu.engine(), gpu: Some(gpu), router: None })
     }
 
     /// Follows the plan in `file`, or else in the usual place. What goes wrong is only a `note`.
     pub fn auto(file: Option<&Path>, note: impl Fn(String)) -> Self {
         let gpu = Gpu::open().inspect_err(|_| note("no GPU was found, so the CPU proves".into()));
+        gpu.iter().zip(&Plan::path(file)).for_each(|(gpu, plan)| gpu.load_kernels(plan));
         let router = Arc::new(Router::new(gpu.as_ref().ok(), file, &note));
         Self { gpu: gpu.ok(), engine: router.clone(), router: Some(router) }
     }
@@ -56,6 +58,9 @@ impl Accelerator {
             let wrong = |fault| Error::WrongResult(format!("its proof does not verify: {fault}"));
             Ok(verify(workload, &proof).map(|()| proof).map_err(wrong)?)
         });
+        if let Some(Err(error)) = used.filter(|_| outcome.is_ok()).map(Gpu::save_kernels) {
+            note(format!("the compiled kernels are not kept: {error}"));
+        }
         match (outcome, &self.router) {
             (Err(ProveError::Backend(fault)), Some(_)) => {
                 note(format!("{fault}; the CPU proves instead"));

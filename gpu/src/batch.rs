@@ -1,6 +1,7 @@
 //! Recording copies and kernels, to be submitted together.
 
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
@@ -41,6 +42,7 @@ impl Batch<'_> {
     pub fn write(&mut self, buffer: &Buffer, at: usize, parts: &[&[u32]]) -> Result<()> {
         self.held.push(buffer.clone());
         let words: usize = parts.iter().map(|part| part.len()).sum();
+        self.gpu.0.bytes_up.fetch_add(4 * words, Relaxed);
         if words <= COPY_WORDS {
             let queue = &self.gpu.0.queue;
             queue.write_buffer(buffer.raw(), 4 * at as u64, bytemuck::cast_slice(&parts.concat()));
@@ -106,6 +108,30 @@ impl Batch<'_> {
         self.reads.push((buffer.clone(), words));
     }
 
+    /// Asks for items of `words` words, each named by its buffer and its index there. One kernel
+    /// collects them far sooner than a copy for each.
+    pub fn gather(
+        &mut self,
+        parts: &[Buffer],
+        items: &[(usize, usize)],
+        words: usize,
+    ) -> Result<()> {
+        for items in items.chunks(self.gpu.items_per_buffer(words.max(2))?) {
+            let mut order: Vec<_> = (0..items.len()).collect();
+            order.sort_by_key(|&at| items[at].0);
+            let moves: Vec<_> = order.iter().map(|&at| [items[at].1 as u32, at as u32]).collect();
+            let moves = self.upload(moves.as_flattened())?;
+            let (gathered, mut first) = (self.gpu.buffer(items.len() * words)?, 0);
+            for run in order.chunk_by(|&a, &b| items[a].0 == items[b].0) {
+                let buffers = [&parts[items[run[0]].0], &moves, &gathered];
+                self.run(Shader::Gather, run.len() * words, &buffers, &[first, run.len(), words]);
+                first += run.len();
+            }
+            self.read(&gathered, 0..items.len() * words);
+        }
+        Ok(())
+    }
+
     /// Starts the device on what is recorded so far, and does not wait.
     pub fn submit(&mut self) -> Option<wgpu::SubmissionIndex> {
         let fresh = self.gpu.0.device.create_command_encoder(&Default::default());
@@ -117,7 +143,8 @@ impl Batch<'_> {
     /// Submits, waits, and returns all the words asked for, end to end.
     pub fn finish(mut self) -> Result<Vec<u32>> {
         let mut reads = std::mem::take(&mut self.reads);
-        let total = reads.iter().map(|(_, words)| words.len()).sum();
+        let total: usize = reads.iter().map(|(_, words)| words.len()).sum();
+        self.gpu.0.bytes_down.fetch_add(4 * total, Relaxed);
         let (mut output, mut next) = (Vec::with_capacity(total), 0);
         let staging = self.gpu.lease(self.gpu.0.buffer_words.min(total), DOWNLOAD)?;
         // The reads together may exceed a buffer, and then come back in several turns.

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use serde::Serialize;
 
+use crate::cache::Cache;
 use crate::error::{Error, Result};
 use crate::memory::{Buffer, Pool};
 use crate::message::Message;
@@ -33,6 +35,10 @@ pub(crate) struct Shared {
     pub twiddles: Mutex<HashMap<Prime, Buffer>>,
     /// The polynomial of the latest commitment, which the next sumcheck reads too.
     pub message: Mutex<Weak<Message>>,
+    pub cache: OnceLock<Cache>,
+    /// All that has been copied to the device, and from it.
+    pub bytes_up: AtomicUsize,
+    pub bytes_down: AtomicUsize,
     adapter: Adapter,
     wide: bool,
     setup_time: Mutex<Duration>,
@@ -76,7 +82,8 @@ impl Gpu {
         .map_err(|_| Error::NoDevice("no driver offers one".into()))?;
         let (info, limits) = (adapter.get_info(), adapter.limits());
         let wide = wide && adapter.features().contains(wgpu::Features::SHADER_INT64);
-        let mut features = wgpu::Features::IMMEDIATES;
+        let mut features =
+            wgpu::Features::IMMEDIATES | (adapter.features() & wgpu::Features::PIPELINE_CACHE);
         features.set(wgpu::Features::SHADER_INT64, wide);
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: features,
@@ -109,6 +116,9 @@ impl Gpu {
             wide,
             fault,
             setup_time: Mutex::default(),
+            cache: OnceLock::new(),
+            bytes_up: AtomicUsize::new(0),
+            bytes_down: AtomicUsize::new(0),
             pool: Arc::default(),
             twiddles: Mutex::default(),
             message: Mutex::default(),
@@ -195,7 +205,7 @@ impl Gpu {
             module: &module,
             entry_point: Some("main"),
             compilation_options: Default::default(),
-            cache: None,
+            cache: self.0.cache.get().map(|cache| &cache.pipelines),
         })
     }
 }

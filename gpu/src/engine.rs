@@ -4,14 +4,17 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use extfield_prover::engine::{Channel, Digest, Engine, Polynomial, Puzzle, Tick, Tree, Weight};
+use extfield_prover::circle::Stark;
+use extfield_prover::circle::stages::Stages;
+use extfield_prover::engine::{Channel, Engine, Polynomial, Puzzle, Tick, Tree, Weight};
 use extfield_prover::whir::{Oracle, Schedule};
 use extfield_prover::{ProveError, Prover};
 use rayon::prelude::*;
 
 use crate::Gpu;
+use crate::circle::OnDevice;
 use crate::commit::{Commitment, passes};
-use crate::merkle::{Hashing, MerkleTree};
+use crate::merkle::Hashing;
 use crate::prime::Extension;
 use crate::shader::Shader;
 
@@ -34,7 +37,7 @@ impl Tuning {
 pub(crate) struct Tuned(pub Gpu, pub Tuning);
 
 impl Gpu {
-    /// A prover that grinds, commits and runs its sumchecks on this device.
+    /// A prover that runs WHIR's heavy steps, and all of a Circle STARK, on this device.
     ///
     /// A lost device is an error, but a faulty one may give wrong results in silence:
     /// [verify](extfield_prover::verify) each proof.
@@ -52,6 +55,7 @@ impl Gpu {
         shaders.extend([
             Shader::Grind { unrolled: Tuning::USUAL.unrolled },
             Shader::Transpose,
+            Shader::Gather,
             Shader::Leaves(hashing),
             Shader::Level(hashing),
             Shader::Remainder(over.prime),
@@ -88,14 +92,8 @@ impl Engine for Tuned {
         Ok(Box::new(Commitment::new(&self.0, polynomial, oracle, hashing, self.1.levels, tick)?))
     }
 
-    fn hash_rows(
-        &self,
-        rows: &[u32],
-        width: usize,
-        digest_bytes: usize,
-    ) -> Result<Vec<Vec<Digest>>, ProveError> {
-        let hashing = Hashing::keccak(digest_bytes);
-        Ok(MerkleTree::over_rows(&self.0, hashing, rows, width, self.1.levels)?.levels()?)
+    fn circle(&self, stark: &Stark) -> Result<Box<dyn Stages>, ProveError> {
+        Ok(Box::new(OnDevice::new(&self.0, stark)?))
     }
 
     fn sumcheck(

@@ -31,7 +31,8 @@ impl Gpu {
             // The nonces of one step share their upper half.
             let end = nonces.end.min((nonces.start | u64::from(u32::MAX)) + 1);
             let (started, count) = (Instant::now(), step.min(end - nonces.start));
-            let parameters = [&fixed[..], &halves(nonces.start), &[count as u32, puzzle.wide.into()]];
+            let parameters =
+                [&fixed[..], &halves(nonces.start), &[count as u32, puzzle.wide.into()]];
             let parameters: Vec<_> = parameters.concat().into_iter().map(|x| x as usize).collect();
             let mut batch = self.batch();
             let least = batch.upload(&[u32::MAX])?;

@@ -16,6 +16,8 @@
 
 mod accelerator;
 mod batch;
+mod cache;
+mod circle;
 mod commit;
 pub mod cpu;
 mod device;

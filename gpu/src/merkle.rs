@@ -162,36 +162,36 @@ impl MerkleTree {
         if let Some(row) = rows.iter().find(|&&row| row >= count) {
             return Err(Error::Input(format!("there is no row {row} in a tree of {count}")));
         }
-        let (depth, words) = (self.part_rows.ilog2() as usize, self.hashing.words());
-        let mut batch = self.gpu.batch();
-        for row in rows {
-            for level in 0..depth {
-                let sibling = ((self.part_rows + row % self.part_rows) >> level) ^ 1;
-                batch.read(&self.parts[row >> depth], sibling * words..(sibling + 1) * words);
-            }
-        }
-        let mut lower = self.hashing.digests(&batch.finish()?).into_iter();
-        let path = |row: &usize| {
-            let upper = (0..self.top.len() - 1).map(|up| self.top[up][(row >> depth >> up) ^ 1]);
-            lower.by_ref().take(depth).chain(upper).collect()
-        };
-        Ok(rows.iter().map(path).collect())
+        let depth = count.ilog2() as usize;
+        let path = |row| (0..depth).map(move |level| (level, (row >> level) ^ 1));
+        let (nodes, mut batch) =
+            (Vec::from_iter(rows.iter().copied().flat_map(path)), self.gpu.batch());
+        self.request(&mut batch, &nodes)?;
+        let mut digests = self.collect(&nodes, &mut &batch.finish()?[..]).into_iter();
+        Ok(rows.iter().map(|_| digests.by_ref().take(depth).collect()).collect())
     }
 
-    /// Reads every level back, leaves first.
-    pub(crate) fn levels(&self) -> Result<Vec<Vec<Digest>>> {
-        let words = self.hashing.words();
-        let mut levels = vec![Vec::new(); self.part_rows.ilog2() as usize];
-        for heap in &self.parts {
-            let mut batch = self.gpu.batch();
-            batch.read(heap, 0..2 * self.part_rows * words);
-            let heap = batch.finish()?;
-            for (up, level) in levels.iter_mut().enumerate() {
-                let first = (self.part_rows >> up) * words;
-                level.append(&mut self.hashing.digests(&heap[first..2 * first]));
+    /// Asks for those of `nodes`, each a level and an index, that lie on the device.
+    pub(crate) fn request(&self, batch: &mut Batch, nodes: &[(usize, usize)]) -> Result<()> {
+        let lower = nodes.iter().filter(|(level, _)| self.part_rows >> level > 1);
+        let place = |&(level, index): &(usize, usize)| {
+            let width = self.part_rows >> level;
+            (index / width, width + index % width)
+        };
+        batch.gather(&self.parts, &lower.map(place).collect::<Vec<_>>(), self.hashing.words())
+    }
+
+    /// The digests of `nodes`. It takes what [`Self::request`] asked for from the start of `read`.
+    pub(crate) fn collect(&self, nodes: &[(usize, usize)], read: &mut &[u32]) -> Vec<Digest> {
+        let digest = |&(level, index): &(usize, usize)| match level
+            .checked_sub(self.part_rows.ilog2() as usize)
+        {
+            Some(up) => self.top[up][index],
+            None => {
+                let words = read.split_off(..self.hashing.words()).expect("it was asked for");
+                self.hashing.digests(words)[0]
             }
-        }
-        levels.extend_from_slice(&self.top);
-        Ok(levels)
+        };
+        nodes.iter().map(digest).collect()
     }
 }

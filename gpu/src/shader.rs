@@ -21,11 +21,24 @@ macro_rules! files {
 
 files! {
     BLAKE2S = "blake2s",
+    CIRCLE_ACROSS = "circle/across",
+    CIRCLE_BUTTERFLY = "circle/butterfly",
+    CIRCLE_COPY = "circle/copy",
+    CIRCLE_DEEP = "circle/deep",
+    CIRCLE_DOMAIN = "circle/domain",
+    CIRCLE_EVALUATE = "circle/evaluate",
+    CIRCLE_FFT = "circle/fft",
+    CIRCLE_FOLD = "circle/fold",
+    CIRCLE_LOWER = "circle/lower",
+    CIRCLE_NUMBERS = "circle/numbers",
+    CIRCLE_QUOTIENT = "circle/quotient",
+    CIRCLE_TWIDDLES = "circle/twiddles",
     CONTRACT = "contract",
     DIGEST = "digest",
     ELEMENTWISE = "elementwise",
     EXTENSION = "extension",
     FIELD = "field",
+    GATHER = "gather",
     GRIND = "grind",
     INVERT = "invert",
     KECCAK = "keccak",
@@ -59,6 +72,44 @@ pub(crate) enum Shader {
     Elementwise(Prime),
     Sum(Prime),
     Invert(Prime),
+    Gather,
+    Circle(Circle),
+}
+
+/// A kernel of the Circle STARK.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Circle {
+    Twiddles,
+    Fft { inverse: bool, layers: usize },
+    Across { inverse: bool },
+    Copy,
+    Quotient,
+    Evaluate,
+    Deep,
+    Lower,
+    Fold,
+}
+
+impl Circle {
+    fn source(self, wide: bool) -> String {
+        let numbers = field(Prime::Mersenne31, wide) + CIRCLE_NUMBERS;
+        let domain = numbers.clone() + CIRCLE_DOMAIN;
+        let pairs = |inverse| constant("INVERSE", u8::from(inverse)) + CIRCLE_BUTTERFLY;
+        match self {
+            Self::Twiddles => domain + CIRCLE_TWIDDLES,
+            Self::Fft { inverse, layers } => {
+                let butterflies = butterflies(layers, &["load", "store"], inverse);
+                domain + &pairs(inverse) + &butterflies + CIRCLE_FFT
+            }
+            Self::Across { inverse } => domain + &pairs(inverse) + CIRCLE_ACROSS,
+            Self::Copy => CIRCLE_COPY.into(),
+            Self::Quotient => domain + CIRCLE_QUOTIENT,
+            Self::Evaluate => numbers + CIRCLE_EVALUATE,
+            Self::Deep => domain + CIRCLE_DEEP,
+            Self::Lower => domain + CIRCLE_LOWER,
+            Self::Fold => domain + CIRCLE_FOLD,
+        }
+    }
 }
 
 impl Shader {
@@ -72,7 +123,10 @@ impl Shader {
             Self::Subtrees(hashing) => tree(hashing) + PAIR + SUBTREES,
             Self::Transpose => TRANSPOSE.into(),
             Self::Remainder(prime) => field(prime) + REMAINDER,
-            Self::Ntt { prime, layers } => field(prime) + &butterflies(layers) + NTT,
+            Self::Ntt { prime, layers } => {
+                let moves = ["load_message", "load_codeword", "store"];
+                field(prime) + &butterflies(layers, &moves, false) + NTT
+            }
             Self::Contract(over) => field(over.prime) + &extension(over) + CONTRACT,
             Self::Round(over) => {
                 field(over.prime) + &extension(over) + &hash(Hash::Keccak256) + ROUND
@@ -80,6 +134,8 @@ impl Shader {
             Self::Elementwise(prime) => field(prime) + ELEMENTWISE,
             Self::Sum(prime) => field(prime) + SUM,
             Self::Invert(prime) => field(prime) + INVERT,
+            Self::Gather => GATHER.into(),
+            Self::Circle(kernel) => kernel.source(wide),
         };
         constant("THREADS", THREADS) + &constant("GROUPS_ACROSS", GROUPS_ACROSS) + PRELUDE + &body
     }
@@ -134,14 +190,14 @@ fn permutation(unrolled: bool) -> String {
 }
 
 /// WGSL cannot ask for a loop to be unrolled, and an index that is not constant spills its array.
-fn butterflies(layers: usize) -> String {
+fn butterflies(layers: usize, moves: &[&str], inverse: bool) -> String {
     let mut source = constant("LAYERS", layers) + &constant("TABLE_BITS", TABLE_BITS);
-    for name in ["load_message", "load_codeword", "store"] {
+    for name in moves {
         let calls: String = (0..1 << layers).map(|i| format!("{name}({i});")).collect();
         source += &format!("fn {name}_all() {{ {calls} }}\n");
     }
     source += "fn split() {\nvar factor: u32;\n";
-    for layer in 0..layers {
+    for layer in (0..layers).map(|step| if inverse { layers - 1 - step } else { step }) {
         let half = 1 << (layers - layer - 1);
         for block in 0..1 << layer {
             source += &format!("factor = twiddle({layer}, {block});\n");

@@ -39,11 +39,7 @@ impl Gpu {
             let leaves = values.len().next_power_of_two().max(2);
             let (heap, end) = (self.buffer(2 * leaves)?, leaves + values.len());
             batch.write(&heap, leaves, &[values])?;
-            let levels = (0..leaves.ilog2()).map(|level| 1 << level);
-            let up = levels.clone().rev().map(|nodes| (nodes, 0));
-            for (nodes, down) in up.chain(levels.map(|nodes| (nodes, 1))) {
-                batch.run(Shader::Invert(prime), nodes, &[&heap], &[nodes, end, down]);
-            }
+            batch.invert(prime, &heap, leaves, end);
             batch.read(&heap, leaves..end);
         }
         batch.finish()
@@ -72,16 +68,32 @@ impl Gpu {
         let mut total = 0;
         for (a, b) in a.chunks(self.0.buffer_words).zip(b.chunks(self.0.buffer_words)) {
             let mut batch = self.batch();
-            let (sums, mut len) = (combine(&mut batch, prime, Operation::Mul, a, b)?, a.len());
-            while len > 1 {
-                let kept = len.div_ceil(SUM_TERMS);
-                batch.run(Shader::Sum(prime), kept, &[&sums], &[len, kept]);
-                len = kept;
-            }
+            let sums = combine(&mut batch, prime, Operation::Mul, a, b)?;
+            batch.sum(prime, &sums, a.len(), 1);
             batch.read(&sums, 0..1);
             total += u64::from(batch.finish()?[0]);
         }
         Ok(prime.reduce(total))
+    }
+}
+
+impl Batch<'_> {
+    /// Inverts the words of `heap` from `leaves` to `end`. Those before them are overwritten.
+    pub fn invert(&mut self, prime: Prime, heap: &Buffer, leaves: usize, end: usize) {
+        let levels = (0..leaves.ilog2()).map(|level| 1 << level);
+        let up = levels.clone().rev().map(|nodes| (nodes, 0));
+        for (nodes, down) in up.chain(levels.map(|nodes| (nodes, 1))) {
+            self.run(Shader::Invert(prime), nodes, &[heap], &[nodes, end, down]);
+        }
+    }
+
+    /// Adds up `rows` rows of `width` values, into the first.
+    pub fn sum(&mut self, prime: Prime, values: &Buffer, mut rows: usize, width: usize) {
+        while rows > 1 {
+            let kept = rows.div_ceil(SUM_TERMS);
+            self.run(Shader::Sum(prime), kept * width, &[values], &[rows * width, kept * width]);
+            rows = kept;
+        }
     }
 }
 

@@ -12,6 +12,8 @@ use crate::{Error, portable};
 pub enum Backend {
     /// Plonky3's types. Prices rest on this one.
     Portable,
+    /// Four lanes, in two of ARM's registers.
+    Neon,
     /// Four lanes.
     Avx2,
     /// Eight lanes.
@@ -20,7 +22,7 @@ pub enum Backend {
 
 impl Backend {
     /// Every backend, slowest first.
-    pub const ALL: &[Self] = &[Self::Portable, Self::Avx2, Self::Avx512];
+    pub const ALL: &[Self] = &[Self::Portable, Self::Neon, Self::Avx2, Self::Avx512];
 
     /// Those that this CPU and this build have.
     pub fn available() -> impl Iterator<Item = Self> {
@@ -37,6 +39,8 @@ impl Backend {
                 std::is_x86_feature_detected!("avx512f")
                     && std::is_x86_feature_detected!("avx512bw")
             }
+            #[cfg(all(feature = "std", target_arch = "aarch64", target_endian = "little"))]
+            Self::Neon => std::arch::is_aarch64_feature_detected!("neon"),
             _ => self == Self::Portable,
         }
     }
@@ -49,6 +53,8 @@ impl Backend {
             Self::Avx2 => crate::tuned::avx2(call),
             #[cfg(all(feature = "std", target_arch = "x86_64"))]
             Self::Avx512 => crate::tuned::avx512(call),
+            #[cfg(all(feature = "std", target_arch = "aarch64"))]
+            Self::Neon | Self::Avx2 | Self::Avx512 => crate::tuned::neon(call),
             _ => portable::execute(call),
         }
     }

@@ -88,7 +88,7 @@ macro_rules! fields {
             }
         }
 
-        #[cfg(all(feature = "std", target_arch = "x86_64"))]
+        #[cfg(all(feature = "std", any(target_arch = "x86_64", target_arch = "aarch64")))]
         impl Field {
             /// Runs generic code on this field's degree and id.
             #[inline]

@@ -35,7 +35,7 @@ mod portable;
 mod price;
 mod set;
 mod shape;
-#[cfg(all(feature = "std", target_arch = "x86_64"))]
+#[cfg(all(feature = "std", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod tuned;
 #[cfg(feature = "std")]
 #[doc(hidden)]

@@ -48,10 +48,10 @@ impl Visitor for Product<'_> {
 }
 
 /// Inverts at most eight words in place, without allocating.
-#[cfg(all(feature = "std", target_arch = "x86_64"))]
+#[cfg(all(feature = "std", any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub(crate) struct InvertFew<'a>(pub &'a mut [u8]);
 
-#[cfg(all(feature = "std", target_arch = "x86_64"))]
+#[cfg(all(feature = "std", any(target_arch = "x86_64", target_arch = "aarch64")))]
 impl Visitor for InvertFew<'_> {
     type Output = Result<(), Error>;
 

@@ -218,7 +218,7 @@ impl PrecompileSet {
         input: &[u8],
         gas_limit: u64,
     ) -> Result<Output, Error> {
-        #[cfg(all(feature = "std", target_arch = "x86_64"))]
+        #[cfg(all(feature = "std", any(target_arch = "x86_64", target_arch = "aarch64")))]
         if backend != Backend::Portable
             && let Some((price, run)) = crate::tuned::shortcut(self, address, input)
         {

@@ -8,17 +8,24 @@ mod each;
 mod element;
 mod lanes;
 mod mat_vec;
+#[cfg(target_arch = "aarch64")]
+#[allow(unsafe_code)]
+mod neon;
 mod points;
 mod reduce;
 mod single;
+#[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod x86;
 
 use alloc::vec::Vec;
 
 use self::lanes::Lanes;
+#[cfg(target_arch = "aarch64")]
+pub(crate) use self::neon::{neon, one_product};
 pub(crate) use self::single::shortcut;
-pub(crate) use self::x86::{avx2, avx512};
+#[cfg(target_arch = "x86_64")]
+pub(crate) use self::x86::{avx2, avx512, one_product};
 use crate::call::Call;
 use crate::{Error, Operation, portable};
 

@@ -10,7 +10,7 @@ use std::hint::black_box;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use extfield_prover::engine::{Cpu, Engine, Puzzle, Isa, keccak};
+use extfield_prover::engine::{Cpu, Engine, Isa, Puzzle, keccak};
 use extfield_prover::whir::{Oracle, Parameters, Schedule, Witness};
 use extfield_prover::{Calibration, Field, Prover};
 use p3_keccak::{Keccak256Hash, KeccakF, VECTOR_LEN};

@@ -6,6 +6,9 @@
 use std::ops::Range;
 
 use crate::ProveError;
+use crate::circle::Stark;
+use crate::circle::host::Host;
+use crate::circle::stages::Stages;
 pub use crate::cpu::Cpu;
 pub use crate::field::{Element, ONE};
 pub use crate::hash::{Digest, Hasher, keccak};
@@ -19,7 +22,7 @@ use crate::whir::Oracle;
 /// Reports Keccak permutations done since the last call, for a progress bar.
 pub type Tick<'a> = &'a (dyn Fn(u64) + Sync);
 
-/// Grinding, committing and the sumcheck.
+/// Grinding, committing, the sumcheck, and the stages of a Circle STARK.
 pub trait Engine: Send + Sync {
     /// The least of `nonces` that solves the puzzle.
     fn grind(
@@ -43,15 +46,9 @@ pub trait Engine: Send + Sync {
         Cpu::default().commit(polynomial, oracle, digest_bytes, tick)
     }
 
-    /// Every level, leaves first, of the tree over a power of two of rows of `width` canonical
-    /// values. The Circle STARK, whose codewords Plonky3 makes, commits with this.
-    fn hash_rows(
-        &self,
-        rows: &[u32],
-        width: usize,
-        digest_bytes: usize,
-    ) -> Result<Vec<Vec<Digest>>, ProveError> {
-        Cpu::default().hash_rows(rows, width, digest_bytes)
+    /// The stages of one Circle STARK.
+    fn circle(&self, stark: &Stark) -> Result<Box<dyn Stages>, ProveError> {
+        Ok(Box::new(Host::new(stark)))
     }
 
     /// Runs `rounds` rounds on the product of `polynomial` with the sum of `weights`, first

@@ -62,7 +62,7 @@ enum Backend {
     Cpu,
     /// Plonky3's prover, which holds whole codewords in memory
     Reference,
-    /// Our prover, with its grinding, commitments and sumchecks on the GPU
+    /// Our prover, with its heavy steps on the GPU
     Gpu,
     /// The GPU or the CPU for each step, as `extfield plan` measured
     Auto,

@@ -157,7 +157,7 @@ pub(super) fn pareto<T>(
 #[cfg(test)]
 mod tests {
     use extfield_prover::engine::MAX_BITS;
-use extfield_prover::whir::Schedule;
+    use extfield_prover::whir::Schedule;
 
     use super::*;
     use crate::workloads;

@@ -7,13 +7,16 @@ fn check(gpu: &Gpu, hashing: Hashing, (rows, width): (usize, usize), levels: usi
     let values = random_values(u32::MAX, rows * width, width as u64);
     let expected = cpu::merkle_levels(hashing.hash, hashing.digest_bytes, &values, width).unwrap();
     let tree = MerkleTree::over_rows(gpu, hashing, &values, width, levels).unwrap();
-    assert!(tree.levels().unwrap() == expected, "{hashing:?}, {rows} by {width}, {levels} levels");
     assert_eq!(tree.root(), expected[expected.len() - 1][0]);
-    let opened = [rows - 1, 0, rows / 3];
+    let opened: Vec<_> = (0..rows).rev().collect();
     let path = |row: usize| -> Vec<_> {
         (0..expected.len() - 1).map(|level| expected[level][(row >> level) ^ 1]).collect()
     };
-    assert_eq!(tree.paths(&opened).unwrap(), opened.map(path));
+    let paths = tree.paths(&opened).unwrap().into_iter();
+    assert!(
+        paths.eq(opened.into_iter().map(path)),
+        "{hashing:?}, {rows} by {width}, {levels} levels"
+    );
 }
 
 /// The roots are from Python's hashlib. The prover's tests cover Keccak-256.

@@ -2,6 +2,8 @@
 //! `EXTFIELD_REQUIRE_GPU` is set.
 
 mod batch;
+mod cache;
+mod circle;
 mod commit;
 mod grind;
 mod merkle;

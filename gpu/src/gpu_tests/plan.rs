@@ -11,6 +11,7 @@ use tempfile::TempDir;
 use super::devices;
 use super::proofs::{circle, whir};
 use crate::Gpu;
+use crate::plan::circle::Stage;
 use crate::plan::race::race;
 use crate::plan::step::Candidate;
 use crate::plan::{Entry, Machine, Plan, Router, Staleness, Step};
@@ -180,4 +181,23 @@ fn a_planned_proof_is_the_cpus_and_leaves_its_timings() {
     let races = plan.races(&machine).unwrap();
     let commits = races.iter().filter(|race| race.key.stage == "commit");
     assert_eq!(commits.map(|race| race.live_samples).collect::<Vec<_>>(), [1, 1]);
+}
+
+#[test]
+fn a_circle_stark_goes_whole_to_the_side_with_the_lesser_sum() {
+    let Some(gpu) = devices().first() else { return };
+    let ((_folder, path), machine, workload) = (file(), Machine::new(Some(gpu)), circle());
+    let mut steps = Step::all(std::slice::from_ref(&workload), 30);
+    steps.retain(|step| step.key().stage.starts_with("circle-"));
+    assert_eq!(steps.len(), Stage::ALL.len());
+    let mut plan = Plan::open(&path).unwrap();
+    let mut on_device = |seconds: [f64; 5]| {
+        for (step, seconds) in steps.iter().zip(seconds) {
+            let entries = [won_by("cpu", 1.0), won_by("gpu", seconds)].concat();
+            plan.record(&machine, &step.key(), &entries).unwrap();
+        }
+        router(Some(gpu), &path).0.choose_circle(workload.circle().unwrap()).is_some()
+    };
+    assert!(on_device([1.1, 1.1, 1.1, 1.1, 0.1]));
+    assert!(!on_device([0.9, 0.9, 0.9, 0.9, 2.0]));
 }

@@ -1,9 +1,11 @@
 use std::cell::RefCell;
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use extfield_prover::engine::{Channel, Cpu, Digest, Engine, Polynomial, Weight};
-use extfield_prover::whir::{Parameters, Schedule};
+use extfield_circuits::hash_chain;
+use extfield_prover::engine::{Channel, Cpu, Engine, Polynomial, Puzzle, Tick, Tree, Weight};
+use extfield_prover::whir::{Oracle, Parameters, Schedule};
 use extfield_prover::{Proof, ProveError, Prover, Workload, circle, prove};
 
 use super::{devices, field};
@@ -33,22 +35,45 @@ fn proofs_are_the_cpus_byte_for_byte() {
 }
 
 #[test]
-fn a_circle_stark_hashes_its_trees_through_the_engine() {
-    struct Counter(AtomicUsize);
+fn an_air_commits_sums_and_grinds_on_the_device() {
+    struct Counter(Arc<dyn Engine>, [AtomicUsize; 3]);
     impl Engine for Counter {
-        fn hash_rows(
+        fn grind(&self, p: &Puzzle, n: Range<u64>, t: Tick) -> Result<Option<u64>, ProveError> {
+            self.1[0].fetch_add(1, Relaxed);
+            self.0.grind(p, n, t)
+        }
+        fn commit(
             &self,
-            rows: &[u32],
-            width: usize,
-            bytes: usize,
-        ) -> Result<Vec<Vec<Digest>>, ProveError> {
-            self.0.fetch_add(1, Relaxed);
-            Cpu::default().hash_rows(rows, width, bytes)
+            p: &Polynomial,
+            o: &Oracle,
+            d: usize,
+            t: Tick,
+        ) -> Result<Box<dyn Tree>, ProveError> {
+            self.1[1].fetch_add(1, Relaxed);
+            self.0.commit(p, o, d, t)
+        }
+        fn sumcheck(
+            &self,
+            p: &Polynomial,
+            w: &[Weight],
+            r: usize,
+            c: &mut dyn Channel,
+        ) -> Result<Polynomial, ProveError> {
+            self.1[2].fetch_add(1, Relaxed);
+            self.0.sumcheck(p, w, r, c)
         }
     }
-    let counter = Arc::new(Counter(AtomicUsize::new(0)));
-    Prover::new().engine(counter.clone()).prove(&circle(), 0).unwrap();
-    assert!(counter.0.load(Relaxed) >= 3);
+    let Some(gpu) = devices().first() else { return };
+    let text = "version = 1\nname = 'test'\nprotocol = 'air'\nconstraints = 'c'\nheights = [8]\nsecurity_level = 24";
+    let files = |_: &str, _| Ok(hash_chain::constraints().encode());
+    let workload = Workload::from_toml_with(text, &files).unwrap();
+    let (stark, instance) = (workload.air().unwrap(), hash_chain::example(8, 0));
+    let counter = Arc::new(Counter(gpu.engine(), Default::default()));
+    let proof = Prover::new().engine(counter.clone()).prove_air(stark, &instance).unwrap();
+    assert_eq!(proof, Prover::new().prove_air(stark, &instance).unwrap());
+    let (schedule, counts) = (stark.schedule(), counter.1.each_ref().map(|n| n.load(Relaxed)));
+    let sumchecks = schedule.oracles().len() + usize::from(schedule.final_variables() > 0);
+    assert_eq!(counts, [schedule.grinds().len(), schedule.oracles().len(), sumchecks]);
 }
 
 /// The outcome under `gpu`, then under `auto` with its notes.

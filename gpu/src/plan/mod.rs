@@ -2,6 +2,7 @@
 //!
 //! This is for the project's own command line and may change in any release.
 
+pub(crate) mod circle;
 pub(crate) mod race;
 mod router;
 pub(crate) mod step;

@@ -5,10 +5,13 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use extfield_prover::ProveError;
-use extfield_prover::engine::{Channel, Digest, Engine, Polynomial, Puzzle, Tick, Tree, Weight};
+use extfield_prover::circle::Stark;
+use extfield_prover::circle::stages::Stages;
+use extfield_prover::engine::{Channel, Engine, Polynomial, Puzzle, Tick, Tree, Weight};
 use extfield_prover::whir::Oracle;
 use parking_lot::Mutex;
 
+use super::circle::{CircleShape, Stage};
 use super::step::{Shape, Work};
 use super::{Key, Machine, Plan, Race, Staleness, Step, trial};
 use crate::Gpu;
@@ -17,7 +20,7 @@ use crate::error::Result;
 
 /// A race speaks for sizes up to this many doublings from its own.
 const REACH: u32 = 3;
-/// With no race, a real GPU takes the grinds and trees of at least this size.
+/// With no race, a real GPU takes the grinds, trees and Circle STARKs of at least this size.
 const UNRACED_LOG_SIZE: u32 = 22;
 
 pub(crate) struct Router {
@@ -81,6 +84,23 @@ impl Router {
         step.candidates().into_iter().find(|one| one.name == winner.candidate)?.tuning
     }
 
+    /// The same for a Circle STARK. Moving its data between stages would cost more than any stage
+    /// saves, so all go to the side whose medians have the lesser sum.
+    pub fn choose_circle(&self, stark: &Stark) -> Option<Tuning> {
+        let steps = Stage::ALL.map(|stage| Step(Work::Circle(stage, CircleShape::of(stark))));
+        let races = steps.iter().map(|step| self.nearest(&step.key()));
+        let Some(races) = races.collect::<Option<Vec<_>>>() else { return self.choose(steps[0]) };
+        let total = |name: &str| -> f64 {
+            let median = |race: &&Race| {
+                let entry = race.entries.iter().find(|entry| entry.candidate == name);
+                entry.filter(|entry| entry.fault.is_none()).and_then(|entry| entry.median_seconds)
+            };
+            races.iter().map(|race| median(race).unwrap_or(f64::INFINITY)).sum()
+        };
+        let candidates = steps[0].candidates().into_iter();
+        candidates.min_by(|a, b| total(a.name).total_cmp(&total(b.name)))?.tuning
+    }
+
     /// `share` says how many of the raced step's worth of work an output took, if they compare.
     fn run<T>(
         &self,
@@ -134,18 +154,8 @@ impl Engine for Router {
         )
     }
 
-    fn hash_rows(
-        &self,
-        rows: &[u32],
-        width: usize,
-        digest_bytes: usize,
-    ) -> Result<Vec<Vec<Digest>>, ProveError> {
-        let step = Step(Work::Levels {
-            digest_bytes,
-            width,
-            depth: (rows.len() / width).ilog2() as usize,
-        });
-        self.run(step, |engine| engine.hash_rows(rows, width, digest_bytes), |_| Some(1.0))
+    fn circle(&self, stark: &Stark) -> Result<Box<dyn Stages>, ProveError> {
+        trial::engine(self.gpu.as_ref().zip(self.choose_circle(stark))).circle(stark)
     }
 
     fn sumcheck(

@@ -7,6 +7,7 @@ use extfield_prover::whir::Oracle;
 use extfield_prover::{Field, Workload};
 use serde::Serialize;
 
+use super::circle::{CircleShape, Stage};
 use crate::engine::Tuning;
 use crate::merkle::{Hash, Hashing};
 use crate::prime::Prime;
@@ -22,26 +23,11 @@ pub struct Step(pub(crate) Work);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Work {
-    Grind {
-        log_tries: usize,
-    },
-    Commit {
-        shape: Shape,
-        log_inv_rate: usize,
-        digest_bytes: usize,
-    },
+    Grind { log_tries: usize },
+    Commit { shape: Shape, log_inv_rate: usize, digest_bytes: usize },
     Sumcheck(Shape),
-    Merkle {
-        hashing: Hashing,
-        width: usize,
-        depth: usize,
-    },
-    /// A Keccak tree of which every level comes back, as a Circle STARK needs.
-    Levels {
-        digest_bytes: usize,
-        width: usize,
-        depth: usize,
-    },
+    Merkle { hashing: Hashing, width: usize, depth: usize },
+    Circle(Stage, CircleShape),
     Invert(Prime, usize),
     Multiply(Prime, usize),
     Dot(Prime, usize),
@@ -70,7 +56,7 @@ impl Shape {
 /// A step as the plan file has it. What does not apply is empty or zero.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Key {
-    /// `grind`, `commit`, `sumcheck`, `merkle`, `levels`, `invert`, `multiply` or `dot`.
+    /// `grind`, `commit`, `sumcheck`, `merkle`, `invert`, `multiply`, `dot`, or a `circle-` stage.
     pub stage: String,
     /// The field.
     pub field: String,
@@ -128,16 +114,15 @@ impl Step {
                 width: 1 << LOG_WIDTH,
                 depth: log.saturating_sub(LOG_WIDTH),
             }));
-            work.extend(workloads.iter().filter_map(Workload::circle).map(|stark| Work::Levels {
-                digest_bytes: stark.parameters().digest_bytes,
-                width: 1 << LOG_WIDTH,
-                depth: log.saturating_sub(LOG_WIDTH),
-            }));
             for &prime in Prime::ALL {
                 work.extend([Work::Invert, Work::Multiply, Work::Dot].map(|new| new(prime, log)));
             }
         }
-        for schedule in workloads.iter().filter_map(Workload::whir) {
+        for stark in workloads.iter().filter_map(Workload::circle) {
+            let shape = CircleShape::of(stark).cut(max_log_size);
+            work.extend(Stage::ALL.map(|stage| Work::Circle(stage, shape)));
+        }
+        for schedule in workloads.iter().filter_map(Workload::closing_schedule) {
             for oracle in schedule.oracles() {
                 let Oracle { variables, fold, entry_degree: planes, .. } = *oracle;
                 let shape = Shape { field: schedule.field(), planes, variables, fold };
@@ -194,9 +179,10 @@ impl Step {
             Work::Merkle { hashing, width, depth } => {
                 tree(hashing, width, key("merkle", "", depth + width.ilog2() as usize))
             }
-            Work::Levels { digest_bytes, width, depth } => {
-                let key = key("levels", "", depth + width.ilog2() as usize);
-                tree(Hashing::keccak(digest_bytes), width, key)
+            Work::Circle(stage, shape) => {
+                let key = key(stage.name(), Prime::Mersenne31.name(), shape.log_size());
+                let key = Key { log_inv_rate: shape.log_inv_rate as u32, ..key };
+                tree(Hashing::keccak(shape.digest_bytes), shape.columns, key)
             }
             Work::Invert(prime, log) => key("invert", prime.name(), log),
             Work::Multiply(prime, log) => key("multiply", prime.name(), log),
@@ -219,13 +205,15 @@ impl Step {
             Work::Commit { shape, log_inv_rate, .. } => {
                 trees(shape.variables - shape.fold + log_inv_rate)
             }
-            Work::Merkle { depth, .. } | Work::Levels { depth, .. } => trees(depth),
+            Work::Merkle { depth, .. } => trees(depth),
             Work::Sumcheck(shape) => [("gpu-chunk", usual.rounds_per_step), ("gpu-rounds", 1)]
                 .into_iter()
                 .take(shape.fold)
                 .map(|(name, rounds_per_step)| (name, Tuning { rounds_per_step, ..usual }))
                 .collect(),
-            Work::Invert(..) | Work::Multiply(..) | Work::Dot(..) => vec![("gpu", usual)],
+            Work::Circle(..) | Work::Invert(..) | Work::Multiply(..) | Work::Dot(..) => {
+                vec![("gpu", usual)]
+            }
         };
         let on_device = |(name, tuning)| Candidate { name, tuning: Some(tuning) };
         std::iter::once(Candidate::CPU).chain(tunings.into_iter().map(on_device)).collect()

@@ -103,12 +103,12 @@ pub(crate) fn engine(runner: Runner) -> Arc<dyn Engine> {
     }
 }
 
-fn timed<T, E>(run: impl FnOnce() -> Result<T, E>) -> Result<(Duration, T), E> {
+pub(super) fn timed<T, E>(run: impl FnOnce() -> Result<T, E>) -> Result<(Duration, T), E> {
     let started = Instant::now();
     run().map(|output| (started.elapsed(), output))
 }
 
-fn words(digests: &[[u8; 32]]) -> impl Iterator<Item = u32> {
+pub(super) fn words(digests: &[[u8; 32]]) -> impl Iterator<Item = u32> {
     digests.as_flattened().as_chunks().0.iter().map(|&word| u32::from_le_bytes(word))
 }
 
@@ -138,14 +138,7 @@ impl Work {
                     Ok((time, words(&[root]).collect()))
                 })
             }
-            Self::Levels { digest_bytes, width, depth } => {
-                let values = random_values(Prime::Mersenne31.order(), width << depth, seed);
-                Box::new(move |runner| {
-                    let (time, levels) =
-                        timed(|| engine(runner).hash_rows(&values, width, digest_bytes))?;
-                    Ok((time, words(&levels.concat()).collect()))
-                })
-            }
+            Self::Circle(stage, shape) => super::circle::trial(stage, shape, seed),
             Self::Invert(prime, log) => {
                 let values = vector(prime, log, seed);
                 Box::new(move |runner| {

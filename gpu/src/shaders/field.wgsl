@@ -15,5 +15,9 @@ fn montgomery(a: u32, b: u32) -> u32 {
 }
 
 fn mul(a: u32, b: u32) -> u32 {
+    if P == 0x7fffffff {
+        // Here 2^31 is 1.
+        return add((a * b) & P, (mul_high(a, b) << 1) | ((a * b) >> 31));
+    }
     return montgomery(montgomery(a, b), R_SQUARED);
 }

@@ -4,7 +4,7 @@
 
 use super::element::{Element, Prime, Sum};
 use super::lanes::Halves;
-use super::{Visitor, x86};
+use super::{Visitor, one_product};
 use crate::field::Modulus;
 use crate::shape::{HEADER, WORD};
 use crate::{Error, Field, Operation, Output, PrecompileSet, Price};
@@ -41,7 +41,7 @@ impl Visitor for Choose {
 
     #[inline(always)]
     fn visit<const K: usize, const ID: u16>(self) -> Option<Shortcut> {
-        x86::one_product::<K, ID>()
+        one_product::<K, ID>()
     }
 }
 

@@ -4,7 +4,9 @@
 //! right. Each is then proved honestly, with a query nonce that sends all first queries to its own
 //! half. That takes `2^(work + queries)` hashes, so use a schedule with few of both.
 
-use crate::engine::{Cpu, Digest, Element, Hasher, OpenedRow, Polynomial, Puzzle, Transcript, Tree};
+use crate::engine::{
+    Cpu, Digest, Element, Hasher, OpenedRow, Polynomial, Puzzle, Transcript, Tree,
+};
 use crate::progress::Meter;
 use crate::whir::conduct::{Commit, Conduct, Search, Sent};
 use crate::whir::rounds::Job;

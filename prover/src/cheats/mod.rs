@@ -9,7 +9,9 @@ mod forgery;
 pub use air::{Switch, switch_traces};
 pub use forgery::{Forgery, equivocate};
 
-use crate::engine::{Cpu, Digest, Element, Hasher, OpenedRow, Polynomial, Puzzle, Transcript, Tree};
+use crate::engine::{
+    Cpu, Digest, Element, Hasher, OpenedRow, Polynomial, Puzzle, Transcript, Tree,
+};
 use crate::progress::Meter;
 use crate::whir::conduct::{Commit, Conduct, Search, Sent};
 use crate::whir::rounds::Job;

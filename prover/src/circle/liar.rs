@@ -1,6 +1,5 @@
 //! A plain prover with a place for each [`Cheat`]. Plonky3's own has none, and asserts honesty.
 
-use p3_air::symbolic::AirLayout;
 use p3_circle::{CircleDomain, CircleEvaluations, Point};
 use p3_commit::PolynomialSpace;
 use p3_field::{BasedVectorSpace, Field, PrimeCharacteristicRing, PrimeField32, dot_product};
@@ -9,9 +8,8 @@ use p3_matrix::dense::RowMajorMatrix;
 
 use super::cheats::{Cheat, Claim, Place};
 use super::messages::{Layer, Messages, observe_point, ood_points, pairs};
-use super::plonky3::{self, Config};
-use super::trees::{Trees, paths};
-use super::{CHUNKS, DEGREE, EF, F, PRIME, Stark};
+use super::trees::paths;
+use super::{CHUNKS, DEGREE, EF, F, PRIME, Stark, host};
 use crate::field::{Element, lift, lower};
 use crate::hash::{Digest, Hasher};
 use crate::opening::{self, Opening};
@@ -130,20 +128,12 @@ impl<'a> Liar<'a> {
         columns.clone().extrapolate(CircleDomain::standard(self.stark.depth())).to_cfft_order()
     }
 
-    /// Each chunk is interpolated, so it has a low degree even if a constraint fails.
     fn quotient(&self, columns: &Columns, public: &[F], mixer: EF) -> Vec<Columns> {
-        let (p, air) = (self.stark.parameters(), self.stark.air());
-        let (rows, domain) =
-            (CircleDomain::standard(p.log_rows), CircleDomain::standard(p.log_rows + 1));
-        let trace = columns.clone().extrapolate(domain).to_natural_order().to_row_major_matrix();
-        let (pcs, layout) =
-            (plonky3::pcs(p, Trees::new(p.digest_bytes)), AirLayout::from_air(&air));
-        let values = p3_uni_stark::quotient_values::<Config, _, _>(
-            &pcs, &air, public, layout, rows, domain, &trace, None, mixer,
-        );
-        let parts = domain.split_evals(CHUNKS, RowMajorMatrix::new_col(values).flatten_to_base());
-        let chunks = domain.split_domains(CHUNKS).into_iter().zip(parts);
-        chunks.map(|(domain, values)| columns_on(domain, values)).collect()
+        let domain = CircleDomain::standard(self.stark.parameters().log_rows + 1);
+        let trace = columns.clone().extrapolate(domain).to_natural_order();
+        let chunks = host::chunks(self.stark, &trace, public, mixer);
+        let chunks = domain.split_domains(CHUNKS).into_iter().zip(chunks);
+        chunks.map(|(domain, coefficients)| Columns::evaluate(domain, coefficients)).collect()
     }
 
     fn commit_columns(&mut self, tree: usize, parts: &[&RowMajorMatrix<F>]) -> Digest {

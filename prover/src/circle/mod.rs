@@ -8,12 +8,16 @@ mod challenger;
 #[cfg(feature = "cheats")]
 #[doc(hidden)]
 pub mod cheats;
+pub(crate) mod host;
 #[cfg(feature = "cheats")]
 mod liar;
 mod messages;
 mod parameters;
 mod plonky3;
+mod rounds;
 mod security;
+#[doc(hidden)]
+pub mod stages;
 mod stark;
 mod system;
 mod translate;

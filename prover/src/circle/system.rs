@@ -31,12 +31,13 @@ impl ProofSystem for Stark {
         self.security()
     }
 
-    /// Roughly: both codewords, all trees and the quotient's tables.
+    /// Roughly: the trace, its coefficients, both codewords, all trees and the quotient's tables.
     fn memory_bytes(&self, _: Backend) -> u64 {
-        (4 * self.parameters().columns as u64 + 400) << self.depth()
+        let (p, columns) = (self.parameters(), self.parameters().columns as u64);
+        ((4 * columns + 400) << self.depth()) + ((8 * columns) << p.log_rows)
     }
 
-    /// The hashing and the grinding alone: Plonky3's arithmetic comes on top.
+    /// The hashing and the grinding alone: the arithmetic comes on top.
     fn seconds(&self, speed: &Calibration, _: Backend) -> (f64, bool) {
         // Beside the trace's leaf: its node, the quotient's two, and two for all folded layers.
         let per_row = (4 * self.parameters().columns / 136 + 6) as u64;
@@ -45,7 +46,10 @@ impl ProofSystem for Stark {
     }
 
     fn prove(&self, prover: &Prover, seed: u64) -> Result<Proof, ProveError> {
-        plonky3::prove(prover, self, seed)
+        match prover.backend {
+            Backend::Cpu => prover.prove_trace(self, &self.trace(seed)),
+            Backend::Reference => plonky3::prove(prover, self, &self.trace(seed)),
+        }
     }
 
     fn verify(&self, proof: &Proof) -> Result<(), Rejection> {

@@ -37,10 +37,6 @@ fn transcode<T: DeserializeOwned>(from: impl Serialize) -> T {
     serde_json::to_value(from).and_then(serde_json::from_value).expect("the fields are the same")
 }
 
-pub fn lambda(proof: &Proof<Config>) -> EF {
-    transcode::<PcsProof>(&proof.opening_proof).lambdas[0]
-}
-
 pub fn to_plonky3(stark: &Stark, messages: &Messages) -> Proof<Config> {
     let cap = |root: Digest| MerkleCap::new(vec![root]);
     let nonce = |nonce: Option<u32>| F::from_u32(nonce.unwrap_or(0));

@@ -1,4 +1,4 @@
-//! Merkle trees that the prover's engine hashes, and that Plonky3's own code checks.
+//! Merkle trees that our kernels hash, and that Plonky3's own code checks.
 
 use std::sync::Arc;
 
@@ -9,12 +9,12 @@ use p3_merkle_tree::{MerkleCap, PrunedMerklePaths};
 use rayon::prelude::*;
 
 use super::F;
-use crate::engine::{Cpu, Engine};
+use crate::engine::{Cpu, Tick};
 use crate::hash::{self, Digest, Hasher};
 use crate::opening::{self, Opening};
 use crate::progress::Meter;
 
-/// An engine takes a copy of the rows, so it gets a subtree at a time.
+/// The kernels take a copy of the rows, so they get a subtree at a time.
 const SUBTREE_ROWS: usize = 1 << 17;
 
 type Stock = hash::Mmcs<F>;
@@ -23,7 +23,6 @@ type Stock = hash::Mmcs<F>;
 #[derive(Clone)]
 pub struct Trees {
     pub digest_bytes: usize,
-    pub engine: Arc<dyn Engine>,
     pub meter: Arc<Meter>,
 }
 
@@ -38,24 +37,43 @@ pub fn permutations(rows: usize, width: usize) -> u64 {
 }
 
 impl Trees {
-    /// On the processor, reporting no progress.
+    /// Reporting no progress.
     pub fn new(digest_bytes: usize) -> Self {
-        Self {
-            digest_bytes,
-            engine: Arc::new(Cpu::default()),
-            meter: Arc::new(Meter::new(None, 0)),
-        }
+        Self { digest_bytes, meter: Arc::new(Meter::new(None, 0)) }
     }
 
     fn stock(&self) -> Stock {
         Hasher::new(self.digest_bytes).mmcs()
     }
+}
 
-    /// Plonky3 cannot pass on an error, so the processor takes over from an engine that fails.
-    fn subtree(&self, rows: &[u32], width: usize) -> Vec<Vec<Digest>> {
-        let hash = |engine: &dyn Engine| engine.hash_rows(rows, width, self.digest_bytes);
-        hash(&*self.engine).or_else(|_| hash(&Cpu::default())).expect("the processor does not fail")
+/// Every level, leaves first, of the tree whose leaves join the rows of `matrices`.
+pub fn hash_levels(
+    matrices: &[impl Matrix<F>],
+    digest_bytes: usize,
+    tick: Tick,
+) -> Vec<Vec<Digest>> {
+    let (height, width) = (matrices[0].height(), matrices.iter().map(Matrix::width).sum::<usize>());
+    assert!(matrices.iter().all(|matrix| matrix.height() == height));
+    let mut rows = vec![0_u32; height.min(SUBTREE_ROWS) * width];
+    let mut levels: Vec<Vec<Digest>> = (0..=(rows.len() / width).ilog2())
+        .map(|level| Vec::with_capacity(height >> level))
+        .collect();
+    for first in (0..height).step_by(SUBTREE_ROWS) {
+        rows.par_chunks_mut(width).enumerate().for_each(|(i, row)| {
+            let mut cells = row.iter_mut();
+            for matrix in matrices {
+                let values = matrix.row(first + i).expect("the heights are equal").into_iter();
+                values.zip(&mut cells).for_each(|(value, cell)| *cell = value.as_canonical_u32());
+            }
+        });
+        let subtree = Cpu::default().hash_rows(&rows, width, digest_bytes);
+        levels.iter_mut().zip(subtree).for_each(|(level, part)| level.extend(part));
+        tick(permutations(rows.len() / width, width));
     }
+    let subtree_roots = levels.pop().unwrap_or_default();
+    levels.extend(Hasher::new(digest_bytes).levels(subtree_roots));
+    levels
 }
 
 impl<M: Matrix<F>> Tree<M> {
@@ -75,33 +93,10 @@ impl Mmcs<F> for Trees {
     type Error = <Stock as Mmcs<F>>::Error;
 
     fn commit<M: Matrix<F>>(&self, matrices: Vec<M>) -> (Self::Commitment, Tree<M>) {
-        let (height, width) = (matrices[0].height(), matrices.iter().map(M::width).sum::<usize>());
-        assert!(matrices.iter().all(|matrix| matrix.height() == height));
-        let mut rows = vec![0_u32; height.min(SUBTREE_ROWS) * width];
-        let mut levels: Vec<Vec<Digest>> = (0..=(rows.len() / width).ilog2())
-            .map(|level| Vec::with_capacity(height >> level))
-            .collect();
-        self.meter.stage("commit", permutations(height, width), |tick| {
-            for first in (0..height).step_by(SUBTREE_ROWS) {
-                rows.par_chunks_mut(width).enumerate().for_each(|(i, row)| {
-                    let mut cells = row.iter_mut();
-                    for matrix in &matrices {
-                        let values = matrix.row(first + i).expect("the heights are equal");
-                        values
-                            .into_iter()
-                            .zip(&mut cells)
-                            .for_each(|(value, cell)| *cell = value.as_canonical_u32());
-                    }
-                });
-                levels
-                    .iter_mut()
-                    .zip(self.subtree(&rows, width))
-                    .for_each(|(level, part)| level.extend(part));
-                tick(permutations(rows.len() / width, width));
-            }
-        });
-        let subtree_roots = levels.pop().unwrap_or_default();
-        levels.extend(Hasher::new(self.digest_bytes).levels(subtree_roots));
+        let work = permutations(matrices[0].height(), matrices.iter().map(M::width).sum());
+        let levels = self
+            .meter
+            .stage("commit", work, |tick| hash_levels(&matrices, self.digest_bytes, tick));
         (MerkleCap::new(levels[levels.len() - 1].clone()), Tree { matrices, levels })
     }
 

@@ -26,6 +26,24 @@ impl Default for Cpu {
     }
 }
 
+impl Cpu {
+    /// Every level, leaves first, of the tree over a power of two of rows of `width` values.
+    pub fn hash_rows(&self, rows: &[u32], width: usize, digest_bytes: usize) -> Vec<Vec<Digest>> {
+        const TASK: usize = 256;
+        let hasher = Hasher::on(self.0, digest_bytes);
+        let mut leaves = vec![[0; 32]; rows.len() / width];
+        (leaves.par_chunks_mut(TASK).zip(rows.par_chunks(TASK * width)))
+            .for_each(|(leaves, rows)| hasher.leaves(rows.iter().copied(), leaves));
+        let above = |level: &Vec<Digest>| {
+            let mut parents = vec![[0; 32]; level.len() / 2];
+            (parents.par_chunks_mut(TASK).zip(level.as_chunks().0.par_chunks(TASK)))
+                .for_each(|(parents, pairs)| hasher.compress_many(pairs, parents));
+            (!parents.is_empty()).then_some(parents)
+        };
+        std::iter::successors(Some(leaves), above).collect()
+    }
+}
+
 impl Engine for Cpu {
     fn grind(
         &self,
@@ -44,26 +62,6 @@ impl Engine for Cpu {
         tick: Tick,
     ) -> Result<Box<dyn Tree>, ProveError> {
         Ok(Box::new(commit::CutTree::new(self.0, polynomial, oracle, digest_bytes, tick)))
-    }
-
-    fn hash_rows(
-        &self,
-        rows: &[u32],
-        width: usize,
-        digest_bytes: usize,
-    ) -> Result<Vec<Vec<Digest>>, ProveError> {
-        const TASK: usize = 256;
-        let hasher = Hasher::on(self.0, digest_bytes);
-        let mut leaves = vec![[0; 32]; rows.len() / width];
-        (leaves.par_chunks_mut(TASK).zip(rows.par_chunks(TASK * width)))
-            .for_each(|(leaves, rows)| hasher.leaves(rows.iter().copied(), leaves));
-        let above = |level: &Vec<Digest>| {
-            let mut parents = vec![[0; 32]; level.len() / 2];
-            (parents.par_chunks_mut(TASK).zip(level.as_chunks().0.par_chunks(TASK)))
-                .for_each(|(parents, pairs)| hasher.compress_many(pairs, parents));
-            (!parents.is_empty()).then_some(parents)
-        };
-        Ok(std::iter::successors(Some(leaves), above).collect())
     }
 
     fn sumcheck(

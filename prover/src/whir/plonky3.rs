@@ -155,7 +155,8 @@ where
             let table = Table::new(RowMajorMatrix::new(values, 1 << schedule.variables()));
             let stacked =
                 PrefixProver::<F, EF>::new_witness(vec![table], schedule.oracles()[0].fold);
-            let (challenger, early) = self.challenger(schedule, attempt, &witness.points, Vec::new());
+            let (challenger, early) =
+                self.challenger(schedule, attempt, &witness.points, Vec::new());
             let mut challenger = challenger.grinding(grinder.clone());
             let pcs = Self::pcs(schedule, domain.clone());
             let (root, data) = pcs.commit(stacked, &mut challenger).map_err(failed)?;
@@ -179,7 +180,8 @@ where
     fn verify(&self, schedule: &Schedule, mut messages: Messages) -> Result<(), Rejection> {
         let pcs = Self::pcs(schedule, BitReversed::default());
         let nonces = messages.nonces_mut().map(|nonce| *nonce).collect();
-        let (mut challenger, early) = self.challenger(schedule, messages.attempt, &messages.points, nonces);
+        let (mut challenger, early) =
+            self.challenger(schedule, messages.attempt, &messages.points, nonces);
         let root = MerkleCap::new(vec![messages.oracles[0].root]);
         pcs.observe_commitment(&root, &mut challenger);
         challenger.observe_bytes(&early);

@@ -1,7 +1,7 @@
 //! The Circle STARK: its workload file, its security figures, and Plonky3's verdicts.
 
 use extfield_prover::circle::{Parameters, Stark};
-use extfield_prover::{Proof, Rejection, Workload, prove, regions, verify};
+use extfield_prover::{Backend, Proof, Prover, Rejection, Workload, prove, regions, verify};
 
 fn workload(parameters: Parameters) -> Workload {
     Workload::from_stark("test", Stark::new(parameters).unwrap()).unwrap()
@@ -19,12 +19,14 @@ fn with_bytes(proof: &Proof, bytes: Vec<u8>) -> Proof {
 }
 
 #[test]
-fn proofs_verify_and_repeat() {
-    for parameters in [ground(), Parameters::new(2, 8, 1, 20), Parameters::new(8, 64, 3, 1)] {
+fn proofs_verify_and_are_plonky3s() {
+    for parameters in [ground(), Parameters::new(2, 8, 1, 20), Parameters::new(9, 64, 3, 1)] {
         let workload = workload(parameters);
         let proof = prove(&workload, 1).unwrap();
         verify(&workload, &proof).unwrap();
-        assert_eq!(prove(&workload, 1).unwrap(), proof);
+        assert_eq!(Prover::new().backend(Backend::Reference).prove(&workload, 1).unwrap(), proof);
+        let stark = workload.circle().unwrap();
+        assert_eq!(stark.prove_again(&stark.trace(1), &proof).unwrap(), proof);
         assert_ne!(prove(&workload, 2).unwrap().point(), proof.point());
         assert_eq!(regions(&workload, &proof).unwrap().last().unwrap().1.end, proof.bytes().len());
     }
