@@ -3,6 +3,8 @@
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
+use extfield_experiments::printable;
+
 /// The outcome of a command.
 pub type Outcome<T = ()> = Result<T, Failure>;
 
@@ -36,7 +38,8 @@ impl Failure {
         if error.downcast_ref::<io::Error>().map(io::Error::kind) == Some(ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        eprintln!("error: {error:#}");
+        let lines: Vec<_> = format!("{error:#}").lines().map(printable).collect();
+        eprintln!("error: {}", lines.join("\n"));
         ExitCode::from(status)
     }
 }

@@ -1,63 +1,112 @@
-//! Reading the user's files within a limit, and writing results whole or not at all.
+//! Reading the user's files, and writing results whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, ensure};
+use extfield_experiments::input;
+use extfield_precompiles::PrecompileSet;
+use parking_lot::ReentrantMutex;
 
 use crate::failure::{Failure, Outcome};
 
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
+/// Held while a draft exists or a folder is half written. Ctrl-C waits for it.
+pub static WRITING: ReentrantMutex<()> = ReentrantMutex::new(());
+
+/// Has Ctrl-C end the process between two writes.
+pub fn finish_writes_on_interrupt() {
+    // Without the handler, Ctrl-C still ends it.
+    _ = ctrlc::set_handler(|| {
+        let _idle = WRITING.lock();
+        std::process::exit(130);
+    });
+}
+
 /// Reads a file of at most `limit` bytes.
 pub fn read(path: &Path, limit: u64) -> Outcome<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
-        .with_context(|| format!("cannot read {}", path.display()))
-        .map_err(Failure::input)?;
-    if bytes.len() as u64 > limit {
-        let path = path.display();
-        return Err(Failure::input(anyhow!("{path} is larger than the limit of {limit} bytes")));
-    }
-    Ok(bytes)
+    input::read(path, limit).map_err(Failure::input)
 }
 
-/// Reads a UTF-8 text file of at most `limit` bytes, without its byte order mark.
+/// Reads a text file of at most `limit` bytes.
 pub fn read_text(path: &Path, limit: u64) -> Outcome<String> {
-    let text = String::from_utf8(read(path, limit)?)
-        .with_context(|| format!("{} is not UTF-8 text; save it as UTF-8", path.display()))
-        .map_err(Failure::input)?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+    input::read_text(path, limit).map_err(Failure::input)
 }
 
-/// Finds a mistake in `--out` before the work, such as one of the inputs. It leaves nothing behind.
-pub fn check_writable<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Outcome {
+/// The set of this name, or in this file.
+pub fn read_set(name: &str) -> Outcome<PrecompileSet> {
+    input::note(name);
+    PrecompileSet::load(name).map_err(Failure::input)
+}
+
+/// Finds a mistake in `--out` before the work, such as a file that has been read. It leaves nothing
+/// behind.
+pub fn check_writable(path: &Path) -> Outcome {
     let check = || -> anyhow::Result<()> {
-        anyhow::ensure!(!path.is_dir(), "it is a folder");
-        if let Ok(target) = path.canonicalize() {
-            let is_target =
-                |input: &PathBuf| input.canonicalize().is_ok_and(|input| input == target);
-            anyhow::ensure!(!inputs.into_iter().any(is_target), "it is an input too");
+        ensure!(!path.is_dir(), "it is a folder");
+        ensure!(!input::was_read(path), "it is an input too");
+        if is_special(path) {
+            return Ok(());
         }
-        let path = std::path::absolute(path)?;
+        let path = follow(path)?;
+        ensure!(
+            !path.metadata().is_ok_and(|file| file.permissions().readonly()),
+            "it is read-only"
+        );
         let folder = path.ancestors().skip(1).find(|folder| folder.exists());
-        tempfile::tempfile_in(folder.context("it has no folder")?)?;
+        let folder = folder.context("it has no folder")?;
+        ensure!(folder.is_dir(), "{} is not a folder", folder.display());
+        tempfile::tempfile_in(folder)?;
         Ok(())
     };
     check().with_context(|| format!("cannot write {}", path.display())).map_err(Failure::input)
 }
 
-/// Writes a file and its folders. An interruption leaves the old file or the new one.
+/// [`replace`], unless the file is an input.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Outcome {
+    check_writable(path)?;
+    replace(path, bytes)
+}
+
+/// Writes a file and its folders. An interruption leaves the old file or the new one. A link, a
+/// pipe or a device is written through.
+pub fn replace(path: &Path, bytes: impl AsRef<[u8]>) -> Outcome {
     let replace = || -> anyhow::Result<()> {
-        let path = std::path::absolute(path)?;
+        if is_special(path) {
+            return Ok(File::options().append(true).open(path)?.write_all(bytes.as_ref())?);
+        }
+        let (_writing, path) = (WRITING.lock(), follow(path)?);
         let folder = path.parent().context("it is a root folder")?;
         fs::create_dir_all(folder)?;
         // `File::create_new` gives the usual permissions, where tempfile's own are private.
         let mut draft = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
+        if let Ok(old) = path.metadata() {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
         draft.write_all(bytes.as_ref())?;
         draft.persist(&path).map_err(|failed| failed.error)?;
         Ok(())
     };
     Ok(replace().with_context(|| format!("cannot write {}", path.display()))?)
+}
+
+/// A pipe or a device. `/dev/stdout` counts even where it leads to a plain file.
+pub fn is_special(path: &Path) -> bool {
+    let is_descriptor =
+        ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|one| path.starts_with(one));
+    path.metadata().is_ok_and(|file| !file.is_dir() && (is_descriptor || !file.is_file()))
+}
+
+/// Where a chain of links ends, whether or not a file is there yet.
+fn follow(path: &Path) -> anyhow::Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MAX_LINKS {
+        let Ok(target) = path.read_link() else { return Ok(path) };
+        path.pop();
+        path.push(target);
+    }
+    anyhow::bail!("its links form a loop")
 }

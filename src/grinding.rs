@@ -113,7 +113,7 @@ impl Journal for Watcher {
         }
         if written.is_some_and(|written| written.elapsed() >= SAVE_EVERY) {
             let text = serde_json::to_string_pretty(saved).expect("its keys are strings");
-            *written = files::write(path, text).ok().map(|()| Instant::now());
+            *written = files::replace(path, text).ok().map(|()| Instant::now());
             if written.is_none() {
                 eprintln!("note: cannot write {}, so this proof cannot resume", path.display());
             }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow};
 use extfield_circuits::xmss::{Committee, PublicKey, Signature};
+use extfield_experiments::input;
 
 use crate::failure::{Failure, Outcome};
 use crate::files;
@@ -60,7 +61,7 @@ pub fn signatures(path: &Path) -> Outcome<Vec<Entry>> {
     if path.metadata().is_ok_and(|file| file.len() > MAX_SIGNATURE_FILE_BYTES) {
         return bad(&format!("it is larger than the limit of {MAX_SIGNATURE_FILE_BYTES} bytes"));
     }
-    let Ok(text) = String::from_utf8(files::read(path, MAX_SIGNATURE_FILE_BYTES)?) else {
+    let Some(text) = input::decode(&files::read(path, MAX_SIGNATURE_FILE_BYTES)?) else {
         return bad("it is not UTF-8 text; save keys and signatures as hex");
     };
     let words = lines(&text).flat_map(|(line, mut words)| {
@@ -99,7 +100,7 @@ fn pair(key: &str, signature: &str) -> Result<(PublicKey, Signature), String> {
 
 /// The committee that `extfield committee` wrote.
 pub fn committee(path: &Path) -> Outcome<Committee> {
-    let committee = Committee::decode(&files::read(path, MAX_KEY_FILE_BYTES)?);
+    let committee = Committee::decode(files::read_text(path, MAX_KEY_FILE_BYTES)?.as_bytes());
     let committee = committee.with_context(|| path.display().to_string());
     committee.map_err(|error| Failure::input(error).hint("`extfield committee` writes one"))
 }

@@ -3,11 +3,13 @@
 mod commands;
 mod failure;
 mod files;
+mod folder;
 mod grinding;
 mod instance;
 mod keys;
 mod numbers;
 mod progress;
+mod sender;
 mod workload;
 
 use std::process::ExitCode;

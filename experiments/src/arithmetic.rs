@@ -39,6 +39,7 @@ impl Arithmetic {
             Self::PUBLISHED => Self::published_set(),
             Self::PRECOMPILES => Self::precompiles(),
             other => {
+                crate::input::note(other);
                 let set = PrecompileSet::load(other).map_err(|error| {
                     Error::Input(format!(
                         "arithmetic is software, published-set, precompiles or a set: {error}"

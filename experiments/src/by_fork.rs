@@ -16,15 +16,15 @@ macro_rules! columns {
             $($(#[$doc])* pub $field: T,)*
         }
 
-        impl<T: Copy> ByFork<T> {
+        impl<T> ByFork<T> {
             /// From figures in the order of [`FORKS`].
             pub(crate) fn new([$($field),*]: [T; FORKS.len()]) -> Self {
                 Self { $($field),* }
             }
 
             /// In the order of [`FORKS`].
-            pub(crate) fn all(&self) -> [T; FORKS.len()] {
-                [$(self.$field),*]
+            fn each(&self) -> [&T; FORKS.len()] {
+                [$(&self.$field),*]
             }
         }
     };
@@ -52,9 +52,26 @@ const COLUMNS: [usize; Hardfork::ALL.len()] = {
     columns
 };
 
+impl<T> ByFork<T> {
+    pub(crate) fn at(&self, fork: Hardfork) -> &T {
+        self.each()[COLUMNS[fork as usize]]
+    }
+}
+
+impl<T> ByFork<Option<T>> {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.each().iter().all(|one| one.is_none())
+    }
+}
+
 impl<T: Copy> ByFork<T> {
+    /// In the order of [`FORKS`].
+    pub(crate) fn all(&self) -> [T; FORKS.len()] {
+        self.each().map(|&one| one)
+    }
+
     pub(crate) fn on(&self, fork: Hardfork) -> T {
-        self.all()[COLUMNS[fork as usize]]
+        *self.at(fork)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Why a measurement did not come about.
 
 use std::fmt::Display;
+use std::path::Path;
 
 use extfield_verifier_sol::build::BuildError;
 
@@ -37,6 +38,18 @@ pub enum Error {
 impl Error {
     pub(crate) fn input(cause: impl Display) -> Self {
         Self::Input(cause.to_string())
+    }
+
+    /// Names the file or the place in it, if the input is at fault.
+    pub(crate) fn at(self, place: impl Display) -> Self {
+        match self {
+            Self::Input(cause) => Self::Input(format!("{place}: {cause}")),
+            other => other,
+        }
+    }
+
+    pub(crate) fn in_file(self, path: &Path) -> Self {
+        self.at(path.display())
     }
 
     pub(crate) fn deployment(cause: impl Display) -> Self {

@@ -60,7 +60,8 @@ impl Measurement {
     ) -> Option<Address> {
         let address = contract.deploy(|code| client.deploy(code).map(|(address, _)| address));
         let deployed = address.as_ref().ok().copied();
-        let receipt = address.and_then(|to| client.send_with_gas(to, calldata, MAX_TX_GAS));
+        let receipt = address
+            .and_then(|to| client.send_with_gas(to, calldata, MAX_TX_GAS).map_err(Error::node));
         let needs_ours = self.profile.precompiles.iter().any(|used| used.is_ours());
         self.external = Some(match receipt {
             Ok(receipt) if receipt.success => External::TxGas(receipt.gas_used),

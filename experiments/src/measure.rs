@@ -1,14 +1,15 @@
 //! One call's gas on each fork, from the receipts of dev nodes.
 
-use extfield_node::{ClientError, Config, Hardfork, Node, Receipt, Rules};
+use extfield_node::{Config, Hardfork, Node, Receipt, Rules};
 use extfield_precompiles::PrecompileSet;
 use serde::Serialize;
 
 use crate::by_fork::{FORKS, fork_title};
 use crate::contract::MAX_CODE_BYTES;
 use crate::external::External;
+use crate::scenario::stage::Stage;
 use crate::table::grouped;
-use crate::{ByFork, Contract, Error, Profile, Table};
+use crate::{ByFork, Contract, Error, Profile, Scenario, Table};
 
 /// EIP-170's limit on deployed code, which holds before Amsterdam.
 pub(crate) const EIP170_BYTES: usize = 24_576;
@@ -20,8 +21,6 @@ pub(crate) const MAX_TX_GAS: u64 = 1 << 24;
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Paid {
     pub gas: u64,
-    /// Of the contract that it went to, with its tables.
-    pub deployment_gas: u64,
     pub success: bool,
 }
 
@@ -37,17 +36,11 @@ pub(crate) fn transact(
     let rules = Rules::new(fork, set.clone()).with_code_size_limit(MAX_CODE_BYTES);
     let node = Node::start(Config::new(rules)).map_err(Error::node)?;
     let client = node.client();
-    let mut deployment_gas = 0;
-    let address = contract.deploy(|code| {
-        let (address, receipt) = client.deploy(code)?;
-        deployment_gas += receipt.gas_used;
-        Ok::<_, ClientError>(address)
-    });
-    let address = address.map_err(Error::deployment)?;
+    let address = contract.deploy(|code| client.deploy(code).map(|(address, _)| address))?;
     // A limit that is given needs no estimate, which a reverting call has not.
     let send = |data: &&[u8]| client.send_with_gas(address, data, MAX_TX_GAS).map_err(Error::node);
     let receipts = calls.iter().map(send);
-    let paid = |sent: Receipt| Paid { gas: sent.gas_used, deployment_gas, success: sent.success };
+    let paid = |sent: Receipt| Paid { gas: sent.gas_used, success: sent.success };
     receipts.map(|sent| sent.map(paid)).collect()
 }
 
@@ -77,8 +70,14 @@ pub struct Measurement {
     pub success: ByFork<bool>,
     /// Where the execution gas goes.
     pub profile: Profile,
-    /// The `gasUsed` of deploying the contract and its tables.
+    /// The `gasUsed` of deploying the contract, with its libraries and tables.
     pub deployment_gas: ByFork<u64>,
+    /// Why a fork could not take the transaction. Its gas is then 0.
+    #[serde(skip_serializing_if = "ByFork::is_empty")]
+    pub refusal: ByFork<Option<String>>,
+    /// The fork of the profile, if the one that was asked for could not take the transaction.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profiled_on: Option<Hardfork>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) external: Option<External>,
 }
@@ -91,11 +90,28 @@ impl Measurement {
         set: &PrecompileSet,
         fork: Hardfork,
     ) -> Result<Self, Error> {
-        let profile = Profile::run(contract, calldata, set, fork)?;
-        let mut paid = [Paid::default(); FORKS.len()];
-        for (paid, fork) in paid.iter_mut().zip(FORKS) {
-            *paid = transact(fork, set, contract, &[calldata])?[0];
-        }
+        Self::of(&Scenario::single(contract, calldata)?, set, fork)
+    }
+
+    /// The same for a scenario's last call.
+    #[doc(hidden)]
+    pub fn of(scenario: &Scenario, set: &PrecompileSet, fork: Hardfork) -> Result<Self, Error> {
+        // Cancun has no floor and no cap, so it takes what later forks refuse.
+        let (profile, profiled_on) = match Profile::of(scenario, set, fork) {
+            Err(error @ (Error::Node(_) | Error::Deployment(_))) if fork != Hardfork::Cancun => (
+                Profile::of(scenario, set, Hardfork::Cancun).or(Err(error))?,
+                Some(Hardfork::Cancun),
+            ),
+            profile => (profile?, None),
+        };
+        let sent = FORKS.map(|fork| {
+            let stage = Stage::new(scenario, fork, set)?;
+            Ok::<_, Error>((stage.deployment_gas, stage.send()))
+        });
+        let deployment_gas = sent.each_ref().map(|sent| sent.as_ref().map_or(0, |sent| sent.0));
+        let receipts = sent.map(|sent| sent.and_then(|(_, receipt)| receipt));
+        let paid = receipts.each_ref().map(|receipt| receipt.as_ref().ok());
+        let calldata = scenario.call().data();
         let floor = |fork| Rules::new(fork, PrecompileSet::none()).intrinsic_gas(calldata).floor;
         Ok(Self {
             execution_gas: profile.execution_gas,
@@ -103,12 +119,24 @@ impl Measurement {
             calldata_gas: intrinsic_gas(calldata).1,
             runtime_bytes: profile.runtime_bytes,
             floor_gas: ByFork::new(FORKS.map(floor)),
-            tx_gas: ByFork::new(paid.map(|paid| paid.gas)),
-            success: ByFork::new(paid.map(|paid| paid.success)),
+            tx_gas: ByFork::new(paid.map(|paid| paid.map_or(0, |paid| paid.gas_used))),
+            success: ByFork::new(paid.map(|paid| paid.is_some_and(|paid| paid.success))),
             profile,
-            deployment_gas: ByFork::new(paid.map(|paid| paid.deployment_gas)),
-            external: None,
+            deployment_gas: ByFork::new(deployment_gas),
+            refusal: ByFork::new(
+                receipts.map(|receipt| receipt.err().map(|error| error.to_string())),
+            ),
+            profiled_on,
+            external: scenario.external.clone(),
         })
+    }
+
+    /// What became of the transaction on a fork, in words.
+    pub(crate) fn status(&self, fork: Hardfork) -> String {
+        match self.refusal.at(fork) {
+            Some(reason) => format!("refused: {reason}"),
+            None => if self.success.on(fork) { "succeeded" } else { "failed" }.to_owned(),
+        }
     }
 
     /// The bill that Cancun's receipt would become under a floor of this much gas for every byte.
@@ -122,9 +150,9 @@ impl Measurement {
     pub fn tables(&self, top: usize) -> Vec<Table> {
         let mut table = Table::new("Transaction gas", &["Fork", "Status"], &["Floor", "Receipt"]);
         for fork in FORKS {
-            let status = if self.success.on(fork) { "succeeded" } else { "failed" };
-            let gas = [self.floor_gas.on(fork), self.tx_gas.on(fork)].map(grouped);
-            table.row([fork_title(fork), status.to_owned()].into_iter().chain(gas));
+            let receipt = self.refusal.at(fork).is_none().then(|| grouped(self.tx_gas.on(fork)));
+            let cells = [fork_title(fork), self.status(fork), grouped(self.floor_gas.on(fork))];
+            table.row(cells.into_iter().chain(receipt));
         }
         if let Some([status, gas]) = self.external_cells() {
             table.row(["At --rpc-url".to_owned(), status, String::new(), gas]);
@@ -138,6 +166,10 @@ impl Measurement {
             grouped(self.runtime_bytes),
             if oversize { ", too large to deploy before Amsterdam" } else { "" },
         ));
-        [table].into_iter().chain(self.profile.tables(top)).collect()
+        let moved = self.profiled_on.map(|fork| format!("The profile is {}'s.", fork_title(fork)));
+        [moved.into_iter().fold(table, Table::note)]
+            .into_iter()
+            .chain(self.profile.tables(top))
+            .collect()
     }
 }

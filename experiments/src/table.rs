@@ -24,14 +24,14 @@ impl Table {
     }
 
     pub(crate) fn row(&mut self, cells: impl IntoIterator<Item = String>) {
-        let mut cells: Vec<_> = cells.into_iter().collect();
+        let mut cells: Vec<_> = cells.into_iter().map(|cell| printable(&cell)).collect();
         cells.resize(self.header.len(), String::new());
         self.rows.push(cells);
     }
 
     /// Adds a paragraph below the table.
     pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
-        self.notes.push(note.into());
+        self.notes.push(printable(&note.into()));
         self
     }
 
@@ -67,6 +67,21 @@ impl fmt::Display for Table {
     }
 }
 
+/// Keeps a user's text from being read as commands by a terminal, and from breaking XML.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::new();
+    for character in text.chars() {
+        match character {
+            '\t' | '\n' | '\r' => shown.push(' '),
+            '\0'..'\x20' | '\x7f'..'\u{a0}' | '\u{fffe}' | '\u{ffff}' => {
+                shown.extend(character.escape_default())
+            }
+            _ => shown.push(character),
+        }
+    }
+    shown
+}
+
 /// Keeps a name from being read as Markdown or HTML.
 pub(crate) fn escape(text: &str) -> String {
     let mut escaped = String::new();
@@ -80,7 +95,7 @@ pub(crate) fn escape(text: &str) -> String {
 }
 
 /// A whole number with its thousands marked.
-pub(crate) fn grouped(number: impl ToString) -> String {
+pub fn grouped(number: impl ToString) -> String {
     let text = number.to_string();
     let digits = text.trim_start_matches('-');
     let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);

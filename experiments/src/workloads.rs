@@ -1,7 +1,6 @@
 //! The built-in workloads with their committed proofs, and the lookup of `NAME|FILE`.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -10,7 +9,7 @@ use extfield_prover::air::{Constraints, Instance};
 use extfield_prover::{Proof, Workload};
 use include_dir::{Dir, include_dir};
 
-use crate::{Error, signatures};
+use crate::{Error, input, signatures};
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/workloads");
 static PROOFS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/proofs");
@@ -116,24 +115,18 @@ pub fn load(name_or_path: &str) -> Result<Workload, Error> {
         return Ok(entry.workload());
     }
     let refuse = |reason: String| Error::Input(format!("workload {name_or_path}: {reason}"));
-    let mut text = String::new();
-    let file = File::open(name_or_path);
-    let read = file.and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_string(&mut text));
-    match read {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            let names = names().collect::<Vec<_>>().join(", ");
-            Err(refuse(format!("no such file, and none of the built-in workloads: {names}")))
-        }
-        Err(error) => Err(refuse(error.to_string())),
-        Ok(bytes) if bytes as u64 > MAX_FILE_BYTES => {
-            Err(refuse(format!("larger than the limit of {MAX_FILE_BYTES} bytes")))
-        }
-        Ok(_) => {
-            let folder = Path::new(name_or_path).parent().unwrap_or(Path::new(""));
-            Workload::from_toml_in(text.trim_start_matches('\u{feff}'), folder)
-                .map_err(|error| refuse(error.to_string()))
-        }
+    let path = Path::new(name_or_path);
+    if path.try_exists().is_ok_and(|exists| !exists) {
+        let names = names().collect::<Vec<_>>().join(", ");
+        return Err(refuse(format!("no such file, and none of the built-in workloads: {names}")));
     }
+    let beside = |name: &str, most: usize| {
+        let mut bytes = Vec::new();
+        input::open(&path.with_file_name(name), most as u64)?.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    Workload::from_toml_with(&input::read_text(path, MAX_FILE_BYTES)?, &beside)
+        .map_err(|error| refuse(error.to_string()))
 }
 
 /// The committed proofs of a built-in workload, from seed zero on. Other workloads have none.

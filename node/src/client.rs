@@ -200,8 +200,15 @@ impl Client {
         Ok(request)
     }
 
-    fn transact(&self, request: Value) -> Result<Receipt, ClientError> {
-        let hash = self.request("eth_sendTransaction", json!([request]))?;
+    /// Has the node sign and send a transaction.
+    #[doc(hidden)]
+    pub fn transact(&self, request: Value) -> Result<Receipt, ClientError> {
+        self.receipt(self.request("eth_sendTransaction", json!([request]))?)
+    }
+
+    /// Waits for a transaction to be mined.
+    #[doc(hidden)]
+    pub fn receipt(&self, hash: B256) -> Result<Receipt, ClientError> {
         let start = Instant::now();
         while start.elapsed() < TIMEOUT {
             let receipt = match self.request("eth_getTransactionReceipt", json!([hash])) {

@@ -5,11 +5,17 @@ use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use alloy_eips::BlockId;
+use alloy_rpc_types_eth::TransactionRequest;
+use revm::Inspector;
+use revm::context::result::ExecutionResult;
 use tokio::runtime::Runtime;
 
 use crate::chain::{Chain, Database, Mining, Observer, StoreError, Summary};
 use crate::rpc::Api;
 use crate::server::{self, Guard};
+use crate::simulate::{Overrides, Simulation};
+use crate::{ChainError, Context};
 use crate::{Client, Options, Rules, limits};
 
 /// How to run a node.
@@ -178,7 +184,7 @@ impl Node {
     }
 }
 
-/// For the `extfield node` command.
+/// For the project's own commands.
 #[doc(hidden)]
 impl Node {
     pub fn chain_id(&self) -> u64 {
@@ -193,6 +199,22 @@ impl Node {
     /// Writes Anvil's state file.
     pub fn write_state(&self, file: &mut dyn io::Write) -> io::Result<()> {
         self.chain.write_state(file)
+    }
+
+    /// The highest gas limit that a transaction can have in the next block.
+    pub fn most_gas(&self) -> u64 {
+        self.rules().most_transaction_gas(self.chain.next_header().gas_limit)
+    }
+
+    /// Runs a transaction in the next block under an inspector, and discards its changes.
+    pub fn inspect(
+        &self,
+        request: TransactionRequest,
+        inspector: &mut dyn Inspector<Context>,
+    ) -> Result<ExecutionResult, ChainError> {
+        let view = self.chain.view(BlockId::pending())?;
+        let simulation = Simulation::new(self.rules(), &view, request, Overrides::default())?;
+        Ok(simulation.inspect(inspector)?.result)
     }
 
     /// Why the last block that was due on a timer did not come.

@@ -7,14 +7,15 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use serde::{Deserialize, Serialize};
+use serde::de::{Error as _, IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 
 pub use self::cases::{generate, random_input, worst_shape};
 pub use self::random::random;
 use crate::{Field, Operation, PrecompileSet};
 
 /// One call and its outcome.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "PascalCase")]
 pub struct Vector {
     input: String,
@@ -22,12 +23,44 @@ pub struct Vector {
     expected: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     expected_error: Option<String>,
-    #[serde(default)]
     name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     gas: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     no_benchmark: Option<bool>,
+}
+
+/// As Go reads it: keys in any letter case, the last of a repeated key, and unknown keys ignored.
+impl<'de> Deserialize<'de> for Vector {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Keys;
+        impl<'de> Visitor<'de> for Keys {
+            type Value = Vector;
+
+            fn expecting(&self, f: &mut core::fmt::Formatter) -> core::fmt::Result {
+                f.write_str("a test vector")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Vector, A::Error> {
+                let (mut input, mut expected, mut expected_error) = (None, None, None);
+                let (mut name, mut gas, mut no_benchmark) = Default::default();
+                while let Some(key) = map.next_key::<String>()? {
+                    match key.to_lowercase().as_str() {
+                        "input" => input = map.next_value()?,
+                        "expected" => expected = map.next_value()?,
+                        "expectederror" => expected_error = map.next_value()?,
+                        "name" => name = map.next_value()?,
+                        "gas" => gas = map.next_value()?,
+                        "nobenchmark" => no_benchmark = map.next_value()?,
+                        _ => _ = map.next_value::<IgnoredAny>()?,
+                    }
+                }
+                let input = input.ok_or_else(|| A::Error::missing_field("Input"))?;
+                Ok(Vector { input, expected, expected_error, name, gas, no_benchmark })
+            }
+        }
+        deserializer.deserialize_map(Keys)
+    }
 }
 
 /// Why a file holds no vectors.

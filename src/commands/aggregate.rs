@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use anyhow::{Context, anyhow};
 use extfield_circuits::xmss::{Message, Tally};
-use extfield_experiments::signatures;
+use extfield_experiments::{input, printable, signatures};
 use extfield_prover::Prover;
 use serde_json::json;
 
@@ -62,13 +62,14 @@ pub fn run(args: Args) -> Outcome {
             "{name} serves {seats} members, and the committee has {members}"
         )));
     }
-    files::check_writable(&args.out, args.signatures.iter().chain([&args.committee]))?;
+    args.signatures.iter().for_each(input::note);
+    files::check_writable(&args.out)?;
     let searches = Searches::beside(&args.out)?;
 
     let (mut tally, mut refused) = (Tally::new(&committee, args.message, args.slot), Vec::new());
     for path in &args.signatures {
         for (place, reason) in count(&mut tally, keys::signatures(path)?) {
-            eprintln!("{place}: {reason}");
+            eprintln!("{}", printable(&format!("{place}: {reason}")));
             refused.push(json!({ "place": place, "reason": reason }));
         }
     }

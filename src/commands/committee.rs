@@ -36,7 +36,6 @@ pub fn run(args: Args) -> Outcome {
         error => Failure::input(error),
     })?;
     if let Some(path) = &args.out {
-        files::check_writable(path, &args.keys)?;
         files::write(path, committee.encode())?;
     }
 

@@ -8,7 +8,7 @@ use extfield_precompiles::Field;
 use extfield_verifier_sol::Sources;
 
 use crate::failure::{Failure, Outcome};
-use crate::files;
+use crate::folder::Folder;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,8 +25,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let arithmetic = Arithmetic::load(&args.arithmetic).map_err(Failure::input)?;
-    for (name, text) in Sources::libraries(args.field, arithmetic.set())?.files() {
-        files::write(&args.out.join(name), text)?;
-    }
+    let sources = Sources::libraries(args.field, arithmetic.set())?;
+    let written = Vec::from_iter(sources.files().clone());
+    Folder::open(&args.out, "libraries", |_| false)?.write(&written)?;
     Ok(writeln!(io::stdout(), "the libraries of {} are in {}", args.field, args.out.display())?)
 }

@@ -1,39 +1,59 @@
-//! `extfield measure`: the gas table and the profile of the user's own contract.
+//! `extfield measure`: the gas table and the profile of the user's own contracts.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use alloy_primitives::B256;
 use anyhow::{Context, anyhow};
-use extfield_experiments::{Arithmetic, Contract, Error, Measurement, parse_calldata};
+use extfield_experiments::{
+    Arithmetic, CalldataForm, Comparison, Contract, Error, Measurement, Scenario, printable,
+    read_calldata,
+};
 use extfield_node::Hardfork;
-use extfield_verifier_sol::build::{Solc, read_sources};
+use extfield_verifier_sol::build::Solc;
+use serde_json::{Value, json};
 
 use super::report::blame;
 use crate::failure::{Failure, Outcome};
 use crate::files;
 
-/// Hardhat's build-info files are the largest.
-const MAX_CONTRACT_BYTES: u64 = 128 << 20;
-/// Twice what 2^24 gas pays for, since hex doubles it.
-const MAX_CALLDATA_BYTES: u64 = 4 << 20;
+/// Deployed code as hex, with room for any layout.
+const MAX_HEX_BYTES: u64 = 4 << 20;
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("subject").required(true).args(["contract", "scenario", "tx"]))]
+#[command(after_help = "Give --contract, --scenario or --tx twice to compare two builds.")]
 pub struct Args {
     /// Initcode as hex; a Foundry, Hardhat or solc artifact; or a Solidity file
-    #[arg(long, value_name = "FILE")]
-    contract: PathBuf,
-    /// The call's data, as hex or binary
-    #[arg(long, value_name = "FILE")]
-    calldata: PathBuf,
+    #[arg(long, value_name = "FILE", requires = "calldata")]
+    contract: Vec<PathBuf>,
+    /// Deployments and calls: a scenario file, or a broadcast file of `forge script`
+    #[arg(long, value_name = "FILE", conflicts_with = "rpc_url")]
+    scenario: Vec<PathBuf>,
+    /// A transaction that the node at --rpc-url has mined
+    #[arg(long, value_name = "HASH", requires = "rpc_url")]
+    tx: Vec<B256>,
+    /// The call's data: hex, raw bytes or a proof file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["scenario", "tx"])]
+    calldata: Vec<PathBuf>,
+    /// The form of --calldata and --constructor-args [default: text is hex, and the rest raw]
+    #[arg(long, value_name = "FORM", ignore_case = true, conflicts_with_all = ["scenario", "tx"])]
+    calldata_format: Option<Form>,
     /// The contract to take from a file that holds several
-    #[arg(long)]
-    name: Option<String>,
+    #[arg(long, conflicts_with_all = ["scenario", "tx"])]
+    name: Vec<String>,
     /// The hex is deployed code, not initcode
-    #[arg(long, conflicts_with_all = ["name", "constructor_args"])]
+    #[arg(long, conflicts_with_all = ["name", "constructor_args", "scenario", "tx"])]
     deployed: bool,
-    /// The constructor's ABI-encoded arguments, as hex or binary
-    #[arg(long, value_name = "FILE")]
-    constructor_args: Option<PathBuf>,
+    /// The constructor's ABI-encoded arguments, as hex or raw bytes
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["scenario", "tx"])]
+    constructor_args: Vec<PathBuf>,
+    /// Measure this step of the scenario, counted from 1 [default: the last]
+    #[arg(long, value_name = "N", conflicts_with_all = ["contract", "tx"])]
+    step: Vec<usize>,
+    /// Also name the functions of this project, artifact or Solidity file; may be repeated
+    #[arg(long, value_name = "PATH")]
+    sources: Vec<PathBuf>,
     /// What the nodes register: all, minimal, eip, published, none or a file
     #[arg(long, value_name = "NAME|FILE", default_value = "all")]
     precompiles: String,
@@ -42,15 +62,16 @@ pub struct Args {
         Hardfork::choices(|fork| !fork.has_state_gas())
     ))]
     hardfork: Hardfork,
-    /// Also deploy and send the call on this node, from its first unlocked account
+    /// The node of --tx. With --contract, also deploy and send the call there, from its first
+    /// unlocked account
     #[arg(long, value_name = "URL")]
     rpc_url: Option<String>,
     /// How many functions and opcodes to list
     #[arg(long, value_name = "N", default_value_t = 15)]
     top: usize,
-    /// Write a flame graph, as SVG
+    /// Write a flame graph, as SVG; one for each build
     #[arg(long, value_name = "FILE")]
-    flame_graph: Option<PathBuf>,
+    flame_graph: Vec<PathBuf>,
     /// The compiler for a Solidity file [default: $EXTFIELD_SOLC, or solcjs]
     #[arg(long, value_name = "PROGRAM")]
     solc: Option<PathBuf>,
@@ -59,62 +80,162 @@ pub struct Args {
     json: bool,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Form {
+    /// Text: hex, or a proof file
+    Hex,
+    /// The bytes themselves
+    Raw,
+}
+
+/// One side of a comparison, or all that is measured.
+struct Build {
+    title: String,
+    scenario: Scenario,
+    /// What --contract and --calldata gave.
+    lone: Option<(Contract, Vec<u8>)>,
+}
+
 pub fn run(args: Args) -> Outcome {
     let arithmetic = Arithmetic::load(&args.precompiles).map_err(Failure::input)?;
-    let calldata = read_bytes(&args.calldata)?;
-    let mut contract = read_contract(&args)?;
-    if let Some(path) = &args.constructor_args {
-        contract = contract.with_arguments(&read_bytes(path)?);
-    }
-    let mut measured = match Measurement::run(&contract, &calldata, arithmetic.set(), args.hardfork)
-    {
-        Err(error @ Error::Deployment(_)) if !args.deployed => Err(anyhow!(
-            "{error}. For deployed code pass --deployed; for a constructor's arguments, \
-             --constructor-args"
-        ))?,
-        measured => measured.map_err(blame)?,
+    let builds = (0..args.builds()?).map(|index| args.build(index)).collect::<Outcome<Vec<_>>>()?;
+    args.flame_graph.iter().try_for_each(|path| files::check_writable(path))?;
+    let measure = |Build { scenario, lone, .. }: &Build| {
+        let measured = match Measurement::of(scenario, arithmetic.set(), args.hardfork) {
+            Err(error @ Error::Deployment(_)) if !args.deployed => Err(anyhow!(
+                "{error}. For deployed code pass --deployed; for a constructor's arguments, \
+                 --constructor-args"
+            ))?,
+            measured => measured.map_err(blame)?,
+        };
+        Ok(match args.rpc_url.as_ref().zip(lone.as_ref()) {
+            Some((url, (contract, calldata))) => measured.sent_to(url, contract, calldata)?,
+            None => measured,
+        })
     };
-    if let Some(url) = &args.rpc_url {
-        measured = measured.sent_to(url, &contract, &calldata)?;
-    }
-
-    if let Some(path) = &args.flame_graph {
+    let measured = builds.iter().map(measure).collect::<Outcome<Vec<_>>>()?;
+    for (path, measured) in args.flame_graph.iter().zip(&measured) {
         files::write(path, measured.profile.flame_graph("Execution gas")?)?;
     }
-    let mut out = io::stdout().lock();
-    if args.json {
-        let mut json = serde_json::to_value(&measured)?;
-        json["failure"] = measured.profile.failure.clone().into();
-        json["output"] = measured.profile.output.to_string().into();
-        writeln!(out, "{json:#}")?;
-    } else {
-        for table in measured.tables(args.top) {
-            writeln!(out, "{table}")?;
+    print(&args, &builds, &measured)?;
+    for (build, measured) in builds.iter().zip(&measured) {
+        if let Some(failure) = &measured.profile.failure {
+            let whose =
+                if builds.len() > 1 { format!(" of {}", build.title) } else { String::new() };
+            return Err(anyhow!("the call{whose} {failure}").into());
         }
     }
-    match &measured.profile.failure {
-        Some(failure) => Err(anyhow!("the call {failure}").into()),
-        None => Ok(()),
-    }
+    Ok(())
 }
 
-fn read_contract(args: &Args) -> Outcome<Contract> {
-    let path = &args.contract;
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sol")) {
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let sources = read_sources(path, args.name.as_deref().unwrap_or(&stem));
-        let sources = sources.map_err(Failure::input)?;
-        return Ok(Contract::from(&Solc::new(args.solc.as_deref()).compile(&sources)?));
+fn print(args: &Args, builds: &[Build], measured: &[Measurement]) -> Outcome {
+    let comparison = (measured.len() == 2)
+        .then(|| Comparison([0, 1].map(|index| (builds[index].title.clone(), &measured[index]))));
+    let mut out = io::stdout().lock();
+    if args.json {
+        let describe = |measured: &Measurement| {
+            let mut json = json!(measured);
+            json["failure"] = measured.profile.failure.clone().into();
+            json["output"] = measured.profile.output.to_string().into();
+            json
+        };
+        let json = match comparison {
+            Some(two) => {
+                json!({ "builds": Value::from_iter(measured.iter().map(describe)), "saving": two.saving() })
+            }
+            None => describe(&measured[0]),
+        };
+        return Ok(writeln!(out, "{json:#}")?);
     }
-    let text = files::read_text(path, MAX_CONTRACT_BYTES)?;
-    let contract = match args.deployed {
-        true => Contract::parse_deployed(&text),
-        false => Contract::parse(&text, args.name.as_deref()),
-    };
-    contract.with_context(|| path.display().to_string()).map_err(Failure::input)
+    for (build, measured) in builds.iter().zip(measured) {
+        if comparison.is_some() {
+            writeln!(out, "== {}\n", printable(&build.title))?;
+        }
+        measured.tables(args.top).iter().try_for_each(|table| writeln!(out, "{table}"))?;
+    }
+    Ok(comparison.iter().try_for_each(|two| write!(out, "{}", two.table()))?)
 }
 
-fn read_bytes(path: &Path) -> Outcome<Vec<u8>> {
-    let bytes = parse_calldata(&files::read(path, MAX_CALLDATA_BYTES)?);
-    bytes.with_context(|| path.display().to_string()).map_err(Failure::input)
+/// A flag that is given once holds for both builds.
+fn pick<T>(given: &[T], index: usize) -> Option<&T> {
+    given.get(index).or(given.first())
+}
+
+impl Args {
+    fn builds(&self) -> Outcome<usize> {
+        let Self { contract, scenario, tx, calldata, name, constructor_args, step, .. } = self;
+        let counts = [
+            contract.len(),
+            scenario.len(),
+            tx.len(),
+            calldata.len(),
+            name.len(),
+            constructor_args.len(),
+            step.len(),
+        ];
+        match counts.into_iter().max().unwrap_or_default() {
+            3.. => {
+                Err(Failure::input(anyhow!("a flag is given three times; two builds are the most")))
+            }
+            count if ![0, count].contains(&self.flame_graph.len()) => {
+                Err(Failure::input(anyhow!("give one --flame-graph for each build")))
+            }
+            count => Ok(count),
+        }
+    }
+
+    fn build(&self, index: usize) -> Outcome<Build> {
+        let (solc, note) = (Solc::new(self.solc.as_deref()), |note: String| {
+            eprintln!("note: {}", printable(&note))
+        });
+        let (mut title, mut lone) = (String::new(), None);
+        let scenario = if let Some(path) = pick(&self.scenario, index) {
+            let step = pick(&self.step, index).copied();
+            title = format!(
+                "{}{}",
+                path.display(),
+                step.map(|n| format!(", step {n}")).unwrap_or_default()
+            );
+            Scenario::read(path, step, &solc, &note)
+        } else if let Some((path, data)) =
+            pick(&self.contract, index).zip(pick(&self.calldata, index))
+        {
+            let form = self.calldata_format.map(|form| match form {
+                Form::Hex => CalldataForm::Hex,
+                Form::Raw => CalldataForm::Raw,
+            });
+            let note = |text| note(format!("{text}; --calldata-format states the form"));
+            let read = |path: &Path| read_calldata(path, form, &note).map_err(blame);
+            let (calldata, name) = (read(data)?, pick(&self.name, index));
+            let arguments =
+                pick(&self.constructor_args, index).map(|path| read(path)).transpose()?;
+            let contract =
+                self.contract(path, name, &solc)?.with_arguments(&arguments.unwrap_or_default());
+            title = format!(
+                "{}{}",
+                path.display(),
+                name.map(|name| format!(", {name}")).unwrap_or_default()
+            );
+            let (contract, calldata) = lone.insert((contract, calldata));
+            Scenario::single(contract, calldata)
+                .map_err(|error| Error::Input(format!("{title}: {error}")))
+        } else {
+            let (hash, url) =
+                pick(&self.tx, index).zip(self.rpc_url.as_ref()).expect("clap requires them");
+            title += &hash.to_string();
+            Scenario::mined(url, *hash)
+        };
+        let scenario = scenario.and_then(|first| {
+            self.sources.iter().try_fold(first, |so_far, path| so_far.with_sources(path, &solc))
+        });
+        Ok(Build { title, scenario: scenario.map_err(blame)?, lone })
+    }
+
+    fn contract(&self, path: &Path, name: Option<&String>, solc: &Solc) -> Outcome<Contract> {
+        if !self.deployed {
+            return Contract::read(path, name.map(String::as_str), solc).map_err(blame);
+        }
+        let contract = Contract::parse_deployed(&files::read_text(path, MAX_HEX_BYTES)?);
+        contract.with_context(|| path.display().to_string()).map_err(Failure::input)
+    }
 }

@@ -2,6 +2,7 @@
 
 mod aggregate;
 mod call;
+mod calldata;
 mod commit;
 mod committee;
 mod libraries;
@@ -12,6 +13,7 @@ mod plan;
 mod price;
 mod prove;
 mod report;
+mod submit;
 mod sweep;
 mod test_signer;
 mod vectors;
@@ -27,7 +29,7 @@ pub enum Command {
     /// Measure every workload with and without the precompiles
     Report(report::Args),
     /// Run the dev node
-    Node(node::Args),
+    Node(Box<node::Args>),
     /// Call a precompile on a node with readable operands
     Call(call::Args),
     /// Commit to data, to open it later
@@ -36,6 +38,10 @@ pub enum Command {
     Prove(prove::Args),
     /// Check a proof natively
     Verify(verify::Args),
+    /// Turn a proof file into the calldata of its verifier
+    Calldata(calldata::Args),
+    /// Send a proof to its verifier on a node, and print the gas
+    Submit(submit::Args),
     /// Turn a list of XMSS public keys into one root
     Committee(committee::Args),
     /// Prove that enough members of a committee signed a message
@@ -46,7 +52,7 @@ pub enum Command {
     Verifier(verifier::Args),
     /// Write the Solidity field libraries, for your own contract
     Libraries(libraries::Args),
-    /// Measure and profile your own contract
+    /// Measure and profile your own contracts, or compare two builds
     Measure(measure::Args),
     /// Search WHIR schedules for the cheapest transaction
     Sweep(sweep::Args),
@@ -61,13 +67,19 @@ pub enum Command {
 
 impl Command {
     pub fn run(self) -> Outcome {
+        // The node has its own way to stop.
+        if !matches!(self, Self::Node(_)) {
+            crate::files::finish_writes_on_interrupt();
+        }
         match self {
             Self::Report(args) => report::run(args),
-            Self::Node(args) => node::run(args),
+            Self::Node(args) => node::run(*args),
             Self::Call(args) => call::run(args),
             Self::Commit(args) => commit::run(args),
             Self::Prove(args) => prove::run(args),
             Self::Verify(args) => verify::run(args),
+            Self::Calldata(args) => calldata::run(args),
+            Self::Submit(args) => submit::run(args),
             Self::Committee(args) => committee::run(args),
             Self::Aggregate(args) => aggregate::run(args),
             Self::TestSigner(args) => test_signer::run(args),

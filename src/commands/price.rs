@@ -53,14 +53,14 @@ pub fn run(args: Args) -> Outcome {
     if !args.operations.is_empty() {
         options.operations = args.operations;
     }
-    options.check =
-        args.check.as_deref().map(PrecompileSet::load).transpose().map_err(Failure::input)?;
+    options.check = args.check.as_deref().map(files::read_set).transpose()?;
     if let Some(path) = &args.go {
         let timings = GoTimings::parse(&files::read_text(path, MAX_GO_BYTES)?);
         options.go =
             Some(timings.with_context(|| path.display().to_string()).map_err(Failure::input)?);
     }
 
+    args.out.as_deref().map(files::check_writable).transpose()?;
     let pricing =
         Pricing::measure(&options, &progress::listener("pricing")).map_err(
             |error| match error {

@@ -102,7 +102,7 @@ pub fn run(args: Args) -> Outcome {
         let text = if args.json { format!("{result:#}") } else { expectation };
         return Ok(writeln!(out, "{text}")?);
     };
-    files::check_writable(path, args.evaluations.iter().chain(&args.point))?;
+    files::check_writable(path)?;
     let searches = Searches::beside(path)?;
     workload::warn(&workload);
     eprintln!("{expectation}");

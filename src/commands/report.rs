@@ -9,8 +9,9 @@ use extfield_prover::{Proof, Prover, Workload};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::failure::{Failure, Outcome};
+use crate::folder::Folder;
 use crate::instance::InstanceArgs;
-use crate::{files, progress};
+use crate::progress;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -58,12 +59,11 @@ pub fn run(args: Args) -> Outcome {
     (options.gas_price_gwei, options.eth_price_usd) = (args.gas_price, args.eth_price);
     (options.rpc_url, options.ablate_all, options.solc) = (args.rpc_url, args.ablate, args.solc);
     options.floor_per_byte = args.floor_per_byte;
-    files::check_writable(&args.out.join("report.json"), [])?;
+    let is_page = |name: &str| ["report.md", "report.json", "report.html"].contains(&name);
+    let folder = Folder::open(&args.out, "report", is_page)?;
     let report = Report::run(&options, &Bars::default()).map_err(blame)?;
 
-    for (path, text) in report.files()? {
-        files::write(&args.out.join(path), text)?;
-    }
+    folder.write(&report.files()?)?;
     let mut out = io::stdout().lock();
     if args.json {
         write!(out, "{}", report.json())?;

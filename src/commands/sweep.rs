@@ -11,8 +11,9 @@ use extfield_verifier_sol::build::Solc;
 
 use super::report::{Bars, blame, positive};
 use crate::failure::Outcome;
+use crate::folder::Folder;
 use crate::instance::InstanceArgs;
-use crate::{files, workload};
+use crate::workload;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,7 +46,7 @@ pub struct Args {
     #[arg(long, value_name = "BITS", default_value_t = 48, value_parser = value_parser!(u8).range(..=48))]
     max_pow_bits: u8,
     /// Predict for this many Keccak hashes a second, such as 5e9 [default: this machine's]
-    #[arg(long, value_name = "RATE", value_parser = positive)]
+    #[arg(long, value_name = "RATE", value_parser = rate)]
     hash_rate: Option<f64>,
     /// The longest expected proving time on this machine
     #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = positive)]
@@ -79,6 +80,7 @@ pub fn run(args: Args) -> Outcome {
     }
     (goal.max_pow_bits, goal.max_seconds) = (args.max_pow_bits.into(), args.max_seconds);
     (goal.fork, goal.hash_rate) = (args.hardfork, args.hash_rate);
+    let folder = Folder::open(&args.out, "sweep", is_result)?;
     let mut sweep = Sweep::search(&goal).map_err(blame)?;
     if args.confirm > 0 {
         let solc = Solc::new(args.solc.as_deref());
@@ -86,17 +88,25 @@ pub fn run(args: Args) -> Outcome {
     }
 
     let json = serde_json::to_string_pretty(&sweep)? + "\n";
-    if let Some((name, constraints)) = sweep.constraints() {
-        files::write(&args.out.join(name), constraints)?;
-    }
-    for workload in sweep.workloads() {
-        files::write(&args.out.join(format!("{}.toml", workload.name())), workload.to_toml())?;
-    }
-    files::write(&args.out.join("sweep.svg"), sweep.plot()?)?;
-    files::write(&args.out.join("sweep.json"), &json)?;
+    let points = sweep.workloads().map(|one| (format!("{}.toml", one.name()), one.to_toml()));
+    let texts =
+        points.chain([("sweep.svg".into(), sweep.plot()?), ("sweep.json".into(), json.clone())]);
+    let written = texts.map(|(name, text)| (name, text.into_bytes())).chain(sweep.constraints());
+    folder.write(&written.collect::<Vec<_>>())?;
     write!(io::stdout(), "{}", if args.json { json } else { sweep.table().to_string() })?;
     eprintln!("The plot and each point's workload file are in {}", args.out.display());
     Ok(())
+}
+
+fn is_result(name: &str) -> bool {
+    let point = name.strip_suffix(".toml").and_then(|stem| stem.rsplit_once('-'));
+    matches!(name, "sweep.json" | "sweep.svg")
+        || matches!(point, Some(("software" | "precompiles", number)) if number.parse::<u8>().is_ok())
+}
+
+fn rate(text: &str) -> Result<f64, &'static str> {
+    let rate = text.trim().parse().ok().filter(|rate| (1e3..=1e15).contains(rate));
+    rate.ok_or("expected hashes a second from 1e3 to 1e15, such as 5e9, with no unit or comma")
 }
 
 fn field(name: &str) -> Result<Field, String> {

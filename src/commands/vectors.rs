@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use crate::failure::{Failure, Outcome};
 use crate::files;
+use crate::folder::Folder;
 
 /// The longest valid input takes 4 MB as hex.
 const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -90,7 +91,7 @@ struct Mismatch {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let load = |name| PrecompileSet::load(name).map_err(Failure::input);
+    let load = files::read_set;
     let (summaries, verb) = match &args.action {
         Action::Check { files, precompiles, operation } => {
             let set = load(precompiles)?;
@@ -101,7 +102,8 @@ pub fn run(args: Args) -> Outcome {
         }
         Action::Write { out, precompiles } => (write(out, &load(precompiles)?)?, "written"),
         Action::StateTests { out, precompiles } => {
-            (write_state_tests(out, &load(precompiles)?)?, "written")
+            let set = load(precompiles)?;
+            (write_all(out, "state-tests", || Ok(state_tests::files(&set)?))?, "written")
         }
         Action::Random { count, seed, precompiles } => {
             return print(vectors::random(&load(precompiles)?, *seed).take(*count));
@@ -152,26 +154,26 @@ fn check(path: &Path, set: &PrecompileSet, operation: Option<u16>) -> Outcome<Su
 }
 
 fn write(folder: &Path, set: &PrecompileSet) -> Outcome<Vec<Summary>> {
-    let mut summaries = Vec::new();
-    for (name, vectors) in vectors::generate(set) {
-        let path = folder.join(name);
-        files::write(&path, vectors::to_json(&vectors))?;
-        summaries.push(Summary {
-            file: path.display().to_string(),
-            vectors: vectors.len(),
-            failures: Vec::new(),
-        });
-    }
-    Ok(summaries)
+    write_all(folder, "vectors", || {
+        let files = vectors::generate(set).into_iter();
+        Ok(files.map(|(name, vectors)| (name, vectors.len(), vectors::to_json(&vectors))).collect())
+    })
 }
 
-fn write_state_tests(folder: &Path, set: &PrecompileSet) -> Outcome<Vec<Summary>> {
-    let write = |(name, tests, text)| {
-        let path = folder.join::<String>(name);
-        files::write(&path, text)?;
-        Ok(Summary { file: path.display().to_string(), vectors: tests, failures: Vec::new() })
+/// `make` gives each file's name, its number of cases and its text.
+fn write_all(
+    path: &Path,
+    command: &str,
+    make: impl FnOnce() -> Outcome<Vec<(String, usize, String)>>,
+) -> Outcome<Vec<Summary>> {
+    let folder = Folder::open(path, command, |_| false)?;
+    let split = |(name, vectors, text): (String, _, _)| {
+        let file = path.join(&name).display().to_string();
+        (Summary { file, vectors, failures: Vec::new() }, (name, text))
     };
-    state_tests::files(set)?.into_iter().map(write).collect()
+    let (summaries, written): (_, Vec<_>) = make()?.into_iter().map(split).unzip();
+    folder.write(&written)?;
+    Ok(summaries)
 }
 
 /// As they come, since a long run would not fit in memory.

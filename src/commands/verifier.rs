@@ -13,7 +13,8 @@ use extfield_verifier_sol::{Sources, air_gas, calldata};
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
-use crate::{files, workload};
+use crate::folder::Folder;
+use crate::workload;
 
 /// EIP-170's limit on deployed code. EIP-3860 allows initcode twice as much.
 const MAX_RUNTIME_BYTES: usize = 24_576;
@@ -53,6 +54,7 @@ pub fn run(args: Args) -> Outcome {
     workload::warn(&workload);
     let arithmetic = Arithmetic::load(&args.arithmetic).map_err(Failure::input)?;
     let sources = Sources::verifier(&workload, arithmetic.set()).map_err(Failure::input)?;
+    let folder = Folder::open(&args.out, "verifier", is_result)?;
     let artifact = if args.sources_only { None } else { Some(build(&args, &sources)?) };
 
     let solidity = sources.files().iter();
@@ -82,9 +84,7 @@ pub fn run(args: Args) -> Outcome {
     if let Some(proof) = workloads::committed_proofs(&workload).first() {
         add("calldata.hex", hex::encode_prefixed(calldata(proof)));
     }
-    for (name, text) in &written {
-        files::write(&args.out.join(name), text)?;
-    }
+    folder.write(&written)?;
 
     let runtime_bytes = artifact.as_ref().map(Artifact::runtime_bytes);
     if let Some(bytes) = runtime_bytes.filter(|&bytes| bytes > MAX_RUNTIME_BYTES) {
@@ -121,6 +121,18 @@ pub fn run(args: Args) -> Outcome {
         writeln!(out, "{contract} in {}{size}", path.display())?;
     }
     Ok(())
+}
+
+fn is_result(name: &str) -> bool {
+    let named = [
+        "abi.json",
+        "artifact.json",
+        "calldata.hex",
+        "committee.abi.json",
+        "committee.hex",
+        "initcode.hex",
+    ];
+    named.contains(&name) || (name.starts_with("table-") && name.ends_with(".hex"))
 }
 
 fn build(args: &Args, sources: &Sources) -> Outcome<Artifact> {

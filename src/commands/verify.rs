@@ -6,16 +6,13 @@ use std::path::PathBuf;
 use alloy_primitives::hex;
 use anyhow::{Context, anyhow};
 use extfield_circuits::xmss::{Committee, Message, Statement};
-use extfield_experiments::signatures;
+use extfield_experiments::{input, signatures};
 use extfield_prover::whir::Schedule;
 use extfield_prover::{Proof, ProofVersion, Workload};
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, Outcome};
-use crate::{files, keys, workload};
-
-/// Far above any proof that fits in a block.
-const MAX_PROOF_FILE_BYTES: u64 = 128 << 20;
+use crate::{keys, workload};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -80,9 +77,7 @@ impl Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let proof = Proof::decode(&files::read(&args.proof, MAX_PROOF_FILE_BYTES)?)
-        .with_context(|| args.proof.display().to_string())
-        .map_err(Failure::input)?;
+    let proof = input::read_proof(&args.proof).map_err(Failure::input)?;
     let committee = args.committee.as_deref().map(keys::committee).transpose()?;
     let workload = args.workload(committee.as_ref(), &proof)?.in_version_of(&proof);
     let mut verdict = extfield_prover::verify_exact(&workload, &proof).map_err(anyhow::Error::from);

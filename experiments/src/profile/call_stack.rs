@@ -4,27 +4,28 @@
 //! of different functions. So returns are read from the EVM's stack, and a function that is entered
 //! with no marked call is believed only if the source could have reached it.
 
+use std::rc::Rc;
+
 use extfield_verifier_sol::build::{Jump, Symbols};
 use revm::bytecode::opcode::{DUP1, DUP16, JUMP, JUMPI, OpCode, PUSH1, PUSH32, SWAP1, SWAP16};
 
 use super::tree::{Label, NodeId, Tree};
 
 /// Symbols by program counter.
-pub(super) struct CodeMap<'a> {
-    symbols: &'a Symbols,
-    at: Vec<(Option<usize>, Jump)>,
-}
+pub(super) struct CodeMap(Vec<(Option<usize>, Jump)>);
 
-impl<'a> CodeMap<'a> {
-    pub fn new(symbols: &'a Symbols, code: &[u8]) -> Self {
-        let mut at = vec![(None, Jump::Other); code.len()];
+impl CodeMap {
+    /// Adds the contract's functions to `tree`.
+    pub fn new(symbols: &Symbols, code: &[u8], tree: &mut Tree) -> Self {
+        let (first, mut at) =
+            (tree.add(symbols.functions()), vec![(None, Jump::Other); code.len()]);
         let mut pc = 0;
-        for instruction in symbols.instructions() {
+        for (owner, jump) in symbols.instructions() {
             let Some(&opcode) = code.get(pc) else { break };
-            at[pc] = instruction;
+            at[pc] = (owner.map(|owner| first + owner), jump);
             pc += 1 + if is_push(opcode) { usize::from(opcode - PUSH1) + 1 } else { 0 };
         }
-        Self { symbols, at }
+        Self(at)
     }
 }
 
@@ -43,6 +44,7 @@ struct Entry {
 
 /// The running functions of one EVM frame.
 pub(super) struct CallStack {
+    map: Rc<CodeMap>,
     entries: Vec<Entry>,
     /// For each slot of the EVM's stack, the step that made its value.
     births: Vec<u64>,
@@ -51,11 +53,15 @@ pub(super) struct CallStack {
     calling: bool,
     /// The current block is one that the optimiser took from an unrelated function.
     borrowed: bool,
+    /// No function has been entered yet.
+    dispatching: bool,
 }
 
 impl CallStack {
-    pub fn new(root: NodeId) -> Self {
+    pub fn new(map: Rc<CodeMap>, root: NodeId) -> Self {
         Self {
+            map,
+            dispatching: true,
             entries: vec![Entry { function: None, node: root, since: 0, called: true }],
             births: Vec::new(),
             step: 0,
@@ -66,15 +72,15 @@ impl CallStack {
     }
 
     /// Moves on to the instruction at `pc`, and returns the node that pays for it.
-    pub fn advance(&mut self, map: &CodeMap, tree: &mut Tree, pc: usize, opcode: u8) -> NodeId {
+    pub fn advance(&mut self, tree: &mut Tree, pc: usize, opcode: u8) -> NodeId {
         self.step += 1;
-        let (owner, jump) = map.at.get(pc).copied().unwrap_or_default();
+        let (owner, jump) = self.map.0.get(pc).copied().unwrap_or_default();
         let (previous_pc, previous_opcode) = self.previous;
         let jumped = previous_opcode == JUMP || (previous_opcode == JUMPI && pc != previous_pc + 1);
         self.borrowed &= !jumped;
         match owner {
-            Some(function) if self.calling => self.enter(tree, function, pc, true),
-            Some(function) if !self.borrowed => self.drift(map, tree, function, pc, jumped),
+            Some(function) if self.calling => self.call(tree, function, pc),
+            Some(function) if !self.borrowed => self.drift(tree, function, pc, jumped),
             _ => {}
         }
         let node = self.top().node;
@@ -94,26 +100,46 @@ impl CallStack {
         self.entries.last().expect("the root is never left")
     }
 
+    /// Handles the first instruction after a marked call.
+    fn call(&mut self, tree: &mut Tree, function: usize, pc: usize) {
+        let caller = self.top().function;
+        let named = caller.is_none_or(|caller| tree.mentions(caller, function));
+        // A function's entry point calls its body, and the compiler's helpers may bear its name.
+        if named || caller != Some(function) {
+            let count = &mut tree.counts[function];
+            count.calls += 1;
+            count.doubtful |= !named || *count.entry.get_or_insert(pc) != pc;
+        }
+        self.enter(tree, function, pc, true);
+    }
+
     /// Handles an instruction of `function` that no marked call led to.
-    fn drift(&mut self, map: &CodeMap, tree: &mut Tree, function: usize, pc: usize, jumped: bool) {
+    fn drift(&mut self, tree: &mut Tree, function: usize, pc: usize, jumped: bool) {
         let floor = self.entries.iter().rposition(|entry| entry.called).unwrap_or(0);
         let open = &self.entries[floor..];
         if let Some(found) = open.iter().rposition(|entry| entry.function == Some(function)) {
             return self.entries.truncate(floor + found + 1);
         }
-        let functions = map.symbols.functions();
-        let mentions = |entry: &Entry| {
-            entry.function.is_some_and(|caller| functions[caller].calls.contains(&function))
-        };
+        let mentions =
+            |entry: &Entry| entry.function.is_some_and(|caller| tree.mentions(caller, function));
         match open.iter().rposition(mentions) {
             Some(caller) => self.entries.truncate(floor + caller + 1),
             None if jumped && self.entries.len() > 1 => return self.borrowed = true,
             None => {}
         }
+        // The dispatcher's jump to the function that the selector names is one call. Any other
+        // unmarked entry is into inlined code, which may run many times without leaving.
+        let selected = self.dispatching && jumped && self.previous.1 == JUMPI;
+        if selected && !(0..tree.functions.len()).any(|caller| tree.mentions(caller, function)) {
+            tree.counts[function].calls += 1;
+        } else {
+            tree.counts[function].doubtful = true;
+        }
         self.enter(tree, function, pc, false);
     }
 
     fn enter(&mut self, tree: &mut Tree, function: usize, pc: usize, called: bool) {
+        self.dispatching = false;
         let node = tree.enter(self.top().node, Label::Function(function), pc);
         self.entries.push(Entry { function: Some(function), node, since: self.step, called });
     }

@@ -1,7 +1,9 @@
 //! Charges every instruction's gas to a node of the call tree.
 
-use alloy_primitives::Address;
-use extfield_verifier_sol::build::Symbols;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use alloy_primitives::{Address, B256};
 use revm::Inspector;
 use revm::interpreter::interpreter_types::Jumps;
 use revm::interpreter::{
@@ -10,6 +12,7 @@ use revm::interpreter::{
 
 use super::call_stack::{CallStack, CodeMap};
 use super::tree::{Label, NodeId, Tree};
+use crate::Scenario;
 
 /// An instruction whose cost shows when the next one starts.
 struct Running {
@@ -30,11 +33,11 @@ struct Frame {
 }
 
 pub(super) struct Profiler<'a> {
-    target: Address,
-    symbols: &'a Symbols,
-    map: CodeMap<'a>,
+    scenario: &'a Scenario,
+    /// For each code that has run, its contract's name and its symbols, if it is known.
+    known: HashMap<B256, Option<(String, Rc<CodeMap>)>>,
     frames: Vec<Frame>,
-    pub tree: Tree<'a>,
+    pub tree: Tree,
     /// Count and gas of each opcode.
     pub opcodes: [(u64, u64); 256],
     /// What the outermost frame spent.
@@ -44,17 +47,33 @@ pub(super) struct Profiler<'a> {
 }
 
 impl<'a> Profiler<'a> {
-    pub fn new(target: Address, symbols: &'a Symbols) -> Self {
+    pub fn new(scenario: &'a Scenario) -> Self {
         Self {
-            target,
-            symbols,
-            map: CodeMap::new(symbols, &[]),
+            scenario,
+            known: HashMap::new(),
             frames: Vec::new(),
-            tree: Tree::new(symbols.functions()),
+            tree: Tree::new(),
             opcodes: [(0, 0); 256],
             spent: 0,
             code_bytes: None,
         }
+    }
+
+    /// Those of the code that starts to run.
+    fn symbols(&mut self, address: Address, interpreter: &mut Interpreter) -> Option<Rc<CodeMap>> {
+        let hash = interpreter.bytecode.get_or_calculate_hash();
+        let code = interpreter.bytecode.original_byte_slice();
+        self.code_bytes.get_or_insert(code.len());
+        let known = self.known.entry(hash).or_insert_with(|| {
+            let contract = self.scenario.contract(address, code)?;
+            let map = CodeMap::new(&contract.symbols(), code, &mut self.tree);
+            Some((contract.name.clone(), Rc::new(map)))
+        });
+        let (name, map) = known.as_ref()?;
+        if !name.is_empty() {
+            self.tree.contracts.entry(address).or_insert_with(|| name.clone());
+        }
+        Some(map.clone())
     }
 
     fn open(&mut self, label: Label) {
@@ -106,21 +125,21 @@ impl<'a> Profiler<'a> {
 
 impl<CTX> Inspector<CTX> for Profiler<'_> {
     fn step(&mut self, interpreter: &mut Interpreter, _: &mut CTX) {
-        if self.code_bytes.is_none() {
-            let code = interpreter.bytecode.original_byte_slice();
-            (self.map, self.code_bytes) = (CodeMap::new(self.symbols, code), Some(code.len()));
-        }
         let gas = interpreter.gas.remaining();
         self.settle(gas);
         let Some(&Frame { label, node, .. }) = self.frames.last() else { return };
         let root = node.unwrap_or_else(|| self.enter(label));
+        let map = match (label, node) {
+            (Label::Contract(address), None) => self.symbols(address, interpreter),
+            _ => None,
+        };
         let frame = self.frames.last_mut().expect("checked above");
-        if frame.node.replace(root).is_none() && label == Label::Contract(self.target) {
-            frame.functions = Some(CallStack::new(root));
+        if frame.node.replace(root).is_none() {
+            frame.functions = map.map(|map| CallStack::new(map, root));
         }
         let (pc, opcode) = (interpreter.bytecode.pc(), interpreter.bytecode.opcode());
         let node = match &mut frame.functions {
-            Some(functions) => functions.advance(&self.map, &mut self.tree, pc, opcode),
+            Some(functions) => functions.advance(&mut self.tree, pc, opcode),
             None => root,
         };
         frame.running = Some(Running { node, opcode, gas, callee: None });

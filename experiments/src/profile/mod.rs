@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use alloy_primitives::{Address, Bytes};
-use extfield_node::{Hardfork, Rules, Sandbox};
+use extfield_node::Hardfork;
 use extfield_precompiles::PrecompileSet;
 use revm::bytecode::opcode::OpCode;
 use revm::context::result::ExecutionResult;
@@ -17,7 +17,10 @@ use serde::Serialize;
 
 use self::inspector::Profiler;
 use self::tree::{Label, Node, Tree};
-use crate::{Contract, Error};
+use crate::by_fork::fork_title;
+use crate::scenario::stage::Stage;
+use crate::table::printable;
+use crate::{Contract, Error, Scenario};
 
 /// The phase of gas that is spent under no `@custom:phase` tag.
 pub(crate) const UNTAGGED: &str = "other";
@@ -68,8 +71,10 @@ pub struct PhaseGas {
 pub struct FunctionGas {
     /// `Contract.function`, or `Contract.function.yulFunction`.
     pub name: String,
-    /// How often it was entered. Approximate for a function that the optimiser inlined.
+    /// How often it was called, or 0 if that is not known.
     pub calls: u64,
+    /// Whether it is known. The optimiser hides the calls of a function that it inlines or merges.
+    pub counted: bool,
     /// Without the functions that it calls.
     pub own_gas: u64,
     /// With them.
@@ -121,19 +126,25 @@ impl Profile {
         set: &PrecompileSet,
         fork: Hardfork,
     ) -> Result<Self, Error> {
+        Self::of(&Scenario::single(contract, calldata)?, set, fork)
+    }
+
+    pub(crate) fn of(
+        scenario: &Scenario,
+        set: &PrecompileSet,
+        fork: Hardfork,
+    ) -> Result<Self, Error> {
         if fork.has_state_gas() {
             return Err(Error::input("the profiler does not follow Amsterdam's state gas"));
         }
-        let rules = Rules::new(fork, set.clone());
-        let mut sandbox = Sandbox::new(rules.with_code_size_limit(crate::contract::MAX_CODE_BYTES));
-        let address = contract.deploy(|code| sandbox.deploy(code)).map_err(Error::deployment)?;
-        let mut profiler = Profiler::new(address, contract.symbols());
-        let result = sandbox.inspect(address, calldata, &mut profiler).map_err(Error::node)?;
-        let runtime_bytes =
-            profiler.code_bytes.ok_or_else(|| Error::deployment("it left no code"))?;
+        let (stage, mut profiler) = (Stage::new(scenario, fork, set)?, Profiler::new(scenario));
+        let result = stage.node.inspect(stage.call.clone(), &mut profiler);
+        let result = result
+            .map_err(|error| Error::Node(format!("{} refused: {error}", fork_title(fork))))?;
+        let runtime_bytes = profiler.code_bytes.unwrap_or_default();
         let failure = match &result {
             ExecutionResult::Success { .. } => None,
-            ExecutionResult::Revert { output, .. } => Some(contract.explain_revert(output)),
+            ExecutionResult::Revert { output, .. } => Some(scenario.explain_revert(output)),
             ExecutionResult::Halt { reason, .. } => Some(format!("halted: {reason}")),
         };
         let tree = &profiler.tree;
@@ -165,8 +176,11 @@ impl Profile {
 fn name(tree: &Tree, node: &Node) -> String {
     match node.label {
         Label::Root => "(contract)".to_owned(),
-        Label::Function(index) => tree.functions[index].name.clone(),
-        Label::Contract(address) => format!("(call to {address})"),
+        Label::Function(index) => printable(&tree.functions[index].name).replace(';', ","),
+        Label::Contract(address) => match tree.contracts.get(&address) {
+            Some(name) => format!("(call to {})", printable(name).replace(';', ",")),
+            None => format!("(call to {address})"),
+        },
         Label::Creation => "(creation)".to_owned(),
         Label::Precompile(address) => crate::arithmetic::precompile_name(address),
     }
@@ -189,14 +203,32 @@ fn functions(tree: &Tree, names: &[String]) -> Vec<FunctionGas> {
     let mut by_name: BTreeMap<&str, FunctionGas> = BTreeMap::new();
     for (id, node) in tree.nodes.iter().enumerate() {
         let function = by_name.entry(&names[id]).or_default();
-        function.calls += node.calls;
+        if !matches!(node.label, Label::Function(_)) {
+            function.calls += node.calls;
+        }
         function.own_gas += node.gas;
         // A recursive function counts once.
         for name in crate::distinct(tree.path(id).map(|id| names[id].as_str())) {
             by_name.entry(name).or_default().total_gas += node.gas;
         }
     }
-    let named = by_name.into_iter().map(|(name, gas)| FunctionGas { name: name.into(), ..gas });
+    // A library's function may lie in several contracts, and overloads share a name.
+    let mut counts = BTreeMap::<&str, BTreeMap<usize, Option<u64>>>::new();
+    for (node, name) in tree.nodes.iter().zip(names) {
+        if let Label::Function(index) = node.label {
+            counts.entry(name).or_default().insert(index, tree.counts[index].known());
+        }
+    }
+    let named = by_name.into_iter().map(|(name, gas)| {
+        let calls =
+            counts.get(name).map_or(Some(gas.calls), |counts| counts.values().copied().sum());
+        FunctionGas {
+            name: name.into(),
+            calls: calls.unwrap_or(0),
+            counted: calls.is_some(),
+            ..gas
+        }
+    });
     let mut functions: Vec<_> = named.collect();
     functions.sort_by_key(|function| Reverse(function.own_gas));
     functions

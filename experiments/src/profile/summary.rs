@@ -3,7 +3,7 @@
 use inferno::flamegraph::{self, Options};
 
 use super::Profile;
-use crate::table::{grouped, share};
+use crate::table::{grouped, printable, share};
 use crate::{Error, Table};
 
 impl Profile {
@@ -23,7 +23,7 @@ impl Profile {
     /// An SVG flame graph, in which a function is as wide as its gas.
     pub fn flame_graph(&self, title: &str) -> Result<String, Error> {
         let mut options = Options::default();
-        options.title = title.to_owned();
+        options.title = printable(title);
         options.count_name = "gas".to_owned();
         options.deterministic = true;
         // With a fixed width the labels are laid out without scripts, as in an `img` element.
@@ -72,7 +72,7 @@ impl Profile {
                 grouped(function.own_gas),
                 share(function.own_gas, self.execution_gas),
                 grouped(function.total_gas),
-                grouped(function.calls),
+                if function.counted { grouped(function.calls) } else { String::new() },
             ]);
         }
         self.add_rest(&mut table, self.functions.iter().skip(top).map(|rest| rest.own_gas));

@@ -34,8 +34,28 @@ pub(super) struct Node {
     pub call_gas: u64,
 }
 
-pub(super) struct Tree<'a> {
-    pub functions: &'a [Function],
+/// The calls of one function.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Count {
+    pub calls: u64,
+    /// Where marked calls enter it.
+    pub entry: Option<usize>,
+    /// Some of its code ran in a way that cannot be counted.
+    pub doubtful: bool,
+}
+
+impl Count {
+    pub fn known(self) -> Option<u64> {
+        Some(self.calls).filter(|&calls| calls > 0 && !self.doubtful)
+    }
+}
+
+pub(super) struct Tree {
+    /// Those of every contract that has run.
+    pub functions: Vec<Function>,
+    pub counts: Vec<Count>,
+    /// The names of the contracts that have one.
+    pub contracts: HashMap<Address, String>,
     /// In the order of their first call, so each comes after its parent.
     pub nodes: Vec<Node>,
     children: HashMap<(NodeId, Label, Option<u32>), NodeId>,
@@ -44,10 +64,10 @@ pub(super) struct Tree<'a> {
     rounds_begun: u32,
 }
 
-impl<'a> Tree<'a> {
+impl Tree {
     pub const ROOT: NodeId = 0;
 
-    pub fn new(functions: &'a [Function]) -> Self {
+    pub fn new() -> Self {
         let root = Node {
             parent: None,
             label: Label::Root,
@@ -57,8 +77,32 @@ impl<'a> Tree<'a> {
             gas: 0,
             call_gas: 0,
         };
-        let (children, round_starts) = Default::default();
-        Self { functions, nodes: vec![root], children, round_starts, rounds_begun: 0 }
+        let (functions, counts, contracts, children, round_starts) = Default::default();
+        Self {
+            functions,
+            counts,
+            contracts,
+            nodes: vec![root],
+            children,
+            round_starts,
+            rounds_begun: 0,
+        }
+    }
+
+    /// Takes in a contract's functions, and returns the number that the first now has.
+    pub fn add(&mut self, functions: &[Function]) -> usize {
+        let first = self.functions.len();
+        for function in functions {
+            let calls = function.calls.iter().map(|callee| first.saturating_add(*callee)).collect();
+            self.functions.push(Function { calls, ..function.clone() });
+            self.counts.push(Count { doubtful: function.merged, ..Count::default() });
+        }
+        first
+    }
+
+    /// Whether the source of `caller` names `callee`.
+    pub fn mentions(&self, caller: usize, callee: usize) -> bool {
+        self.functions[caller].calls.contains(&callee)
     }
 
     /// Counts a call that starts at `pc`.

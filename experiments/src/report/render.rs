@@ -56,7 +56,7 @@ impl Report {
         }
         for row in &self.rows {
             let mut add = |name: &str, text| files.push((format!("{}/{name}", row.replay), text));
-            for (index, table) in row.contract.tables.iter().enumerate() {
+            for (index, table) in row.contract.tables().iter().enumerate() {
                 add(&format!("table-{index}.hex"), line(table));
             }
             add("initcode.hex", line(row.contract.initcode()));

@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::builds::{Builds, execution_gas, verifier};
 use super::openings::ManyPoints;
 use super::{Case, ReportOptions};
+use crate::by_fork::{FORKS, fork_title};
 use crate::measure::{MAX_TX_GAS, intrinsic_gas};
 use crate::{Arithmetic, ByFork, Contract, Error, Measurement, Profile, external};
 
@@ -153,6 +154,9 @@ pub(crate) fn verify(
     if needed > MAX_TX_GAS {
         let fault = format!("it needs {needed} gas, and a transaction has at most {MAX_TX_GAS}");
         return Err(Error::Check(format!("{fault}; try a smaller workload, or `extfield sweep`")));
+    }
+    if let Some(fork) = FORKS.into_iter().find(|&fork| measured.refusal.at(fork).is_some()) {
+        return Err(Error::Check(format!("{} {}", fork_title(fork), measured.status(fork))));
     }
     if profile.output[..] != U256::ONE.to_be_bytes::<32>()
         || measured.success.all().contains(&false)

@@ -1,7 +1,7 @@
 //! The stages on the processor, with Plonky3's FFT and its evaluation of constraints.
 
 use p3_air::symbolic::AirLayout;
-use p3_circle::{CfftPermutable, CircleDomain, CircleEvaluations, Point};
+use p3_circle::{CircleDomain, CircleEvaluations, Point};
 use p3_commit::PolynomialSpace;
 use p3_field::{
     BasedVectorSpace, PrimeCharacteristicRing, PrimeField32, batch_multiplicative_inverse,
@@ -141,7 +141,10 @@ impl Stages for Host {
     ) -> Result<Digest, ProveError> {
         let (p, depth) = (self.stark.parameters(), self.stark.depth());
         let doubled = (p.log_inv_rate > 1).then(|| extend(&self.coefficients[0], p.log_rows + 1));
-        let trace = doubled.as_ref().unwrap_or(&self.codewords[0][0]).as_view().cfft_perm_rows();
+        let trace = doubled.as_ref().unwrap_or(&self.codewords[0][0]).as_view();
+        // The change between the two orders is its own inverse.
+        let domain = CircleDomain::standard(p.log_rows + 1);
+        let trace = CircleEvaluations::from_natural_order(domain, trace).to_cfft_order();
         let public: Vec<_> = public.iter().copied().map(F::new).collect();
         let chunks = chunks(&self.stark, &trace, &public, up(mixer));
         self.keep(1, chunks.iter().map(|chunk| extend(chunk, depth)).collect());

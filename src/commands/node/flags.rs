@@ -138,7 +138,7 @@ impl Args {
     }
 
     pub fn rules(&self, options: &Options) -> Outcome<Rules> {
-        let set = PrecompileSet::load(self.set_name()).map_err(Failure::input)?;
+        let set = files::read_set(self.set_name())?;
         let code_bytes =
             self.disable_code_size_limit.then_some(ENDLESS_CODE_BYTES).or(self.code_size_limit);
         let rules =

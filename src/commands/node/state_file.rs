@@ -39,7 +39,7 @@ impl StateFlags {
 
     /// The file to start from. It also finds out now if the one at the end cannot be written.
     pub fn read(&self) -> Outcome<Option<Vec<u8>>> {
-        self.target().map_or(Ok(()), |path| files::check_writable(&path, []))?;
+        self.target().map_or(Ok(()), |path| files::check_writable(&path))?;
         let resumed = self.state.as_deref().map(file).filter(|path| path.exists());
         resumed
             .or(self.load_state.as_deref().map(file))
@@ -50,6 +50,6 @@ impl StateFlags {
     pub fn write(&self, node: &Node) -> Outcome {
         let (Some(path), mut json) = (self.target(), Vec::new()) else { return Ok(()) };
         node.write_state(&mut json).with_context(|| format!("cannot write {}", path.display()))?;
-        files::write(&path, json)
+        files::replace(&path, json)
     }
 }

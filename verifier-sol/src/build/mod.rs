@@ -4,6 +4,9 @@ mod artifact;
 mod contracts;
 mod costs;
 mod imports;
+#[doc(hidden)]
+pub mod json;
+mod outline;
 mod solc;
 mod store;
 mod symbols;
@@ -16,9 +19,11 @@ pub use contracts::{application_sources, committee_sources, groth16_sources, riv
 pub use costs::costs_sources;
 #[doc(hidden)]
 pub use imports::read_sources;
+#[doc(hidden)]
+pub use outline::outline;
 pub use solc::{SOLC_VERSION, Solc, standard_json};
 pub use store::Store;
-pub use symbols::{Function, Jump, Symbols};
+pub use symbols::{Definitions, Function, Jump, Symbols};
 
 use std::io;
 use std::path::PathBuf;

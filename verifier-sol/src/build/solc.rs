@@ -1,6 +1,5 @@
 //! Drives solc through its standard JSON interface.
 
-use std::collections::BTreeMap;
 use std::env;
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -8,14 +7,23 @@ use std::process::Command;
 use std::sync::OnceLock;
 
 use alloy_primitives::Bytes;
-use serde_json::value::RawValue;
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::json::parse_tree;
 use super::{Artifact, BuildError, Symbols};
 use crate::Sources;
 
 /// The one compiler version, so that bytecode and gas repeat everywhere.
 pub const SOLC_VERSION: &str = "0.8.39";
+
+const OUTPUTS: [&str; 5] = [
+    "abi",
+    "evm.bytecode.object",
+    "evm.deployedBytecode.object",
+    "evm.deployedBytecode.sourceMap",
+    "evm.deployedBytecode.generatedSources",
+];
 
 /// The compiler's input, which `solc --standard-json` and block explorers accept.
 pub fn standard_json(sources: &Sources) -> Value {
@@ -25,13 +33,6 @@ pub fn standard_json(sources: &Sources) -> Value {
         .map(|(path, text)| (path.clone(), json!({ "content": text })))
         .collect();
     let (file, name) = sources.contract();
-    let outputs = [
-        "abi",
-        "evm.bytecode.object",
-        "evm.deployedBytecode.object",
-        "evm.deployedBytecode.sourceMap",
-        "evm.deployedBytecode.generatedSources",
-    ];
     json!({
         "language": "Solidity",
         "sources": files,
@@ -39,7 +40,7 @@ pub fn standard_json(sources: &Sources) -> Value {
             "evmVersion": "cancun",
             "optimizer": { "enabled": true, "runs": 100_000 },
             "metadata": { "appendCBOR": false },
-            "outputSelection": { "*": { "": ["ast"] }, file: { name: outputs } },
+            "outputSelection": { "*": { "": ["ast"] }, file: { name: OUTPUTS } },
         },
     })
 }
@@ -84,16 +85,8 @@ impl Solc {
 
     /// Compiles the contract that `sources` names.
     pub fn compile(&self, sources: &Sources) -> Result<Artifact, BuildError> {
-        self.check()?;
         let output = self.run(&standard_json(sources))?;
-        let errors: Vec<_> = (output["errors"].as_array().into_iter().flatten())
-            .filter(|message| message["severity"] == "error")
-            .filter_map(|message| message["formattedMessage"].as_str())
-            .collect();
-        if !errors.is_empty() {
-            return Err(BuildError::Compile(errors.concat().trim_end().to_owned()));
-        }
-
+        let output = parse_tree(&output).map_err(|error| BuildError::Compile(error.to_string()))?;
         let (file, name) = sources.contract();
         let contract = &output["contracts"][file][name];
         let code = |kind: &str| {
@@ -111,7 +104,22 @@ impl Solc {
         Ok(Artifact::new(sources, contract["abi"].clone(), initcode, runtime.len(), symbols))
     }
 
-    fn run(&self, input: &Value) -> Result<Value, BuildError> {
+    /// The compiler's whole output, for every contract in `sources`.
+    #[doc(hidden)]
+    pub fn compile_all(&self, sources: &Sources) -> Result<String, BuildError> {
+        let mut input = standard_json(sources);
+        input["settings"]["outputSelection"] = json!({ "*": { "": ["ast"], "*": OUTPUTS } });
+        self.run(&input)
+    }
+
+    fn run(&self, input: &Value) -> Result<String, BuildError> {
+        #[derive(Deserialize)]
+        struct Messages {
+            #[serde(default)]
+            errors: Vec<Value>,
+        }
+
+        self.check()?;
         // Files, because solcjs exits before a pipe has drained.
         let (mut stdin, mut stdout) = (tempfile::tempfile()?, tempfile::tempfile()?);
         stdin.write_all(input.to_string().as_bytes())?;
@@ -127,29 +135,22 @@ impl Solc {
         stdout.read_to_string(&mut printed)?;
 
         // solcjs prints a remark on SMT solvers first.
-        parse_deep(&printed[printed.find('{').unwrap_or(0)..]).map_err(|error| {
+        printed.drain(..printed.find('{').unwrap_or(0));
+        let Messages { errors } = serde_json::from_str(&printed).map_err(|error| {
             let stderr = String::from_utf8_lossy(&finished.stderr);
             BuildError::Compile(format!(
                 "{}; unreadable output: {error}\n{stderr}",
                 finished.status
             ))
-        })
+        })?;
+        let errors = errors.iter().filter(|message| message["severity"] == "error");
+        match String::from_iter(errors.filter_map(|message| message["formattedMessage"].as_str())) {
+            errors if errors.is_empty() => Ok(printed),
+            errors => Err(BuildError::Compile(errors.trim_end().to_owned())),
+        }
     }
 
     fn missing(&self, source: std::io::Error) -> BuildError {
         BuildError::NoCompiler { program: self.program.clone(), source }
     }
-}
-
-/// Parses JSON of any depth. An unrolled kernel's syntax tree passes serde_json's limit of 128.
-fn parse_deep(json: &str) -> serde_json::Result<Value> {
-    serde_json::from_str(json).or_else(|_| {
-        if json.starts_with('[') {
-            let items: Vec<&RawValue> = serde_json::from_str(json)?;
-            items.into_iter().map(|item| parse_deep(item.get())).collect()
-        } else {
-            let fields: BTreeMap<String, &RawValue> = serde_json::from_str(json)?;
-            fields.into_iter().map(|(key, field)| Ok((key, parse_deep(field.get())?))).collect()
-        }
-    })
 }

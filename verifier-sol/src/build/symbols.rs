@@ -1,7 +1,8 @@
 //! What the profiler needs of a source map and syntax trees, in a fraction of their size.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Write;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -24,6 +25,9 @@ pub struct Function {
     /// The functions that its body mentions.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub calls: BTreeSet<usize>,
+    /// Whether the optimiser may have given it the calls of a twin that left no instructions.
+    #[serde(skip)]
+    pub merged: bool,
 }
 
 /// What the source map says of an instruction's jump.
@@ -49,33 +53,13 @@ pub struct Symbols {
 
 impl Symbols {
     /// Reads the syntax trees of the source files and solc's `evm.deployedBytecode`.
-    pub fn new<'a>(trees: impl IntoIterator<Item = &'a Value>, deployed: &'a Value) -> Self {
+    pub fn new<'a>(trees: impl IntoIterator<Item = &'a Value>, deployed: &Value) -> Self {
         let mut found = Definitions::default();
-        let generated = deployed["generatedSources"].as_array().into_iter().flatten();
-        for tree in trees.into_iter().chain(generated.map(|source| &source["ast"])) {
-            found.visit(tree, "", None);
-        }
-        let instructions = found.owners(deployed["sourceMap"].as_str().unwrap_or_default());
-
-        let used: BTreeSet<_> = instructions.iter().filter_map(|(owner, _)| *owner).collect();
-        let numbers: HashMap<_, _> = used.iter().copied().zip(0..).collect();
-        let functions = used.iter().map(|&index| Function {
-            calls: found
-                .callees(index)
-                .filter_map(|callee| numbers.get(&callee))
-                .copied()
-                .collect(),
-            ..found.list[index].function.clone()
-        });
-
-        let mut runs = String::new();
-        for run in instructions.chunk_by(|a, b| a.0 == b.0 && a.1 == Jump::Other) {
-            let (owner, jump) = run[run.len() - 1];
-            let owner = owner.map_or("-".to_owned(), |index| numbers[&index].to_string());
-            let call = if jump == Jump::Call { ">" } else { "" };
-            write!(runs, "{owner}:{}{call} ", run.len()).expect("a string takes any text");
-        }
-        Self { functions: functions.collect(), runs: runs.trim_end().to_owned() }
+        trees.into_iter().for_each(|tree| found.add(tree));
+        let mut symbols = found.symbols(deployed);
+        // An artifact's file has no place for it.
+        symbols.functions.iter_mut().for_each(|function| function.merged = false);
+        symbols
     }
 
     /// The functions that [`Self::instructions`] numbers.
@@ -98,25 +82,62 @@ impl Symbols {
 type Span = [i64; 3];
 
 /// How a body names a function: by its Solidity node, or by its Yul name within a file.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Reference {
     Node(i64),
     Yul(i64, String),
 }
 
+#[derive(Clone, Debug)]
 struct Definition {
     function: Function,
     span: Span,
     mentions: Vec<Reference>,
+    /// Its syntax without the names.
+    shape: DefaultHasher,
 }
 
-#[derive(Default)]
-struct Definitions {
+/// The functions of the source files of one compilation.
+#[doc(hidden)]
+#[derive(Clone, Debug, Default)]
+pub struct Definitions {
     list: Vec<Definition>,
     by_reference: HashMap<Reference, Vec<usize>>,
 }
 
 impl Definitions {
+    /// Adds those of one source file.
+    pub fn add(&mut self, tree: &Value) {
+        self.visit(tree, "", None);
+    }
+
+    /// The symbols of one contract, from solc's `evm.deployedBytecode`.
+    pub fn symbols(mut self, deployed: &Value) -> Symbols {
+        let generated = deployed["generatedSources"].as_array().into_iter().flatten();
+        generated.for_each(|source| self.add(&source["ast"]));
+        let instructions = self.owners(deployed["sourceMap"].as_str().unwrap_or_default());
+
+        let used: BTreeSet<_> = instructions.iter().filter_map(|(owner, _)| *owner).collect();
+        let numbers: HashMap<_, _> = used.iter().copied().zip(0..).collect();
+        let mentioned = used.iter().flat_map(|&index| self.callees(index));
+        let absent = mentioned.filter(|callee| !used.contains(callee));
+        let twins: HashSet<_> = absent.map(|index| self.list[index].shape.finish()).collect();
+        let functions = used.iter().map(|&index| Function {
+            calls: self.callees(index).filter_map(|callee| numbers.get(&callee)).copied().collect(),
+            merged: twins.contains(&self.list[index].shape.finish()),
+            ..self.list[index].function.clone()
+        });
+
+        let mut runs = String::new();
+        for run in instructions.chunk_by(|a, b| a.0 == b.0 && a.1 == Jump::Other) {
+            let (owner, jump) = run[run.len() - 1];
+            let owner = owner.map_or("-".to_owned(), |index| numbers[&index].to_string());
+            let call = if jump == Jump::Call { ">" } else { "" };
+            write!(runs, "{owner}:{}{call} ", run.len()).expect("a string takes any text");
+        }
+        Symbols { functions: functions.collect(), runs: runs.trim_end().to_owned() }
+    }
+
     fn visit(&mut self, node: &Value, scope: &str, around: Option<usize>) {
         let fields = match node {
             Value::Object(fields) => fields,
@@ -145,12 +166,13 @@ impl Definitions {
                     name: format!("{scope}{}", without_node_ids(name)),
                     phase: tag(notes, PHASE_TAG).map(str::to_owned),
                     round: tag(notes, ROUND_TAG).is_some(),
-                    calls: BTreeSet::new(),
+                    ..Function::default()
                 };
                 inner = Some(format!("{}.", function.name));
                 around = Some(self.list.len());
                 self.by_reference.entry(reference).or_default().push(self.list.len());
-                self.list.push(Definition { function, span: span(), mentions: Vec::new() });
+                let (mentions, shape) = Default::default();
+                self.list.push(Definition { function, span: span(), mentions, shape });
             }
             kind => {
                 // `function` is the definition behind a user-defined operator.
@@ -158,6 +180,7 @@ impl Definitions {
                 let yul = (kind == "YulIdentifier").then(|| Reference::Yul(span()[2], name.into()));
                 if let Some(around) = around {
                     self.list[around].mentions.extend(id.map(Reference::Node).or(yul));
+                    (kind, text("operator"), text("value")).hash(&mut self.list[around].shape);
                 }
             }
         }

@@ -1,0 +1,33 @@
+//! `extfield calldata`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use alloy_primitives::hex;
+use extfield_experiments::input;
+
+use crate::failure::{Failure, Outcome};
+use crate::files;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The proof file, as `extfield prove` or `aggregate` writes it
+    #[arg(value_name = "FILE")]
+    proof: PathBuf,
+    /// Where to write the calldata [default: print it]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Write the bytes themselves, and not hex
+    #[arg(long, requires = "out")]
+    raw: bool,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let proof = input::read_proof(&args.proof).map_err(Failure::input)?;
+    let data = extfield_verifier_sol::calldata(&proof);
+    let bytes = if args.raw { data } else { (hex::encode_prefixed(data) + "\n").into_bytes() };
+    match &args.out {
+        Some(path) => files::write(path, bytes),
+        None => Ok(io::stdout().write_all(&bytes)?),
+    }
+}

@@ -1,0 +1,153 @@
+//! `extfield submit`: from a proof file to a receipt.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use alloy_primitives::{Address, Bytes, TxKind, U160, U256};
+use anyhow::{Context, anyhow, bail, ensure};
+use extfield_experiments::{Arithmetic, Contract, grouped, input};
+use extfield_node::ClientError;
+use extfield_verifier_sol::build::{Artifact, Solc};
+use extfield_verifier_sol::{Sources, calldata};
+use serde_json::{Value, json};
+
+use crate::failure::{Failure, Outcome};
+use crate::sender::{Sender, SenderArgs};
+use crate::workload;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The proof file, as `extfield prove` or `aggregate` writes it
+    #[arg(value_name = "FILE")]
+    proof: PathBuf,
+    /// The proof's workload. Its verifier is deployed, unless --address names one
+    #[arg(long, value_name = "NAME|FILE", required_unless_present = "address")]
+    workload: Option<String>,
+    /// A verifier that is deployed already
+    #[arg(long, conflicts_with_all = ["arithmetic", "solc"])]
+    address: Option<Address>,
+    /// software, published-set, precompiles, or a set of precompiles that the verifier may call
+    #[arg(long, value_name = "NAME|FILE", default_value = "precompiles")]
+    arithmetic: String,
+    /// The node
+    #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8545")]
+    rpc_url: String,
+    #[command(flatten)]
+    sender: SenderArgs,
+    /// The compiler for a verifier that is not built in [default: $EXTFIELD_SOLC, or solcjs]
+    #[arg(long, value_name = "PROGRAM")]
+    solc: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let proof = input::read_proof(&args.proof).map_err(Failure::input)?;
+    let workload = args.workload.as_deref().map(|name| workload::load(name, None)).transpose()?;
+    let workload = workload.map(|workload| workload.in_version_of(&proof));
+    if let Some(workload) = &workload {
+        extfield_prover::verify_exact(workload, &proof).with_context(|| {
+            format!(
+                "{} is not a valid proof for {}; nothing was sent",
+                args.proof.display(),
+                workload.name()
+            )
+        })?;
+        workload::warn(workload);
+    }
+    let sender = args.sender.connect(&args.rpc_url)?;
+    let (verifier, deployment_gas, contract) = match (args.address, &workload) {
+        (Some(address), _) => (address, None, Contract::default()),
+        (None, workload) => {
+            let arithmetic = Arithmetic::load(&args.arithmetic).map_err(Failure::input)?;
+            let workload = workload.as_ref().expect("clap requires one of the two");
+            let sources = Sources::verifier(workload, arithmetic.set()).map_err(Failure::input)?;
+            check_precompiles(&sender, &arithmetic)?;
+            let artifact = Artifact::obtain(&sources, &Solc::new(args.solc.as_deref()))?;
+            let (address, gas) = deploy(&sender, &artifact).context("the deployment failed")?;
+            eprintln!("deployed the verifier at {address}; pass --address to use it again");
+            (address, Some(gas), Contract::from(&artifact))
+        }
+    };
+
+    let data = calldata(&proof);
+    rehearse(&sender, verifier, &data, &contract).context("the proof was not sent")?;
+    let receipt = sender.send(verifier.into(), &data)?;
+    let text = if args.json {
+        let result = json!({
+            "verifier": verifier,
+            "deployment_gas": deployment_gas,
+            "from": sender.address,
+            "transaction": receipt.hash,
+            "block": receipt.block_number,
+            "success": receipt.success,
+            "calldata_bytes": data.len(),
+            "gas_used": receipt.gas_used,
+        });
+        format!("{result:#}")
+    } else {
+        let deployed = deployment_gas.map(|gas| format!(", deployed for {} gas", grouped(gas)));
+        format!(
+            "verifier    {verifier}{}\ntransaction {}, in block {}\ngas used    {}",
+            deployed.unwrap_or_default(),
+            receipt.hash,
+            receipt.block_number,
+            grouped(receipt.gas_used)
+        )
+    };
+    let printed = writeln!(io::stdout(), "{text}");
+    if !receipt.success {
+        return Err(anyhow!("transaction {} failed", receipt.hash).into());
+    }
+    Ok(printed?)
+}
+
+/// A precompile refuses one byte, and an empty account takes it.
+fn check_precompiles(sender: &Sender, arithmetic: &Arithmetic) -> anyhow::Result<()> {
+    for address in arithmetic.set().addresses() {
+        match sender.client.call(Address::from(U160::from(address)), &[0]) {
+            Ok(_) => bail!(
+                "the node has no precompile at {address:#06x}; use --arithmetic software, or a \
+                 node with the precompiles"
+            ),
+            Err(ClientError::Rpc { .. }) => {}
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Ok(())
+}
+
+/// The tables, then the verifier. Returns its address, and the gas of all.
+fn deploy(sender: &Sender, artifact: &Artifact) -> Result<(Address, u64), ClientError> {
+    let (mut gas, mut initcode) = (0, artifact.initcode().to_vec());
+    let mut create = |code: &[u8]| {
+        let receipt = sender.send(TxKind::Create, code)?;
+        gas += receipt.gas_used;
+        receipt
+            .contract_address
+            .filter(|_| receipt.success)
+            .ok_or(ClientError::Deployment(receipt.hash))
+    };
+    for table in artifact.tables() {
+        initcode.extend(create(table)?.into_word());
+    }
+    Ok((create(&initcode)?, gas))
+}
+
+/// A receipt would also succeed for an empty account, or for a verifier that returns false.
+fn rehearse(sender: &Sender, to: Address, data: &[u8], contract: &Contract) -> anyhow::Result<()> {
+    ensure!(!sender.client.code(to)?.is_empty(), "{to} has no code");
+    match sender
+        .client
+        .request::<Bytes>("eth_call", json!([sender.request(to.into(), data), "latest"]))
+    {
+        Ok(output) if output[..] == U256::ONE.to_be_bytes::<32>() => Ok(()),
+        Ok(_) => bail!("the contract at {to} does not return true for it"),
+        Err(ClientError::Rpc { data: Some(Value::String(data)), .. }) => {
+            let reason = contract.explain_revert(&data.parse().unwrap_or_default());
+            bail!("the contract at {to} {reason}; is it this workload's verifier?")
+        }
+        Err(error) => Err(error.into()),
+    }
+}
