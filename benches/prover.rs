@@ -2,7 +2,7 @@
 //! The comparison with Plonky3 is `cargo bench -p extfield-prover --bench paired`.
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
-use extfield_prover::engine::{Cpu, Engine, Isa, Polynomial};
+use extfield_prover::engine::{Cpu, Engine, Isa, Polynomial, Puzzle};
 use extfield_prover::whir::{Parameters, Schedule, Witness};
 use extfield_prover::{Field, Workload, prove, verify};
 
@@ -18,7 +18,8 @@ fn stages(criterion: &mut Criterion) {
     for isa in Isa::available() {
         group.throughput(Throughput::Elements(TRIES.into()));
         group.bench_function(BenchmarkId::new("grind", isa.name()), |bencher| {
-            bencher.iter(|| Cpu(isa).grind(&[0; 32], 30, 0..TRIES, &|_| {}));
+            let puzzle = Puzzle { state: [0; 32], bits: 30, wide: false };
+            bencher.iter(|| Cpu(isa).grind(&puzzle, 0..TRIES.into(), &|_| {}));
         });
         group.throughput(Throughput::Elements(1 << oracle.depth));
         group.bench_function(BenchmarkId::new("commit", isa.name()), |bencher| {

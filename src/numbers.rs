@@ -92,10 +92,8 @@ fn scan(path: &Path, most: usize, prime: u32, mut each: impl FnMut(u32, Place)) 
         let byte = byte.map_err(unread)?;
         comment |= blank && byte == b'#';
         blank &= byte.is_ascii_whitespace();
-        if !comment
-            && !(byte.is_ascii() && is_separator(byte.into()))
-            && word.len() < MAX_WORD_BYTES
-        {
+        let in_word = !(comment || byte.is_ascii() && is_separator(byte.into()));
+        if in_word && word.len() < MAX_WORD_BYTES {
             word.push(byte);
         } else if !word.is_empty() {
             let refuse =

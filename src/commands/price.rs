@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, anyhow};
 use extfield_experiments::Error;
 use extfield_experiments::price::{GoTimings, Options, Pricing};
-use extfield_precompiles::{Operation, PrecompileSet};
+use extfield_precompiles::Operation;
 
 use crate::failure::{Failure, Outcome};
 use crate::{files, progress};

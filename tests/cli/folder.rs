@@ -1,7 +1,8 @@
 //! A temporary folder to run the binary in.
 
 use std::fs;
-use std::process::Output;
+use std::path::PathBuf;
+use std::process::{Command, Output};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -21,14 +22,28 @@ impl Folder {
         fs::read_to_string(self.0.path().join(name)).unwrap()
     }
 
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = crate::extfield();
+        command.current_dir(&self.0).args(line.split(' '));
+        command
+    }
+
     pub fn run(&self, line: &str) -> Output {
-        crate::extfield().current_dir(&self.0).args(line.split(' ')).output().unwrap()
+        self.command(line).output().unwrap()
+    }
+
+    pub fn text(&self, line: &str) -> String {
+        let output = self.run(line);
+        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
     }
 
     pub fn json(&self, line: &str) -> Value {
-        let output = self.run(&format!("{line} --json"));
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        serde_json::from_slice(&output.stdout).unwrap()
+        serde_json::from_str(&self.text(&format!("{line} --json"))).unwrap()
     }
 
     pub fn fails(&self, line: &str, status: i32, cause: &str) {

@@ -2,6 +2,7 @@
 
 mod air;
 mod call;
+mod files;
 mod folder;
 mod measure;
 mod node;
@@ -12,8 +13,10 @@ mod plan;
 mod price;
 mod prove;
 mod report;
+mod scenario;
 mod signatures;
 mod stored;
+mod submit;
 mod sweep;
 mod vectors;
 mod verifier;

@@ -10,11 +10,11 @@ use serde_json::{Value, json};
 use crate::extfield;
 
 /// Calls EXT5_MUL on two zero words: 15 gas for the arguments, and 106 for the call and its memory.
-const CALLER: &str = "60205f60405f6105015afa00";
+pub const CALLER: &str = "60205f60405f6105015afa00";
 /// Reverts with its calldata.
 const ECHO: &str = "365f5f37365ffd";
 
-fn initcode(runtime: &str) -> String {
+pub fn initcode(runtime: &str) -> String {
     format!("60{:02x}8060095f395ff3{runtime}", runtime.len() / 2)
 }
 

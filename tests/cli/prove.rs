@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::folder::Folder;
 
-const WORKLOAD: &str = r#"
+pub const WORKLOAD: &str = r#"
 version = 1
 name = "tiny"
 protocol = "whir"
@@ -18,7 +18,7 @@ folds = [1]
 log_inv_rates = [4]
 "#;
 
-fn tiny() -> Folder {
+pub fn tiny() -> Folder {
     let folder = Folder::new();
     folder.write("tiny.toml", WORKLOAD);
     folder

@@ -13,6 +13,7 @@ fn committed() -> PathBuf {
 
 fn contents(folder: &Path) -> BTreeMap<OsString, String> {
     let files = fs::read_dir(folder).unwrap().map(Result::unwrap);
+    let files = files.filter(|file| file.path().extension().is_some());
     files.map(|file| (file.file_name(), fs::read_to_string(file.path()).unwrap())).collect()
 }
 
@@ -64,6 +65,7 @@ fn a_wrong_output_gas_or_error_fails() {
         (format!(r#""Input": "0x{three}", "Expected": "0x{nine}""#), 0, "1 of 1 passed"),
         (format!(r#""Input": "{three}", "Expected": "{three}""#), 1, "returned 00000009"),
         (format!(r#""Input": "{three}", "Expected": "{nine}", "Gas": 51"#), 1, "charged 50 gas"),
+        (format!(r#""input": "{three}", "EXPECTED": "{nine}", "gas": 1"#), 1, "charged 50 gas"),
         (format!(r#""Input": "{three}", "ExpectedError": "x""#), 1, "succeeded"),
         (r#""Input": "", "ExpectedError": "invalid input length""#.into(), 0, "1 of 1 passed"),
         (r#""Input": "", "ExpectedError": "x""#.into(), 1, "invalid input length"),

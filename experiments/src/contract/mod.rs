@@ -38,6 +38,9 @@ pub struct Contract {
 /// Deployed libraries, by their placeholders.
 pub(crate) type Libraries = BTreeMap<String, Address>;
 
+/// Deploys a contract's initcode.
+type Create<'a> = &'a mut dyn FnMut(&Arc<Compiled>, &[u8]) -> Result<Address, Error>;
+
 impl From<&Artifact> for Contract {
     fn from(artifact: &Artifact) -> Self {
         Self::of(Arc::new(artifact.into()), Vec::new())
@@ -118,7 +121,7 @@ impl Contract {
     pub(crate) fn deploy_with(
         &self,
         libraries: &mut Libraries,
-        create: &mut dyn FnMut(&Arc<Compiled>, &[u8]) -> Result<Address, Error>,
+        create: Create,
     ) -> Result<Address, Error> {
         let mut initcode = self.linked(&self.own, self.initcode.clone(), libraries, create, 0)?;
         for table in self.tables() {
@@ -132,7 +135,7 @@ impl Contract {
         contract: &Compiled,
         mut code: Vec<u8>,
         libraries: &mut Libraries,
-        create: &mut dyn FnMut(&Arc<Compiled>, &[u8]) -> Result<Address, Error>,
+        create: Create,
         depth: usize,
     ) -> Result<Vec<u8>, Error> {
         for (at, placeholder) in &contract.initcode.links {

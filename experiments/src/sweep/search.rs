@@ -156,7 +156,6 @@ pub(super) fn pareto<T>(
 
 #[cfg(test)]
 mod tests {
-    use extfield_prover::engine::MAX_BITS;
     use extfield_prover::whir::Schedule;
 
     use super::*;

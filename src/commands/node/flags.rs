@@ -12,7 +12,6 @@ use extfield_node::{
     BLOCK_GAS, Config, ForkOptions, Genesis, Hardfork, Keys, Mining, Options, Rules,
     STATE_FILE_BYTES, TIMESTAMP,
 };
-use extfield_precompiles::PrecompileSet;
 
 use super::state_file::StateFlags;
 use crate::failure::{Failure, Outcome};

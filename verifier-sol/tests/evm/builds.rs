@@ -10,12 +10,13 @@ use extfield_verifier_sol::build::{Artifact, Solc, Store};
 
 use crate::chain::Contract;
 
-const WORKLOADS: [&str; 5] = [
+const WORKLOADS: [&str; 6] = [
     include_str!("../workloads/small.toml"),
     include_str!("../workloads/wide.toml"),
     include_str!("../workloads/single.toml"),
     include_str!("../workloads/ground.toml"),
     include_str!("../workloads/babybear.toml"),
+    include_str!("../workloads/long-nonce.toml"),
 ];
 
 static STORE: LazyLock<Store> = LazyLock::new(|| {

@@ -11,9 +11,9 @@ use crate::builds;
 use crate::chain::Contract;
 use crate::proofs::{accepted, assert_both_refuse, ends, flipped, refused, with_bytes};
 
-/// Every shape in format 2, and one in format 1.
 const SEEDS: std::ops::Range<u64> = 0..6;
 
+/// Every shape in format 2, and one in format 1.
 fn in_both_formats() -> impl Iterator<Item = Workload> {
     let [old, _] = builds::small_in_both_formats();
     builds::workloads().into_iter().chain([old])
@@ -43,6 +43,7 @@ fn the_schedules_cover_the_rare_shapes() {
     assert!(oracles().any(|oracle| oracle.sumcheck_pow_bits > 0));
     assert!(oracles().any(|oracle| oracle.query_pow_bits == 0));
     assert!(oracles().any(|oracle| oracle.ood_samples > 1));
+    assert!(schedules().any(|schedule| schedule.parameters().pow_bits > 30));
     assert!(schedules().any(|schedule| schedule.final_variables() == 0));
     assert!(schedules().any(Schedule::derives_first_entry));
     assert!(schedules().any(|s| s.oracles().len() > 1 && !s.derives_first_entry()));
