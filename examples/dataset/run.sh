@@ -8,7 +8,7 @@ work="$(mktemp -d)"
 node=""
 trap 'kill $node 2>/dev/null || true; rm -rf "$work"' EXIT
 cd "$work"
-cp "$example/workload.toml" .
+cp "$example"/*.toml .
 
 echo "1. Commit to 3,000 numbers, before anyone knows which will be asked for."
 seq 1000 7 21993 >data.txt
@@ -50,3 +50,7 @@ cast send --unlocked "$dataset" 'answer(uint32,bytes)' "$entry" "$proof" | grep 
 total="$(cast to-dec "$(cast call "$dataset" 'total()')")"
 echo "   Its total is now $total."
 [[ $total == "$entry" ]]
+
+echo "7. Measure an answer on each fork, with the functions of both contracts."
+extfield prove --workload workload.toml --evaluations data.txt --pad --index 1117 --out entry.json
+extfield measure --scenario scenario.toml --top 5

@@ -9,7 +9,7 @@ use extfield_prover::{Field, Proof, ProofVersion, Workload};
 use extfield_verifier_sol::Sources;
 use extfield_verifier_sol::build::{
     Solc, Store, application_sources, committee_sources, costs_sources, groth16_sources,
-    rival_sources,
+    rival_sources, unpacker_sources,
 };
 
 use crate::report::ablation::{STEPS, Variants};
@@ -119,9 +119,10 @@ fn proof(
 /// Everything that the default report compiles, and its verifiers in format 1, with a label for its file.
 fn wanted_sources() -> Result<Vec<(String, Sources)>, Error> {
     let mut wanted = vec![("costs".to_owned(), costs_sources(costs::FIELD).map_err(Error::input)?)];
-    let contracts = [committee_sources(), application_sources(), groth16_sources()]
-        .into_iter()
-        .chain(rival_sources());
+    let contracts =
+        [committee_sources(), application_sources(), groth16_sources(), unpacker_sources()]
+            .into_iter()
+            .chain(rival_sources());
     wanted.extend(contracts.map(|sources| (sources.contract().1.to_lowercase(), sources)));
     for (index, entry) in BUILT_IN.iter().enumerate() {
         let (name, workload) = (entry.name, entry.workload());

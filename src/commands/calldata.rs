@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use alloy_primitives::hex;
 use extfield_experiments::input;
+use extfield_verifier_sol::{calldata, pack};
 
 use crate::failure::{Failure, Outcome};
 use crate::files;
@@ -20,11 +21,14 @@ pub struct Args {
     /// Write the bytes themselves, and not hex
     #[arg(long, requires = "out")]
     raw: bool,
+    /// Pack it for an Unpacker contract, which is cheaper at the calldata floor
+    #[arg(long)]
+    packed: bool,
 }
 
 pub fn run(args: Args) -> Outcome {
     let proof = input::read_proof(&args.proof).map_err(Failure::input)?;
-    let data = extfield_verifier_sol::calldata(&proof);
+    let data = if args.packed { pack(&calldata(&proof)) } else { calldata(&proof) };
     let bytes = if args.raw { data } else { (hex::encode_prefixed(data) + "\n").into_bytes() };
     match &args.out {
         Some(path) => files::write(path, bytes),

@@ -7,8 +7,8 @@ use alloy_primitives::{Address, Bytes, TxKind, U160, U256};
 use anyhow::{Context, anyhow, bail, ensure};
 use extfield_experiments::{Arithmetic, Contract, grouped, input};
 use extfield_node::ClientError;
-use extfield_verifier_sol::build::{Artifact, Solc};
-use extfield_verifier_sol::{Sources, calldata};
+use extfield_verifier_sol::build::{Artifact, Solc, unpacker_sources};
+use extfield_verifier_sol::{Sources, calldata, pack};
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, Outcome};
@@ -29,6 +29,9 @@ pub struct Args {
     /// software, published-set, precompiles, or a set of precompiles that the verifier may call
     #[arg(long, value_name = "NAME|FILE", default_value = "precompiles")]
     arithmetic: String,
+    /// Send packed calldata through an Unpacker contract, which is then what --address names
+    #[arg(long)]
+    packed: bool,
     /// The node
     #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8545")]
     rpc_url: String,
@@ -64,14 +67,17 @@ pub fn run(args: Args) -> Outcome {
             let workload = workload.as_ref().expect("clap requires one of the two");
             let sources = Sources::verifier(workload, arithmetic.set()).map_err(Failure::input)?;
             check_precompiles(&sender, &arithmetic)?;
-            let artifact = Artifact::obtain(&sources, &Solc::new(args.solc.as_deref()))?;
-            let (address, gas) = deploy(&sender, &artifact).context("the deployment failed")?;
+            let obtain = |sources| Artifact::obtain(&sources, &Solc::new(args.solc.as_deref()));
+            let artifact = obtain(sources)?;
+            let unpacker = args.packed.then(|| obtain(unpacker_sources())).transpose()?;
+            let (address, gas) =
+                deploy(&sender, &artifact, unpacker).context("the deployment failed")?;
             eprintln!("deployed the verifier at {address}; pass --address to use it again");
             (address, Some(gas), Contract::from(&artifact))
         }
     };
 
-    let data = calldata(&proof);
+    let data = if args.packed { pack(&calldata(&proof)) } else { calldata(&proof) };
     rehearse(&sender, verifier, &data, &contract).context("the proof was not sent")?;
     let receipt = sender.send(verifier.into(), &data)?;
     let text = if args.json {
@@ -118,8 +124,12 @@ fn check_precompiles(sender: &Sender, arithmetic: &Arithmetic) -> anyhow::Result
     Ok(())
 }
 
-/// The tables, then the verifier. Returns its address, and the gas of all.
-fn deploy(sender: &Sender, artifact: &Artifact) -> Result<(Address, u64), ClientError> {
+/// The tables, the verifier and any unpacker. Returns the last address, and the gas of all.
+fn deploy(
+    sender: &Sender,
+    artifact: &Artifact,
+    unpacker: Option<Artifact>,
+) -> Result<(Address, u64), ClientError> {
     let (mut gas, mut initcode) = (0, artifact.initcode().to_vec());
     let mut create = |code: &[u8]| {
         let receipt = sender.send(TxKind::Create, code)?;
@@ -132,7 +142,11 @@ fn deploy(sender: &Sender, artifact: &Artifact) -> Result<(Address, u64), Client
     for table in artifact.tables() {
         initcode.extend(create(table)?.into_word());
     }
-    Ok((create(&initcode)?, gas))
+    let mut address = create(&initcode)?;
+    if let Some(unpacker) = unpacker {
+        address = create(&[&unpacker.initcode()[..], &address.into_word()[..]].concat())?;
+    }
+    Ok((address, gas))
 }
 
 /// A receipt would also succeed for an empty account, or for a verifier that returns false.

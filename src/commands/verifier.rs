@@ -7,7 +7,7 @@ use alloy_primitives::hex;
 use extfield_experiments::{Arithmetic, signatures, workloads};
 use extfield_prover::ProofVersion;
 use extfield_verifier_sol::build::{
-    Artifact, SOLC_VERSION, Solc, committee_sources, standard_json,
+    Artifact, SOLC_VERSION, Solc, committee_sources, standard_json, unpacker_sources,
 };
 use extfield_verifier_sol::{Sources, air_gas, calldata};
 use serde_json::json;
@@ -38,6 +38,9 @@ pub struct Args {
     /// Write only the Solidity, which needs no compiler
     #[arg(long, conflicts_with = "recompile")]
     sources_only: bool,
+    /// Also write the contract that takes packed calldata for it
+    #[arg(long)]
+    packed: bool,
     /// Compile even if the bytecode is built in
     #[arg(long)]
     recompile: bool,
@@ -76,6 +79,13 @@ pub fn run(args: Args) -> Outcome {
             let artifact = build(&args, &committee)?;
             add("committee.abi.json", format!("{:#}", artifact.abi()));
             add("committee.hex", artifact.initcode().to_string());
+        }
+    }
+    if args.packed {
+        let unpacker = unpacker_sources();
+        add("src/Unpacker.sol", unpacker.files()["Unpacker.sol"].trim_end().to_owned());
+        if artifact.is_some() {
+            add("unpacker.hex", build(&args, &unpacker)?.initcode().to_string());
         }
     }
     for (index, table) in sources.tables().iter().enumerate() {
@@ -131,6 +141,7 @@ fn is_result(name: &str) -> bool {
         "committee.abi.json",
         "committee.hex",
         "initcode.hex",
+        "unpacker.hex",
     ];
     named.contains(&name) || (name.starts_with("table-") && name.ends_with(".hex"))
 }

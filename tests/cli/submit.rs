@@ -2,9 +2,10 @@
 
 use std::fs;
 
-use alloy_primitives::hex;
+use alloy_primitives::{Address, hex, keccak256};
 use extfield_node::{Config, Hardfork, Node, Rules};
 use extfield_precompiles::{Field, PrecompileSet};
+use extfield_verifier_sol::pack;
 use serde_json::{Value, json};
 
 use crate::folder::Folder;
@@ -71,5 +72,42 @@ fn the_libraries_are_written_for_every_field() {
             String::from_iter(files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()))
         });
         assert!(texts[0].contains("library ") && texts[0] != texts[1], "{field}");
+    }
+}
+
+#[test]
+fn packing_lowers_a_bill_at_the_floor_and_raises_one_above_it() {
+    let (node, folder) = (node(PrecompileSet::all()), with_proof("whir-ext5-small"));
+    let submit = format!("submit proof.json --workload whir-ext5-small --rpc-url {}", node.url());
+    let bills = ["software", "precompiles"].map(|arithmetic| {
+        let sent = |flag| folder.json(&format!("{submit} --arithmetic {arithmetic}{flag}"));
+        ["", " --packed"].map(|flag| sent(flag)["gas_used"].as_u64().unwrap())
+    });
+    assert_eq!(bills, [[1_410_127, 0], [1_374_140, 0]]);
+}
+
+#[test]
+fn the_unpacker_passes_on_the_very_bytes_and_refuses_a_cut_segment() {
+    let (node, folder) = (node(PrecompileSet::none()), Folder::new());
+    let client = node.client();
+    folder.text("verifier --packed --out out");
+    let initcode = hex::decode(folder.read("out/unpacker.hex").trim()).unwrap();
+    let before = |to: Address| client.deploy(&[&initcode, &to.into_word()[..]].concat());
+    let (echo, _) =
+        client.deploy(&hex::decode(crate::measure::initcode("365f5f37365ff3")).unwrap()).unwrap();
+    let (unpacker, _) = before(echo).unwrap();
+    assert!(before(Address::repeat_byte(7)).is_err());
+
+    let noise = |len: u32| (0..len).map(|at| keccak256(at.to_be_bytes())[0]);
+    let values =
+        |len| noise(len).enumerate().map(|(at, byte)| if at % 4 == 0 { byte >> 1 } else { byte });
+    for (plain, run, after) in [(0, 0, 0), (0, 32 * 300, 0), (3, 159, 1), (70_000, 1000, 45)] {
+        let data = Vec::from_iter(noise(plain).chain(values(run)).chain(noise(after)));
+        let packed = pack(&data);
+        assert_eq!(client.call(unpacker, &packed).unwrap(), data);
+        assert_eq!(packed.len() < data.len(), run >= 1000);
+        if let Some((_, cut)) = packed.split_last() {
+            assert!(client.call(unpacker, cut).is_err());
+        }
     }
 }

@@ -2,10 +2,13 @@
 
 pub mod build;
 mod calldata;
+mod packing;
 mod sources;
 mod specialise;
 
 pub use calldata::calldata;
+#[doc(hidden)]
+pub use packing::pack;
 pub use sources::Sources;
 pub use specialise::SourceError;
 #[doc(hidden)]

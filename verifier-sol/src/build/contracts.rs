@@ -30,3 +30,9 @@ pub fn application_sources() -> Sources {
 pub fn groth16_sources() -> Sources {
     contract("Groth16", include_str!("../../sol/report/Groth16.sol"))
 }
+
+/// The sources of `Unpacker`, which serves every verifier.
+#[doc(hidden)]
+pub fn unpacker_sources() -> Sources {
+    contract("Unpacker", include_str!("../../sol/Unpacker.sol"))
+}

@@ -14,7 +14,9 @@ mod tokens;
 
 pub use artifact::Artifact;
 #[doc(hidden)]
-pub use contracts::{application_sources, committee_sources, groth16_sources, rival_sources};
+pub use contracts::{
+    application_sources, committee_sources, groth16_sources, rival_sources, unpacker_sources,
+};
 #[doc(hidden)]
 pub use costs::costs_sources;
 #[doc(hidden)]
