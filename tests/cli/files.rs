@@ -237,8 +237,8 @@ mod linux {
     fn the_memory_for_a_users_evaluations_is_predicted() {
         let folder = Folder::new();
         let large = (WORKLOAD.replace("variables = 3", "variables = 24"))
-            .replace("[1]", "[8, 8]")
-            .replace("[4]", "[1, 4]");
+            .replace("[1]", "[6, 6, 6]")
+            .replace("[4]", "[1, 4, 7]");
         folder.write("large.toml", large);
         folder.write("f.txt", "1234567890\n".repeat(1 << 24));
         let mut command =

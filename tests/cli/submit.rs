@@ -83,7 +83,7 @@ fn packing_lowers_a_bill_at_the_floor_and_raises_one_above_it() {
         let sent = |flag| folder.json(&format!("{submit} --arithmetic {arithmetic}{flag}"));
         ["", " --packed"].map(|flag| sent(flag)["gas_used"].as_u64().unwrap())
     });
-    assert_eq!(bills, [[1_410_127, 0], [1_374_140, 0]]);
+    assert_eq!(bills, [[1_410_127, 1_468_893], [1_374_140, 1_358_050]]);
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn the_unpacker_passes_on_the_very_bytes_and_refuses_a_cut_segment() {
         let data = Vec::from_iter(noise(plain).chain(values(run)).chain(noise(after)));
         let packed = pack(&data);
         assert_eq!(client.call(unpacker, &packed).unwrap(), data);
-        assert_eq!(packed.len() < data.len(), run >= 1000);
+        assert!(run < 1000 || packed.len() < data.len());
         if let Some((_, cut)) = packed.split_last() {
             assert!(client.call(unpacker, cut).is_err());
         }

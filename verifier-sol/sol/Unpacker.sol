@@ -34,8 +34,8 @@ contract Unpacker {
                 from := add(from, 4)
                 let end := add(add(from, plain), mul(words, 31))
                 if gt(end, calldatasize()) {
-                    mstore(0, malformed)
-                    revert(0, 4)
+                    mstore(to, malformed)
+                    revert(to, 4)
                 }
                 calldatacopy(to, from, plain)
                 to := add(to, plain)
