@@ -10,7 +10,7 @@ pub use air::{Switch, switch_traces};
 pub use forgery::{Forgery, equivocate};
 
 use crate::engine::{
-    Cpu, Digest, Element, Hasher, OpenedRow, Polynomial, Puzzle, Transcript, Tree,
+    Cpu, Digest, Element, Engine, Hasher, OpenedRow, Polynomial, Puzzle, Transcript, Tree,
 };
 use crate::progress::Meter;
 use crate::whir::conduct::{Commit, Conduct, Search, Sent};
@@ -167,11 +167,16 @@ impl Conduct for Liar<'_> {
         if self.cheat != Cheat::MissedWork(index) {
             return search(puzzle.nonces(transcript.prime()));
         }
-        let mut nonce = 0;
-        while search(nonce..nonce + 1)?.is_some() {
-            nonce += 1;
+        // It misses only the highest bit, which a verifier with too short a mask would not read.
+        let easier = Puzzle { bits: puzzle.bits - 1, ..*puzzle };
+        let mut nonces = puzzle.nonces(transcript.prime());
+        while let Some(nonce) = Cpu::default().grind(&easier, nonces.clone(), &|_| {})? {
+            if search(nonce..nonce + 1)?.is_none() {
+                return Ok(Some(nonce));
+            }
+            nonces.start = nonce + 1;
         }
-        Ok(Some(nonce))
+        Ok(None)
     }
 }
 

@@ -20,6 +20,19 @@ pub fn with_sha3<K: Kernel>(kernel: K) -> K::Output {
     kernel.run(Neon::<true>)
 }
 
+// Rust inlines these two intrinsics only into a function that has their features.
+#[inline]
+#[target_feature(enable = "neon,sha3")]
+fn eor3(a: W, b: W, c: W) -> W {
+    veor3q_u64(a, b, c)
+}
+
+#[inline]
+#[target_feature(enable = "neon,sha3")]
+fn bcax(a: W, b: W, c: W) -> W {
+    vbcaxq_u64(a, b, c)
+}
+
 #[derive(Clone, Copy)]
 struct Neon<const SHA3: bool>;
 
@@ -80,10 +93,10 @@ impl<const SHA3: bool> Simd for Neon<SHA3> {
         fn store_words(w: W) -> [u64; 8] = transmute([w; 4]);
         fn xor(a: W, b: W) -> W = veorq_u64(a, b);
         fn xor3(a: W, b: W, c: W) -> W =
-            if SHA3 { veor3q_u64(a, b, c) } else { veorq_u64(veorq_u64(a, b), c) };
+            if SHA3 { eor3(a, b, c) } else { veorq_u64(veorq_u64(a, b), c) };
         fn and(a: W, b: W) -> W = vandq_u64(a, b);
         fn chi(a: W, b: W, c: W) -> W =
-            if SHA3 { vbcaxq_u64(a, c, b) } else { veorq_u64(a, vbicq_u64(c, b)) };
+            if SHA3 { bcax(a, c, b) } else { veorq_u64(a, vbicq_u64(c, b)) };
         fn shl(a: W, bits: u32) -> W = vshlq_u64(a, vdupq_n_s64(bits.into()));
         fn shr(a: W, bits: u32) -> W = vshlq_u64(a, vdupq_n_s64(-i64::from(bits)));
         fn rotate(a: W, bits: u32) -> W = vorrq_u64(Self.shl(a, bits), Self.shr(a, 64 - bits));

@@ -123,3 +123,17 @@ fn a_chosen_schedule_reaches_its_level_on_every_figure() {
         assert!(figures.iter().all(|&bits| bits >= level as f64), "2^{log_height}: {security}");
     }
 }
+
+#[test]
+fn an_air_is_proved_with_wide_nonces() {
+    let (sample, _) = Sample::new(0, &[4], false);
+    let mut parameters = sample.stark.schedule().parameters().clone();
+    // The queries overshoot, so that little is left to grind.
+    (parameters.security_level, parameters.pow_bits) = (32, 31);
+    parameters.log_inv_rates = vec![20 - parameters.variables + parameters.folds[0]];
+    let stark = sample.stark.with_schedule(parameters).unwrap();
+    let proof = Prover::new().prove_air(&stark, &sample.instance).unwrap();
+    assert_eq!(verify(&workload(&stark), &proof), Ok(()));
+    let regions = extfield_prover::regions(&workload(&stark), &proof).unwrap();
+    assert!(regions.iter().any(|(name, bytes)| name.ends_with("nonce") && bytes.len() == 8));
+}
