@@ -126,7 +126,7 @@ fn a_chosen_schedule_reaches_its_level_on_every_figure() {
 
 #[test]
 fn an_air_is_proved_with_wide_nonces() {
-    let (sample, _) = Sample::new(0, &[4], false);
+    let (sample, _) = Sample::new::<KoalaBear>(0, &[4], false);
     let mut parameters = sample.stark.schedule().parameters().clone();
     // The queries overshoot, so that little is left to grind.
     (parameters.security_level, parameters.pow_bits) = (32, 31);
