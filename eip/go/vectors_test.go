@@ -37,16 +37,16 @@ func TestEveryTimedOperation(t *testing.T) {
 	checkFolder(t, *allVectors, allContracts(), false)
 }
 
-// checkFolder runs every file of dir. Each must belong to a contract, and each contract must have
+// checkFolder runs every JSON file of dir. Each must belong to a contract, and each contract must have
 // successes and failures.
 func checkFolder(t *testing.T, dir string, contracts map[uint16]*Contract, priced bool) {
-	entries, err := os.ReadDir(dir)
+	paths, err := filepath.Glob(filepath.Join(dir, "*.json"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	unchecked := map[string]bool{}
-	for _, entry := range entries {
-		unchecked[entry.Name()] = true
+	for _, path := range paths {
+		unchecked[filepath.Base(path)] = true
 	}
 	for _, c := range contracts {
 		for _, prefix := range []string{"", "fail-", "worst-"} {
