@@ -171,7 +171,9 @@ def _rows(t: Trial) -> None:
         t.call(from_=rows, count=ITEMS, entryDegree=degree, point=t.array(variables), headless=0)
     if t.constant("DERIVES_FIRST_ENTRY"):
         variables, degree = shapes[-1]
-        rows = t.calldata(ITEMS * degree << variables) + 4 * degree
+        # The final polynomial and a nonce come before the rows. A wide nonce is any bytes.
+        before = 0 if "WIDE_NONCE_BYTES" in t.program.constants else degree
+        rows = t.calldata(before + ITEMS * degree * ((1 << variables) - 1)) + 4 * before
         t.call(from_=rows, count=ITEMS, entryDegree=degree, point=t.array(variables), headless=1)
 
 

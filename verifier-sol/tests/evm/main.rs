@@ -7,6 +7,7 @@ mod circle;
 mod commitment;
 mod kernels;
 mod libraries;
+mod nonces;
 mod programs;
 mod proofs;
 #[path = "../../../prover/tests/prover/air/random.rs"]
