@@ -37,6 +37,7 @@ type Circuit = (fn() -> Constraints, fn(usize, u64) -> Instance);
 pub(crate) const BUILT_IN: &[BuiltIn] = &[
     BuiltIn { proofs: 3, ablation: true, many_points: true, ..BuiltIn::plain("whir-ext5") },
     BuiltIn { many_points: true, ..BuiltIn::plain("whir-ext5-small") },
+    BuiltIn::plain("whir-tiny"),
     BuiltIn::plain("whir-ext5-full-digest"),
     BuiltIn { necessity: true, ..BuiltIn::plain("whir-100-strict") },
     BuiltIn::plain("whir-128-strict"),

@@ -15,6 +15,7 @@ HERE = Path(__file__).parent
 VERIFIERS = {
     "whir-ext5": ("software", "published-set", "precompiles"),
     "whir-ext5-small": ("software",),
+    "whir-tiny": ("software", "published-set"),
     "whir-ext4": ("software",),
     "whir-ext8": ("software", "published-set", "precompiles"),
     "whir-babybear-ext5": ("software", "precompiles"),

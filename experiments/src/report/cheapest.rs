@@ -1,7 +1,7 @@
 //! For each fork, how much the precompiles lower the cheapest transaction.
 
 use extfield_node::Hardfork;
-use extfield_prover::Workload;
+use extfield_prover::{Security, Workload};
 use serde::Serialize;
 
 use super::rows::Row;
@@ -43,7 +43,8 @@ pub(super) fn find(workloads: &[&Workload], rows: &[Row]) -> Vec<Cheapest> {
     FORKS.into_iter().filter_map(on).collect()
 }
 
-pub(super) fn table(first: &str, cheapest: &[Cheapest]) -> Table {
+pub(super) fn table(workloads: &[&Workload], cheapest: &[Cheapest]) -> Table {
+    let first = workloads[0].name();
     let mut table = Table::new(
         "The cheapest transaction on each fork",
         &["Fork", "Best in software", "Best with precompiles"],
@@ -59,11 +60,22 @@ pub(super) fn table(first: &str, cheapest: &[Cheapest]) -> Table {
         ]));
     }
     let verdicts: Vec<_> = cheapest.iter().map(verdict).collect();
+    let chosen = cheapest.iter().flat_map(|one| [&one.software, &one.precompiles]);
+    let named = Vec::from_iter(chosen.map(|choice| &*choice.workload).chain([first]));
+    let bits = workloads.iter().filter(|one| named.contains(&one.name())).map(|one| bits(one));
     table.note(verdicts.join(" ")).note(format!(
         "The choice is among the measured workloads that prove the statement of {first} with at \
          least its security level, its digest length and its binding. The figures that Plonky3 \
-         derives for them differ, as the table of security shows."
+         derives for them differ. {}",
+        Vec::from_iter(bits).join(" ")
     ))
+}
+
+fn bits(workload: &Workload) -> String {
+    let Security { per_term, overall, binding, .. } = workload.security();
+    let [per_term, overall, binding] = [per_term, overall, binding].map(Security::rounded);
+    let name = workload.name();
+    format!("{name} has {per_term} bits for each term, {overall} overall and {binding} of binding.")
 }
 
 fn verdict(Cheapest { fork, software, precompiles }: &Cheapest) -> String {

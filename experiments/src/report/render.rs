@@ -86,7 +86,6 @@ impl Report {
     }
 
     fn sections(&self) -> Vec<Section> {
-        let first = &self.workloads[0].name;
         let workloads = self.workloads.iter().map(|subject| &subject.workload);
         let fixed = [
             ("verdict", Some(self.verdict())),
@@ -95,7 +94,7 @@ impl Report {
             ("gas", Some(self.gas_table("Gas to verify one proof", &self.rows))),
             ("external", self.external_table()),
             ("saving", Some(self.saving_table())),
-            ("cheapest", Some(cheapest::table(first, &self.cheapest))),
+            ("cheapest", Some(cheapest::table(&Vec::from_iter(workloads.clone()), &self.cheapest))),
             ("what-if", Some(self.what_if_table())),
             ("deployment", Some(self.deployment_table())),
             ("worst-case", Some(self.worst_case.table())),
