@@ -35,7 +35,7 @@ fn wanted() -> Vec<(String, Sources)> {
     let mut wanted = Vec::new();
     for (name, set) in sets() {
         let [old, _] = small_in_both_formats();
-        let whir = workloads().into_iter().chain([old, crate::nonces::workload()]);
+        let whir = workloads().into_iter().chain([old]).chain(crate::nonces::workloads());
         let whir = whir.chain(crate::commitment::forgeable());
         for workload in whir.chain(crate::circle::workloads()) {
             let sources =

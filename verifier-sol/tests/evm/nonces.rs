@@ -23,47 +23,55 @@ impl Journal for StartHigh {
     fn record(&self, _: &Puzzle, _: u64) {}
 }
 
-/// It grinds too long for the tests that make many proofs.
-pub fn workload() -> Workload {
-    Workload::from_toml(include_str!("../workloads/headless.toml")).unwrap()
+/// They grind too long for the tests that make many proofs.
+pub fn workloads() -> [Workload; 2] {
+    [include_str!("../workloads/headless.toml"), include_str!("../workloads/headless-one.toml")]
+        .map(|text| Workload::from_toml(text).unwrap())
 }
 
-static PROOF: LazyLock<Proof> = LazyLock::new(|| {
-    let workload = workload();
-    let schedule = workload.whir().unwrap();
-    assert!(schedule.derives_first_entry() && schedule.oracles()[1].query_pow_bits > 0);
-    Prover::new().journal(Arc::new(StartHigh)).prove(&workload, 0).unwrap()
+static PROOFS: LazyLock<[(Workload, Proof); 2]> = LazyLock::new(|| {
+    workloads().map(|workload| {
+        let schedule = workload.whir().unwrap();
+        let last = &schedule.oracles()[1];
+        assert!(schedule.derives_first_entry() && last.query_pow_bits > 0);
+        assert_eq!(last.queries == 1, workload.name() == "headless-one");
+        let proof = Prover::new().journal(Arc::new(StartHigh)).prove(&workload, 0).unwrap();
+        (workload, proof)
+    })
 });
 
 #[test]
 fn a_nonce_above_the_prime_is_accepted() {
-    let (workload, proof) = (workload(), &*PROOF);
-    let high = proof.bytes().windows(5).filter(|&bytes| bytes == &HIGH.to_be_bytes()[..5]);
-    assert_eq!(high.count(), workload.whir().unwrap().grinds().len());
-    verify(&workload, proof).unwrap();
-    for (build, verifier) in builds::verifiers(&workload) {
-        assert_eq!(verifier.call(&calldata(proof)), accepted(), "{build}");
+    for (workload, proof) in &*PROOFS {
+        let high = proof.bytes().windows(5).filter(|&bytes| bytes == &HIGH.to_be_bytes()[..5]);
+        assert_eq!(high.count(), workload.whir().unwrap().grinds().len());
+        verify(workload, proof).unwrap();
+        for (build, verifier) in builds::verifiers(workload) {
+            assert_eq!(verifier.call(&calldata(proof)), accepted(), "{build}");
+        }
     }
 }
 
 /// The row beside the nonce has a path of its own. A value that it let through would be `WrongRoot`.
 #[test]
 fn each_value_of_the_rows_after_a_nonce_must_be_canonical() {
-    let (workload, proof) = (workload(), &*PROOF);
-    let regions = regions(&workload, proof).unwrap();
-    let (_, rows) = regions.iter().rfind(|(name, _)| name.contains("rows")).unwrap();
-    let field = workload.whir().unwrap().field();
-    for ((build, verifier), (_, set)) in builds::verifiers(&workload).iter().zip(builds::sets()) {
-        let calls = set.serves(Operation::Mac, 0, Field::from_id(field.id()).unwrap());
-        for at in rows.clone().step_by(4) {
-            let mut bytes = proof.bytes().to_vec();
-            bytes[at..at + 4].copy_from_slice(&field.prime().to_be_bytes());
-            let outcome = verifier.call(&calldata(&with_bytes(proof, bytes)));
-            assert!(
-                outcome == refused("NonCanonical")
-                    || calls && outcome == refused("PrecompileFailed"),
-                "{build}, byte {at}: {outcome:?}"
-            );
+    for (workload, proof) in &*PROOFS {
+        let regions = regions(workload, proof).unwrap();
+        let (_, rows) = regions.iter().rfind(|(name, _)| name.contains("rows")).unwrap();
+        let field = workload.whir().unwrap().field();
+        for ((build, verifier), (_, set)) in builds::verifiers(workload).iter().zip(builds::sets())
+        {
+            let calls = set.serves(Operation::Mac, 0, Field::from_id(field.id()).unwrap());
+            for at in rows.clone().step_by(4) {
+                let mut bytes = proof.bytes().to_vec();
+                bytes[at..at + 4].copy_from_slice(&field.prime().to_be_bytes());
+                let outcome = verifier.call(&calldata(&with_bytes(proof, bytes)));
+                assert!(
+                    outcome == refused("NonCanonical")
+                        || calls && outcome == refused("PrecompileFailed"),
+                    "{build}, byte {at}: {outcome:?}"
+                );
+            }
         }
     }
 }
