@@ -64,7 +64,7 @@ pub fn refresh(
         fs::create_dir_all(path.parent().expect("it lies in a folder"))?;
         fs::write(path, text)?;
     }
-    fs::write(root.join("docs/bill.svg"), report.fork_chart("whir-ext5-small")?)?;
+    fs::write(root.join("docs/bill.svg"), report.fork_chart("whir-tiny")?)?;
     fs::write(root.join("docs/signatures.svg"), report.signature_chart()?)?;
     fs::write(root.join("docs/break-even.svg"), break_even::chart(&report.break_even)?)?;
     let docs = fs::read_dir(root.join("docs"))?.map(|entry| entry.map(|entry| entry.path()));

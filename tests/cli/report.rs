@@ -70,8 +70,8 @@ fn the_tables_in_the_docs_are_those_of_a_fresh_run() {
 #[test]
 fn the_chart_in_the_readme_is_that_of_a_fresh_run() {
     let chart = include_str!("../../docs/bill.svg").replace("\r\n", "\n");
-    assert!(chart.contains("Transaction gas of whir-ext5-small"));
-    assert!(report(&["--workload", "whir-ext5-small"]).html.contains(&chart), "run `cargo xtask`");
+    assert!(chart.contains("Transaction gas of whir-tiny"));
+    assert!(report(&["--workload", "whir-tiny"]).html.contains(&chart), "run `cargo xtask`");
 }
 
 #[test]

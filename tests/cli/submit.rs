@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::folder::Folder;
 
-fn with_proof(workload: &str) -> Folder {
+pub fn with_proof(workload: &str) -> Folder {
     let folder = Folder::new();
     let proofs = concat!(env!("CARGO_MANIFEST_DIR"), "/experiments/proofs");
     fs::copy(format!("{proofs}/{workload}.0.json"), folder.path("proof.json")).unwrap();
@@ -77,13 +77,17 @@ fn the_libraries_are_written_for_every_field() {
 
 #[test]
 fn packing_lowers_a_bill_at_the_floor_and_raises_one_above_it() {
-    let (node, folder) = (node(PrecompileSet::all()), with_proof("whir-ext5-small"));
-    let submit = format!("submit proof.json --workload whir-ext5-small --rpc-url {}", node.url());
-    let bills = ["software", "precompiles"].map(|arithmetic| {
-        let sent = |flag| folder.json(&format!("{submit} --arithmetic {arithmetic}{flag}"));
-        ["", " --packed"].map(|flag| sent(flag)["gas_used"].as_u64().unwrap())
-    });
-    assert_eq!(bills, [[1_410_127, 1_468_893], [1_374_140, 1_358_050]]);
+    let node = node(PrecompileSet::all());
+    let bills = |workload| {
+        let folder = with_proof(workload);
+        let submit = format!("submit proof.json --workload {workload} --rpc-url {}", node.url());
+        ["software", "precompiles"].map(|arithmetic| {
+            let sent = |flag| folder.json(&format!("{submit} --arithmetic {arithmetic}{flag}"));
+            ["", " --packed"].map(|flag| sent(flag)["gas_used"].as_u64().unwrap())
+        })
+    };
+    assert_eq!(bills("whir-ext5-small"), [[1_410_127, 1_468_893], [1_374_140, 1_358_050]]);
+    assert_eq!(bills("whir-tiny"), [[1_324_728, 1_373_919], [1_220_520, 1_207_600]]);
 }
 
 #[test]

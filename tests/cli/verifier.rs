@@ -4,9 +4,11 @@ use std::fs;
 use std::path::Path;
 use std::process::Output;
 
+use alloy_primitives::{hex, keccak256};
 use serde_json::Value;
 
 use crate::extfield;
+use crate::submit::with_proof;
 
 const OWN: &str = "version = 1\nname = \"own\"\nprotocol = \"whir\"\nfield = \"koalabear-ext5\"\n\
     variables = 13\nsecurity_level = 60\nsoundness = \"johnson\"\npow_bits = 8\n\
@@ -71,4 +73,26 @@ fn the_libraries_of_a_field_without_a_verifier_are_written() {
     assert!(extfield().current_dir(&folder).args(flags).output().unwrap().status.success());
     let field = fs::read_to_string(folder.path().join("out/field/Field.sol")).unwrap();
     assert!(field.contains("P = 0x7fffffff;") && field.contains("DEGREE = 2;"));
+}
+
+/// No test can grind this long, so the committed proof shows that bits beyond one lane count.
+#[test]
+fn a_nonce_with_33_of_its_36_bits_is_refused() {
+    let state = hex!("3bc8db075bae5e6658e94f86f4939ac08f7d1a5018a5475918b4ca2b92280b00");
+    let zeros = |nonce: u64| {
+        let hash = keccak256([&state[..], &nonce.to_be_bytes()].concat());
+        u64::from_be_bytes(*hash.first_chunk().unwrap()).trailing_zeros()
+    };
+    let [solution, near] = [90_317_323_579, 4_851_518_734];
+    assert!(zeros(solution) >= 36 && zeros(near) == 33);
+
+    let folder = with_proof("whir-tiny");
+    let [solution, near] = [solution, near].map(|nonce| format!("{nonce:016x}"));
+    folder.write("near.json", folder.read("proof.json").replace(&solution, &near));
+    folder.fails("verify near.json --workload whir-tiny", 1, "`oracle 0 query nonce` does not");
+    for arithmetic in ["software", "precompiles"] {
+        folder.text(&format!("verifier --workload whir-tiny --arithmetic {arithmetic} --out ."));
+        let measure = "measure --contract artifact.json --calldata near.json";
+        folder.fails(measure, 1, "InsufficientWork");
+    }
 }
