@@ -1,7 +1,7 @@
 //! For each fork, how much the precompiles lower the cheapest transaction.
 
 use extfield_node::Hardfork;
-use extfield_prover::{Security, Workload};
+use extfield_prover::Workload;
 use serde::Serialize;
 
 use super::rows::Row;
@@ -62,20 +62,14 @@ pub(super) fn table(workloads: &[&Workload], cheapest: &[Cheapest]) -> Table {
     let verdicts: Vec<_> = cheapest.iter().map(verdict).collect();
     let chosen = cheapest.iter().flat_map(|one| [&one.software, &one.precompiles]);
     let named = Vec::from_iter(chosen.map(|choice| &*choice.workload).chain([first]));
-    let bits = workloads.iter().filter(|one| named.contains(&one.name())).map(|one| bits(one));
+    let shown = workloads.iter().filter(|one| named.contains(&one.name()));
+    let bits = shown.map(|one| format!("{} has {}.", one.name(), one.security()));
     table.note(verdicts.join(" ")).note(format!(
         "The choice is among the measured workloads that prove the statement of {first} with at \
          least its security level, its digest length and its binding. The figures that Plonky3 \
          derives for them differ. {}",
         Vec::from_iter(bits).join(" ")
     ))
-}
-
-fn bits(workload: &Workload) -> String {
-    let Security { per_term, overall, binding, .. } = workload.security();
-    let [per_term, overall, binding] = [per_term, overall, binding].map(Security::rounded);
-    let name = workload.name();
-    format!("{name} has {per_term} bits for each term, {overall} overall and {binding} of binding.")
 }
 
 fn verdict(Cheapest { fork, software, precompiles }: &Cheapest) -> String {
