@@ -89,8 +89,12 @@ impl Client {
 
     /// The timeout holds for each phase of a request.
     pub(crate) fn with(url: String, timeout: Duration, headers: Vec<(String, String)>) -> Self {
+        // ring builds in a fraction of the time that ureq's own choice takes.
+        let ring = rustls::crypto::ring::default_provider().into();
+        let tls = ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(ring);
         // With one timeout over all phases, ureq would start a resolver thread for each request.
         let mut config = ureq::Agent::config_builder()
+            .tls_config(tls.build())
             .http_status_as_error(false)
             .timeout_connect(Some(timeout))
             .timeout_send_request(Some(timeout))

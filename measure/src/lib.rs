@@ -1,0 +1,1 @@
+//! Gas and profiles of any contract or scenario.

@@ -1,0 +1,1 @@
+//! A JSON-RPC client for Ethereum nodes.
