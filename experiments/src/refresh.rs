@@ -163,7 +163,9 @@ pub(crate) mod tests {
     #[test]
     fn no_artifact_is_stale() {
         for (label, sources) in wanted_sources().unwrap() {
-            let inputs = Artifact::built_in(&sources).unwrap().map(|artifact| artifact.inputs());
+            let inputs = extfield_verifier_sol::built_in_artifact(&sources)
+                .unwrap()
+                .map(|artifact| artifact.inputs());
             assert_eq!(inputs, Some(Artifact::hash_inputs(&sources)), "{label} is stale: {REMEDY}");
         }
     }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use extfield_experiments::Arithmetic;
 use extfield_precompiles::Field;
-use extfield_verifier_sol::Sources;
 
 use crate::failure::{Failure, Outcome};
 use crate::folder::Folder;
@@ -25,7 +24,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let arithmetic = Arithmetic::load(&args.arithmetic).map_err(Failure::input)?;
-    let sources = Sources::libraries(args.field, arithmetic.set())?;
+    let sources = extfield_verifier_sol::library_sources(args.field, arithmetic.set())?;
     let written = Vec::from_iter(sources.files().clone());
     Folder::open(&args.out, "libraries", |_| false)?.write(&written)?;
     Ok(writeln!(io::stdout(), "the libraries of {} are in {}", args.field, args.out.display())?)

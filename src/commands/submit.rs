@@ -8,7 +8,7 @@ use anyhow::{Context, anyhow, bail, ensure};
 use extfield_experiments::{Arithmetic, Contract, grouped, input};
 use extfield_node::ClientError;
 use extfield_verifier_sol::build::{Artifact, Solc, unpacker_sources};
-use extfield_verifier_sol::{Sources, calldata, pack};
+use extfield_verifier_sol::{calldata, pack};
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, Outcome};
@@ -65,9 +65,12 @@ pub fn run(args: Args) -> Outcome {
         (None, workload) => {
             let arithmetic = Arithmetic::load(&args.arithmetic).map_err(Failure::input)?;
             let workload = workload.as_ref().expect("clap requires one of the two");
-            let sources = Sources::verifier(workload, arithmetic.set()).map_err(Failure::input)?;
+            let sources = extfield_verifier_sol::verifier_sources(workload, arithmetic.set())
+                .map_err(Failure::input)?;
             check_precompiles(&sender, &arithmetic)?;
-            let obtain = |sources| Artifact::obtain(&sources, &Solc::new(args.solc.as_deref()));
+            let obtain = |sources| {
+                extfield_verifier_sol::obtain_artifact(&sources, &Solc::new(args.solc.as_deref()))
+            };
             let artifact = obtain(sources)?;
             let unpacker = args.packed.then(|| obtain(unpacker_sources())).transpose()?;
             let (address, gas) =

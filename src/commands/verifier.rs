@@ -56,7 +56,8 @@ pub fn run(args: Args) -> Outcome {
     let workload = workload::load(&args.workload, args.proof_version)?;
     workload::warn(&workload);
     let arithmetic = Arithmetic::load(&args.arithmetic).map_err(Failure::input)?;
-    let sources = Sources::verifier(&workload, arithmetic.set()).map_err(Failure::input)?;
+    let sources = extfield_verifier_sol::verifier_sources(&workload, arithmetic.set())
+        .map_err(Failure::input)?;
     let folder = Folder::open(&args.out, "verifier", is_result)?;
     let artifact = if args.sources_only { None } else { Some(build(&args, &sources)?) };
 
@@ -147,7 +148,9 @@ fn is_result(name: &str) -> bool {
 }
 
 fn build(args: &Args, sources: &Sources) -> Outcome<Artifact> {
-    if let Some(artifact) = Artifact::built_in(sources)?.filter(|_| !args.recompile) {
+    if let Some(artifact) =
+        extfield_verifier_sol::built_in_artifact(sources)?.filter(|_| !args.recompile)
+    {
         return Ok(artifact);
     }
     eprintln!("compiling with solc {SOLC_VERSION}");

@@ -1,15 +1,28 @@
 //! Solidity verifiers, specialised for a workload and a set of precompiles.
 
-pub mod build;
+mod built_in;
 mod calldata;
+mod contracts;
+mod error;
 mod packing;
-mod sources;
 mod specialise;
 
+pub use built_in::{built_in_artifact, obtain_artifact};
 pub use calldata::calldata;
-#[doc(hidden)]
+pub use contracts::{
+    application_sources, committee_sources, costs_sources, groth16_sources, rival_sources,
+    unpacker_sources,
+};
+pub use error::SourceError;
+pub use extfield_solc::Sources;
 pub use packing::pack;
-pub use sources::Sources;
-pub use specialise::SourceError;
+pub use specialise::{air_gas, air_program, library_sources, verifier_sources};
+
+/// The former paths of `extfield_solc`.
 #[doc(hidden)]
-pub use specialise::{air_gas, air_program};
+pub mod build {
+    pub use extfield_solc as json;
+    pub use extfield_solc::*;
+
+    pub use crate::contracts::*;
+}

@@ -30,7 +30,7 @@ impl Builds {
         let mut found = compiled.get(&Artifact::hash_inputs(sources)).cloned();
         drop(compiled);
         if found.is_none() {
-            found = Artifact::built_in(sources)?;
+            found = extfield_verifier_sol::built_in_artifact(sources)?;
         }
         match (found, &self.store) {
             (None, Some(store)) => Ok(store.get(sources)?),
@@ -81,6 +81,6 @@ pub(crate) fn execution_gas(receipt_gas: u64, calldata: &[u8]) -> u64 {
 }
 
 pub(crate) fn verifier(workload: &Workload, set: &PrecompileSet) -> Result<Sources, Error> {
-    Sources::verifier(workload, set)
+    extfield_verifier_sol::verifier_sources(workload, set)
         .map_err(|error| Error::Input(format!("workload {}: {error}", workload.name())))
 }

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use alloy_dyn_abi::JsonAbiExt;
 use alloy_json_abi::{Function, JsonAbi};
 use alloy_primitives::{B256, U256};
-use extfield_verifier_sol::Sources;
-use extfield_verifier_sol::build::{Artifact, Solc};
+use extfield_verifier_sol::build::Solc;
 use serde::Deserialize;
 use toml::Value;
 
@@ -126,9 +125,9 @@ impl Reader<'_> {
                 let workload = workloads::load(&self.beside(workload))?;
                 let arithmetic = step.arithmetic.as_deref().unwrap_or(Arithmetic::PRECOMPILES);
                 let arithmetic = Arithmetic::load(&self.beside(arithmetic))?;
-                let sources =
-                    Sources::verifier(&workload, arithmetic.set()).map_err(Error::input)?;
-                Contract::from(&Artifact::obtain(&sources, self.solc)?)
+                let sources = extfield_verifier_sol::verifier_sources(&workload, arithmetic.set())
+                    .map_err(Error::input)?;
+                Contract::from(&extfield_verifier_sol::obtain_artifact(&sources, self.solc)?)
             }
             _ => {
                 let fault = "it needs a `contract` with any `name` and `args`, or a `workload` with any `arithmetic`";

@@ -6,7 +6,7 @@ use extfield_circuits::xmss::{Root, Statement};
 use extfield_node::{Client, ClientError, Config, Hardfork, Node, Rules};
 use extfield_precompiles::PrecompileSet;
 use extfield_verifier_sol::Sources;
-use extfield_verifier_sol::build::{Artifact, committee_sources, rival_sources};
+use extfield_verifier_sol::build::{committee_sources, rival_sources};
 use serde_json::{Value, json};
 
 use super::committee::{self, Call};
@@ -33,7 +33,9 @@ fn node(chain_id: u64) -> (Node, Client) {
 }
 
 fn contract(sources: &Sources) -> Contract {
-    Contract::from(&Artifact::built_in(sources).unwrap().expect("run `cargo xtask`"))
+    Contract::from(
+        &extfield_verifier_sol::built_in_artifact(sources).unwrap().expect("run `cargo xtask`"),
+    )
 }
 
 fn deploy(client: &Client, sources: &Sources) -> Address {
@@ -79,7 +81,8 @@ fn a_real_proof_serves_one_call_of_one_contract_on_one_chain() {
     let workload = serving(1).next().unwrap();
     let proof = &committed_proofs(&workload)[0];
     let Statement { root, signers, .. } = committee::statement(proof).unwrap();
-    let sources = Sources::verifier(&workload, &PrecompileSet::none()).unwrap();
+    let sources =
+        extfield_verifier_sol::verifier_sources(&workload, &PrecompileSet::none()).unwrap();
     let calldata = example_call().execute(signers, proof.bytes());
 
     let (_node, client) = &node(CHAIN_ID + 1);

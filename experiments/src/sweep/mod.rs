@@ -15,7 +15,7 @@ use extfield_prover::air::Instance;
 use extfield_prover::engine::MAX_WIDE_BITS;
 use extfield_prover::whir::{Parameters, Schedule};
 use extfield_prover::{Calibration, Field, Security, Workload};
-use extfield_verifier_sol::build::{Artifact, Solc};
+use extfield_verifier_sol::build::Solc;
 use extfield_verifier_sol::calldata;
 use serde::Serialize;
 
@@ -177,7 +177,8 @@ impl Sweep {
             let point = &mut self.points[(2 * done + 1) * total / (2 * count)];
             let (workload, arm) =
                 (point.workload(self.air.as_ref()), Arithmetic::load(&point.arithmetic)?);
-            let artifact = Artifact::obtain(&verifier(&workload, arm.set())?, solc)?;
+            let artifact =
+                extfield_verifier_sol::obtain_artifact(&verifier(&workload, arm.set())?, solc)?;
             let start = Instant::now();
             let call = calldata(&progress.prove(&workload, 0)?);
             let seconds = start.elapsed().as_secs_f64();

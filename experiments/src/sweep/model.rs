@@ -119,8 +119,7 @@ pub(super) fn calldata_bytes(bytes: f64) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use extfield_verifier_sol::build::Artifact;
-    use extfield_verifier_sol::{Sources, calldata};
+    use extfield_verifier_sol::calldata;
 
     use super::*;
     use crate::by_fork::FORKS;
@@ -134,8 +133,11 @@ mod tests {
             let Some(schedule) = workload.closing_schedule() else { continue };
             let (rounds, call) = (Round::all(schedule), calldata(&committed_proofs(&workload)[0]));
             for arm in [Arithmetic::software(), Arithmetic::precompiles()] {
-                let sources = Sources::verifier(&workload, arm.set()).unwrap();
-                let contract = Contract::from(&Artifact::built_in(&sources).unwrap().unwrap());
+                let sources =
+                    extfield_verifier_sol::verifier_sources(&workload, arm.set()).unwrap();
+                let contract = Contract::from(
+                    &extfield_verifier_sol::built_in_artifact(&sources).unwrap().unwrap(),
+                );
                 let measured =
                     Measurement::run(&contract, &call, arm.set(), Hardfork::Cancun).unwrap().tx_gas;
                 let subject = Subject::new(workload.air(), &arm).unwrap();

@@ -5,6 +5,7 @@ use std::iter;
 use extfield_precompiles::Field;
 use minijinja::{Value, context};
 
+use super::basis::{basis, basis_product, signed};
 use super::lanes::Lanes;
 use super::linear;
 use super::yul::{self, place};
@@ -33,20 +34,6 @@ pub fn context(field: Field) -> Value {
         matrix_rows => Value::from_iter(linear::matrix_rows(field).into_iter().map(Value::from)),
         lanes => Lanes::new(field).map(|lanes| lanes.context()),
     }
-}
-
-fn basis(field: Field, i: usize) -> Vec<u32> {
-    (0..field.degree()).map(|j| u32::from(i == j)).collect()
-}
-
-fn signed(field: Field, value: u32) -> i64 {
-    i64::from(value) - if value > field.prime() / 2 { i64::from(field.prime()) } else { 0 }
-}
-
-/// The product of two basis elements, with coefficients nearest to zero.
-pub fn basis_product(field: Field, i: usize, j: usize) -> Vec<i64> {
-    let product = field.mul(&basis(field, i), &basis(field, j));
-    product.into_iter().map(|value| signed(field, value)).collect()
 }
 
 fn power(field: Field, base: &[u32], exponent: u32) -> Vec<u32> {

@@ -4,7 +4,7 @@ use alloy_primitives::U256;
 use extfield_precompiles::Field;
 use minijinja::{Value, context};
 
-use super::field::basis_product;
+use super::basis::basis_product;
 use super::yul;
 
 /// A field whose elements fit one word as a polynomial at X = 2^bits.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use extfield_precompiles::Field;
 
-use super::field::basis_product;
+use super::basis::basis_product;
 use super::yul::{self, place};
 
 /// A word whose every coefficient is a combination of the coefficients of the element `a`.

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use minijinja::{Value, context};
 
-use super::SourceError;
+use crate::error::SourceError;
 
 /// The first address that Solidity leaves to a contract.
 pub const WORKSPACE: usize = 0x80;
@@ -156,7 +156,7 @@ mod tests {
     use include_dir::Dir;
 
     use super::*;
-    use crate::specialise::SOLIDITY;
+    use crate::specialise::templates::SOLIDITY;
 
     /// A workspace of 64 bytes, with two regions in it.
     fn pair(second: (usize, usize), during: &[Phase]) -> Map {

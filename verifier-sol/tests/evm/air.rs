@@ -6,7 +6,8 @@ use extfield_precompiles::PrecompileSet;
 use extfield_prover::air::{Instance, Stark};
 use extfield_prover::cheats::{Switch, switch_traces};
 use extfield_prover::{Proof, Prover, Workload, regions, verify};
-use extfield_verifier_sol::{Sources, air_program, calldata};
+use extfield_solc::Sources;
+use extfield_verifier_sol::{air_program, calldata, verifier_sources};
 use p3_baby_bear::BabyBear;
 use p3_koala_bear::KoalaBear;
 
@@ -39,7 +40,7 @@ fn workload((name, sample): &(&str, Sample)) -> Workload {
 }
 
 fn sources(sample: &(&str, Sample), set: &PrecompileSet) -> Sources {
-    Sources::verifier(&workload(sample), set).unwrap()
+    verifier_sources(&workload(sample), set).unwrap()
 }
 
 pub fn wanted() -> Vec<(String, Sources)> {

@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use extfield_precompiles::{Field, Operation, PrecompileSet};
 use extfield_prover::{ProofVersion, Workload};
-use extfield_verifier_sol::Sources;
-use extfield_verifier_sol::build::{Artifact, Solc, Store};
+use extfield_solc::Sources;
+use extfield_solc::{Artifact, Solc, Store};
+use extfield_verifier_sol::verifier_sources;
 
 use crate::chain::Contract;
 
@@ -39,7 +40,7 @@ fn wanted() -> Vec<(String, Sources)> {
         let whir = whir.chain(crate::commitment::forgeable());
         for workload in whir.chain(crate::circle::workloads()) {
             let sources =
-                Sources::verifier(&workload, &set).unwrap_or_else(|error| panic!("{error}"));
+                verifier_sources(&workload, &set).unwrap_or_else(|error| panic!("{error}"));
             let format = if workload.caution().is_some() { ".format-1" } else { "" };
             wanted.push((format!("{}{format}.{name}", workload.name()), sources));
         }
@@ -75,7 +76,7 @@ pub fn sets() -> [(&'static str, PrecompileSet); 3] {
 }
 
 pub fn library_sources(field: Field, set: &PrecompileSet) -> Sources {
-    let libraries = Sources::libraries(field, set).unwrap();
+    let libraries = extfield_verifier_sol::library_sources(field, set).unwrap();
     libraries
         .with_file("Libraries.sol", include_str!("../Libraries.sol"))
         .with_contract("Libraries.sol", "Libraries")
@@ -95,7 +96,7 @@ pub fn libraries(field: Field, set: &PrecompileSet) -> Contract {
 /// The verifier of a workload in each build, on a chain with that build's precompiles.
 pub fn verifiers(workload: &Workload) -> Vec<(&'static str, Contract)> {
     let deploy =
-        |set| Contract::deploy(&artifact(&Sources::verifier(workload, &set).unwrap()), &set);
+        |set| Contract::deploy(&artifact(&verifier_sources(workload, &set).unwrap()), &set);
     sets().map(|(name, set)| (name, deploy(set))).into()
 }
 

@@ -3,7 +3,7 @@
 use alloy_evm::{Evm, EvmEnv, EvmFactory};
 use alloy_primitives::{Address, Bytes, TxKind, keccak256};
 use extfield_precompiles::{ExtfieldEvmFactory, PrecompileSet};
-use extfield_verifier_sol::build::Artifact;
+use extfield_solc::Artifact;
 use revm::context::result::ExecutionResult;
 use revm::context::{BlockEnv, CfgEnv, TxEnv};
 use revm::database::InMemoryDB;

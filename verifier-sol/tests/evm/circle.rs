@@ -3,7 +3,8 @@
 use extfield_precompiles::{Operation, PrecompileSet};
 use extfield_prover::circle::cheats::{self, Cheat, Place};
 use extfield_prover::{Proof, Workload, prove, regions, verify};
-use extfield_verifier_sol::{Sources, calldata};
+use extfield_solc::Sources;
+use extfield_verifier_sol::{calldata, verifier_sources};
 
 use crate::builds;
 use crate::chain::Contract;
@@ -27,7 +28,7 @@ fn partial_sets() -> [(&'static str, PrecompileSet); 2] {
 pub fn partial_builds() -> Vec<(String, Sources)> {
     let workload = &workloads()[0];
     let build = |(name, set)| {
-        (format!("{}.{name}", workload.name()), Sources::verifier(workload, &set).unwrap())
+        (format!("{}.{name}", workload.name()), verifier_sources(workload, &set).unwrap())
     };
     partial_sets().map(build).into()
 }
@@ -171,7 +172,7 @@ fn reverts_on_a_chain_without_its_precompiles() {
     let workload = &workloads()[0];
     let calldata = calldata(&prove(workload, 0).unwrap());
     let (build, set) = &builds::sets()[2];
-    let artifact = builds::artifact(&Sources::verifier(workload, set).unwrap());
+    let artifact = builds::artifact(&verifier_sources(workload, set).unwrap());
     let used = [
         Operation::Mac,
         Operation::MatVec,

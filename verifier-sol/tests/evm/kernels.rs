@@ -4,7 +4,8 @@ use alloy_primitives::U256;
 use alloy_sol_types::{SolCall, sol};
 use extfield_precompiles::PrecompileSet;
 use extfield_prover::Workload;
-use extfield_verifier_sol::Sources;
+use extfield_solc::Sources;
+use extfield_verifier_sol::verifier_sources;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -16,7 +17,7 @@ sol! {
 }
 
 fn sources(workload: &Workload, set: &PrecompileSet) -> Sources {
-    let verifier = Sources::verifier(workload, set).unwrap();
+    let verifier = verifier_sources(workload, set).unwrap();
     verifier
         .with_file("Kernels.sol", include_str!("../Kernels.sol"))
         .with_contract("Kernels.sol", "Kernels")

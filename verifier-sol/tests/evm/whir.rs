@@ -5,7 +5,7 @@ use extfield_precompiles::{Operation, PrecompileSet};
 use extfield_prover::cheats::{self, Cheat, Place};
 use extfield_prover::whir::{Parameters, Schedule};
 use extfield_prover::{Field, Proof, Workload, prove, regions, verify};
-use extfield_verifier_sol::{Sources, calldata};
+use extfield_verifier_sol::{calldata, verifier_sources};
 
 use crate::builds;
 use crate::chain::Contract;
@@ -183,7 +183,7 @@ fn reverts_on_a_chain_without_its_precompiles() {
     let workload = &builds::workloads()[0];
     let calldata = calldata(&prove(workload, 0).unwrap());
     for (build, set) in &builds::sets()[1..] {
-        let artifact = builds::artifact(&Sources::verifier(workload, set).unwrap());
+        let artifact = builds::artifact(&verifier_sources(workload, set).unwrap());
         // Each kernel checks the returned size itself, so it must notice its own operation missing.
         let mut refusals = 0;
         for operation in set.operations() {
@@ -207,6 +207,6 @@ fn a_schedule_beyond_one_call_is_refused_with_the_reason() {
     let mut parameters = Parameters::new(field, 22, &[10, 6], &[1, 8]);
     parameters.pow_bits = 0;
     let workload = Workload::from_schedule("huge", Schedule::new(parameters).unwrap()).unwrap();
-    let error = Sources::verifier(&workload, &PrecompileSet::none()).unwrap_err().to_string();
+    let error = verifier_sources(&workload, &PrecompileSet::none()).unwrap_err().to_string();
     assert!(error.contains("oracle 0 opens") && error.contains("65536"), "{error}");
 }

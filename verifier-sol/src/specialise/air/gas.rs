@@ -4,7 +4,7 @@ use extfield_prover::air::Stark;
 
 use super::program::Program;
 use super::tasks::Kind;
-use crate::SourceError;
+use crate::error::SourceError;
 
 /// The execution gas outside the openings, in software or with the draft's precompiles.
 ///

@@ -12,13 +12,14 @@ mod tasks;
 use alloy_primitives::{Bytes, hex, keccak256};
 use extfield_precompiles::PrecompileSet;
 use extfield_prover::air::Stark;
+use extfield_solc::Sources;
 use minijinja::{Value, context};
 
 pub use self::gas::air_gas;
 use self::program::Program;
 use self::tasks::Kind;
-use super::{SourceError, whir};
-use crate::Sources;
+use super::whir;
+use crate::error::SourceError;
 
 /// EIP-170's limit, less the STOP that a table starts with.
 const TABLE_BYTES: usize = 24_575;

@@ -9,7 +9,7 @@ use extfield_prover::air::Stark;
 
 use super::checks::Checks;
 use super::tasks::{self, Kind, Task};
-use crate::SourceError;
+use crate::error::SourceError;
 
 /// The most items of one call of a precompile.
 const MAX_ITEMS: usize = 1024;

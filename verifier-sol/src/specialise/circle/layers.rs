@@ -4,15 +4,11 @@ use std::ops::Range;
 
 use minijinja::{Value, context};
 
+use super::memory::slot_bytes;
 use crate::specialise::memory::Region;
 
 /// A record starts with the level and the address of the one that was parked before it.
 const RECORD_HEADER: usize = 64;
-
-/// A digest, and a word for its right sibling or for the next layer's left one.
-pub fn slot_bytes(digest_bytes: usize) -> usize {
-    digest_bytes + 32
-}
 
 /// The side of the running digest on which its sibling goes.
 #[derive(Clone, Copy, Debug)]

@@ -2,8 +2,12 @@
 
 use extfield_prover::circle::Parameters;
 
-use super::layers::slot_bytes;
 use crate::specialise::memory::{Map, Region, WORKSPACE};
+
+/// A digest, and a word for its right sibling or for the next layer's left one.
+pub fn slot_bytes(digest_bytes: usize) -> usize {
+    digest_bytes + 32
+}
 
 /// Which kernels work in software, and so need a table.
 #[derive(Clone, Copy, Debug)]

@@ -8,14 +8,15 @@ mod points;
 
 use alloy_primitives::U256;
 use extfield_precompiles::{Field, Operation, PrecompileSet};
-use extfield_prover::ProofVersion;
 use extfield_prover::circle::Stark;
+use extfield_solc::Sources;
 use minijinja::{Value, context};
 
 use self::layers::Layers;
 use self::memory::{Memory, Software};
-use super::{SourceError, format, proof, render, yul};
-use crate::Sources;
+use super::render::render;
+use super::{proof, yul};
+use crate::error::SourceError;
 
 /// The most items in one call of a precompile.
 const MAX_ITEMS: usize = 1024;
@@ -57,7 +58,8 @@ pub fn sources(name: &str, stark: &Stark, set: &PrecompileSet) -> Result<Sources
         fold_matrix => memory.fold_matrix.map(|rows| (0..4).map(|j| rows.word(j)).collect::<Value>()),
         layers => layers.context(),
     };
-    let constants = context! { digest, format => format(ProofVersion::V1, false, false), circle };
+    let format = context! { version => 1, derives_first_entry => false, wide_nonces => false };
+    let constants = context! { digest, format, circle };
     let parts = ["proof", "circle", "ICircleVerifier.sol", "CircleVerifier.sol"];
     let sources = render(&parts, Field::Qm31, set, memory.map, constants)?;
     Ok(sources.with_contract("CircleVerifier.sol", "CircleVerifier"))

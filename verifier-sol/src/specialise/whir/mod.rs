@@ -10,10 +10,12 @@ use alloy_primitives::hex;
 use extfield_precompiles::{Field, PrecompileSet};
 use extfield_prover::ProofVersion;
 use extfield_prover::whir::Schedule;
+use extfield_solc::Sources;
 use minijinja::{Value, context};
 
-use super::{SourceError, format, proof, render};
-use crate::Sources;
+use super::proof;
+use super::render::render;
+use crate::error::SourceError;
 
 /// A round must fit one call of each precompile, so that every build serves the same schedules.
 const MAX_QUERIES: usize = 1000;
@@ -53,7 +55,11 @@ pub fn with_parts(
     let (mut memory, kernels) = kernels::plan(schedule, field, set, borrower);
     let constants = context! {
         digest => proof::digest(&mut memory, schedule.digest_bytes(), deepest(schedule)),
-        format => format(version, schedule.derives_first_entry(), schedule.has_wide_nonces()),
+        format => context! {
+            version => version.number(),
+            derives_first_entry => schedule.derives_first_entry(),
+            wide_nonces => schedule.has_wide_nonces(),
+        },
         whir => context(name, schedule, kernels),
         ..constants
     };

@@ -10,40 +10,12 @@ use alloy_primitives::Bytes;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::json::parse_tree;
-use super::{Artifact, BuildError, Symbols};
-use crate::Sources;
-
-/// The one compiler version, so that bytecode and gas repeat everywhere.
-pub const SOLC_VERSION: &str = "0.8.39";
-
-const OUTPUTS: [&str; 5] = [
-    "abi",
-    "evm.bytecode.object",
-    "evm.deployedBytecode.object",
-    "evm.deployedBytecode.sourceMap",
-    "evm.deployedBytecode.generatedSources",
-];
-
-/// The compiler's input, which `solc --standard-json` and block explorers accept.
-pub fn standard_json(sources: &Sources) -> Value {
-    let files: Map<_, _> = sources
-        .files()
-        .iter()
-        .map(|(path, text)| (path.clone(), json!({ "content": text })))
-        .collect();
-    let (file, name) = sources.contract();
-    json!({
-        "language": "Solidity",
-        "sources": files,
-        "settings": {
-            "evmVersion": "cancun",
-            "optimizer": { "enabled": true, "runs": 100_000 },
-            "metadata": { "appendCBOR": false },
-            "outputSelection": { "*": { "": ["ast"] }, file: { name: OUTPUTS } },
-        },
-    })
-}
+use crate::artifact::Artifact;
+use crate::error::BuildError;
+use crate::input::{OUTPUTS, SOLC_VERSION, standard_json};
+use crate::json::parse_tree;
+use crate::sources::Sources;
+use crate::symbols::Symbols;
 
 /// A Solidity compiler: `solcjs` of the `solc` npm package, or a native solc.
 #[derive(Debug)]
@@ -105,7 +77,6 @@ impl Solc {
     }
 
     /// The compiler's whole output, for every contract in `sources`.
-    #[doc(hidden)]
     pub fn compile_all(&self, sources: &Sources) -> Result<String, BuildError> {
         let mut input = standard_json(sources);
         input["settings"]["outputSelection"] = json!({ "*": { "": ["ast"], "*": OUTPUTS } });

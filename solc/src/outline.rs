@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::{Value, json};
 
-use super::tokens::tokens;
+use crate::tokens::tokens;
 
 /// A contract or a function, from its keyword on.
 struct Open<'a> {
@@ -18,7 +18,7 @@ struct Open<'a> {
     function: Option<(&'a str, String)>,
 }
 
-/// What [`Definitions`](super::Definitions) reads of a syntax tree, for the source with this id.
+/// What [`Definitions`](crate::Definitions) reads of a syntax tree, for the source with this id.
 /// A name stands for every function that has it.
 pub fn outline(text: &str, id: u64) -> Value {
     let tokens = tokens(text);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use alloy_primitives::Bytes;
 
-/// Solidity files, specialised for a field and a set of precompiles.
+/// Solidity files, and the contract to build from them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Sources {
     files: BTreeMap<String, String>,
@@ -23,13 +23,15 @@ impl Sources {
         (&self.contract.0, &self.contract.1)
     }
 
-    /// The initcode of the contracts that hold a large AIR's tables. Deploy them first, and append
-    /// their addresses to the verifier's initcode, one word each. Most verifiers have none.
+    /// The initcode of the contracts that hold tables too large for its own code. Deploy them
+    /// first, and append their addresses to its initcode, one word each. Most contracts have none.
     pub fn tables(&self) -> &[Bytes] {
         &self.tables
     }
 
-    pub(crate) fn with_tables(self, tables: Vec<Bytes>) -> Self {
+    /// Names the contracts of [`Self::tables`].
+    #[must_use]
+    pub fn with_tables(self, tables: Vec<Bytes>) -> Self {
         Self { tables, ..self }
     }
 

@@ -1,34 +1,9 @@
-//! From Solidity to bytecode: the compiler, its artifacts and the places that keep them.
-
-mod artifact;
-mod contracts;
-mod costs;
-mod imports;
-#[doc(hidden)]
-pub mod json;
-mod outline;
-mod solc;
-mod store;
-mod symbols;
-mod tokens;
-
-pub use artifact::Artifact;
-#[doc(hidden)]
-pub use contracts::{
-    application_sources, committee_sources, groth16_sources, rival_sources, unpacker_sources,
-};
-#[doc(hidden)]
-pub use costs::costs_sources;
-#[doc(hidden)]
-pub use imports::read_sources;
-#[doc(hidden)]
-pub use outline::outline;
-pub use solc::{SOLC_VERSION, Solc, standard_json};
-pub use store::Store;
-pub use symbols::{Definitions, Function, Jump, Symbols};
+//! Why there is no artifact.
 
 use std::io;
 use std::path::PathBuf;
+
+use crate::input::SOLC_VERSION;
 
 /// Why there is no artifact.
 #[derive(Debug, thiserror::Error)]
@@ -36,7 +11,7 @@ use std::path::PathBuf;
 pub enum BuildError {
     /// The compiler did not start.
     #[error(
-        "this contract has no committed artifact, and the compiler `{}` cannot be run; install it \
+        "this contract must be compiled, and the compiler `{}` cannot be run; install it \
          with `npm install -g solc@{SOLC_VERSION}`, or name a solc {SOLC_VERSION} with --solc or \
          EXTFIELD_SOLC",
         program.display()
@@ -48,7 +23,11 @@ pub enum BuildError {
         source: io::Error,
     },
     /// The compiler is not the pinned one.
-    #[error("`{}` is not solc {SOLC_VERSION}: its version is `{found}`", program.display())]
+    #[error(
+        "`{}` is not solc {SOLC_VERSION}: its version is `{found}`; install the right one with \
+         `npm install -g solc@{SOLC_VERSION}`, or name it with --solc or EXTFIELD_SOLC",
+        program.display()
+    )]
     Version {
         /// What was run.
         program: PathBuf,

@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::path::{self, Component, Path, PathBuf};
 use std::{fs, io};
 
-use super::tokens::tokens;
-use crate::Sources;
+use crate::sources::Sources;
+use crate::tokens::tokens;
 
 const MAX_FILES: usize = 1000;
 
@@ -23,6 +23,8 @@ struct Remapping {
 
 /// The sources that `file` needs. Each import is rewritten to the path at which it was found, so
 /// that a file is one source however it is reached.
+///
+/// Every file comes through `read`, which decides its encoding and its greatest size.
 pub fn read_sources(file: &Path, read: Read) -> io::Result<Sources> {
     let file = normalise(&path::absolute(file)?);
     let unit = |path: &Path| path.to_string_lossy().replace('\\', "/");
@@ -40,7 +42,7 @@ pub fn read_sources(file: &Path, read: Read) -> io::Result<Sources> {
             let found = resolve(import, &path, &file, &own).ok_or_else(|| {
                 let places = "remappings.txt, foundry.toml, lib, node_modules or a folder above";
                 io::Error::other(format!(
-                    "{} imports {import:?}, which is not in {places}",
+                    "{} imports {import:?}, which is not in {places}; install it, or add a remapping",
                     path.display()
                 ))
             })?;
@@ -138,5 +140,27 @@ mod tests {
         let text = "import './a.sol'; import {B,\n C} from \"../b.sol\";\r\n\
                     // import \"c.sol\";\nimported = \"d\";\n  import * as E from \"lib/e.sol\";";
         assert_eq!(imports(text), ["./a.sol", "../b.sol", "lib/e.sol"]);
+    }
+
+    #[test]
+    fn every_file_comes_through_the_reader() {
+        let folder = tempfile::tempdir().unwrap();
+        let texts = [
+            ("A.sol", "import 'b/B.sol'; import 'c/C.sol';"),
+            ("remappings.txt", "b/=one/"),
+            ("foundry.toml", "profile.default.remappings = ['c/=two/']"),
+            ("one/B.sol", "contract B {}"),
+            ("two/C.sol", "contract C {}"),
+        ];
+        for (name, _) in texts {
+            let path = folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, [0xff, 0xfe]).unwrap();
+        }
+        let read = |path: &Path| {
+            Ok(texts.iter().find(|(name, _)| path.ends_with(name)).unwrap().1.to_owned())
+        };
+        let sources = read_sources(&folder.path().join("A.sol"), &read).unwrap();
+        assert!(sources.files().values().skip(1).eq(["contract B {}", "contract C {}"]));
     }
 }

@@ -9,12 +9,11 @@ use std::sync::Mutex;
 use std::thread;
 
 use alloy_primitives::B256;
-use include_dir::{Dir, include_dir};
 
-use super::{Artifact, BuildError, Solc};
-use crate::Sources;
-
-static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/artifacts");
+use crate::artifact::Artifact;
+use crate::compiler::Solc;
+use crate::error::BuildError;
+use crate::sources::Sources;
 
 /// How many compilers run at a time. Each takes most of a gigabyte.
 const COMPILERS: usize = 2;
@@ -23,22 +22,7 @@ fn name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-impl Artifact {
-    /// The artifact of these very sources, if this crate embeds it.
-    pub fn built_in(sources: &Sources) -> Result<Option<Self>, BuildError> {
-        let inputs = Some(Self::hash_inputs(sources));
-        let file = BUILT_IN.files().find(|file| Self::peek_inputs(file.contents()) == inputs);
-        file.map(|file| Self::decode(&name(file.path()), file.contents())).transpose()
-    }
-
-    /// The embedded artifact of these sources, or else a fresh one.
-    pub fn obtain(sources: &Sources, solc: &Solc) -> Result<Self, BuildError> {
-        Self::built_in(sources)?.map_or_else(|| solc.compile(sources), Ok)
-    }
-}
-
-/// A folder of artifacts, such as the one that is embedded.
-#[doc(hidden)]
+/// A folder of artifacts.
 #[derive(Debug)]
 pub struct Store {
     folder: PathBuf,
@@ -162,7 +146,7 @@ mod tests {
     use serde_json::Value;
 
     use super::*;
-    use crate::build::Symbols;
+    use crate::symbols::Symbols;
 
     fn sources(text: &str) -> Sources {
         Sources::default().with_file("A.sol", text).with_contract("A.sol", "A")

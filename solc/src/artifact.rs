@@ -4,9 +4,11 @@ use alloy_primitives::{B256, Bytes, keccak256};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::tokens::tokens;
-use super::{BuildError, SOLC_VERSION, Symbols, standard_json};
-use crate::Sources;
+use crate::error::BuildError;
+use crate::input::{SOLC_VERSION, standard_json};
+use crate::sources::Sources;
+use crate::symbols::Symbols;
+use crate::tokens::tokens;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -25,9 +27,9 @@ pub struct Artifact {
 
 impl Artifact {
     /// How much of a file [`Self::peek_inputs`] needs.
-    pub(super) const HEAD_BYTES: usize = 128;
+    pub(crate) const HEAD_BYTES: usize = 128;
 
-    pub(super) fn new(
+    pub(crate) fn new(
         sources: &Sources,
         abi: Value,
         initcode: Bytes,
@@ -77,18 +79,18 @@ impl Artifact {
     }
 
     /// The function behind each instruction of the deployed code.
-    #[doc(hidden)]
     pub fn symbols(&self) -> &Symbols {
         &self.symbols
     }
 
     /// The hash of a file's inputs. It stands near the start, so a search parses no bytecode.
-    pub(super) fn peek_inputs(json: &[u8]) -> Option<B256> {
+    pub(crate) fn peek_inputs(json: &[u8]) -> Option<B256> {
         let head = String::from_utf8_lossy(&json[..json.len().min(Self::HEAD_BYTES)]);
         head.split('"').skip_while(|&text| text != "inputs").nth(2)?.parse().ok()
     }
 
-    pub(super) fn decode(name: &str, json: &[u8]) -> Result<Self, BuildError> {
+    /// Reads an artifact's JSON. An error calls it `name`.
+    pub fn decode(name: &str, json: &[u8]) -> Result<Self, BuildError> {
         let invalid = |reason| BuildError::Artifact { name: name.to_owned(), reason };
         let artifact: Self = serde_json::from_slice(json).map_err(|e| invalid(e.to_string()))?;
         if artifact.version != FORMAT_VERSION {

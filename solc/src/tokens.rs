@@ -1,6 +1,6 @@
 //! Solidity without its comments and layout: what decides an artifact.
 
-use super::symbols::{PHASE_TAG, ROUND_TAG};
+use crate::symbols::{PHASE_TAG, ROUND_TAG};
 
 /// The tags of a doc comment that reach an artifact. solc itself reads the last.
 const TAGS: [&str; 3] = [PHASE_TAG, ROUND_TAG, "@solidity"];

@@ -7,11 +7,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub(super) const PHASE_TAG: &str = "@custom:phase";
-pub(super) const ROUND_TAG: &str = "@custom:round";
+pub(crate) const PHASE_TAG: &str = "@custom:phase";
+pub(crate) const ROUND_TAG: &str = "@custom:round";
 
 /// A Solidity function, a modifier or a Yul function that left instructions in the code.
-#[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Function {
     /// Its name, after those of the contract and the function around it.
@@ -31,7 +30,6 @@ pub struct Function {
 }
 
 /// What the source map says of an instruction's jump.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Jump {
     /// It enters a function.
@@ -42,7 +40,6 @@ pub enum Jump {
 }
 
 /// The function behind each instruction of deployed code.
-#[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Symbols {
     functions: Vec<Function>,
@@ -98,7 +95,6 @@ struct Definition {
 }
 
 /// The functions of the source files of one compilation.
-#[doc(hidden)]
 #[derive(Clone, Debug, Default)]
 pub struct Definitions {
     list: Vec<Definition>,
