@@ -18,7 +18,6 @@
 
 mod accounts;
 mod chain;
-mod client;
 mod console;
 mod error;
 mod fork;
@@ -36,7 +35,7 @@ mod state;
 
 pub use accounts::dev_accounts;
 pub use chain::{Mining, StoreError, Summary};
-pub use client::{Client, ClientError, Receipt};
+pub use extfield_rpc::{Client, ClientError, Receipt};
 pub use hardfork::{Hardfork, UnknownHardfork};
 pub use node::{Config, Node, StartError};
 pub use rules::{IntrinsicGas, Rules};

@@ -3,8 +3,6 @@
 use std::time::Duration;
 
 pub const REQUEST_BYTES: u32 = 64 << 20;
-/// What our client reads. The node streams its replies.
-pub const RESPONSE_BYTES: u32 = 1 << 30;
 /// The memory that large requests and traces share.
 pub const BUDGET_BYTES: u64 = 1 << 30;
 /// For that memory, and for a client that holds some and does not go on.

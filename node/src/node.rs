@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use alloy_eips::BlockId;
 use alloy_rpc_types_eth::TransactionRequest;
+use extfield_rpc::{Client, Endpoint};
 use revm::Inspector;
 use revm::context::result::ExecutionResult;
 use tokio::runtime::Runtime;
@@ -16,7 +17,7 @@ use crate::rpc::Api;
 use crate::server::{self, Guard};
 use crate::simulate::{Overrides, Simulation};
 use crate::{ChainError, Context};
-use crate::{Client, Options, Rules, limits};
+use crate::{Options, Rules, limits};
 
 /// How to run a node.
 #[derive(Clone)]
@@ -180,7 +181,7 @@ impl Node {
 
     /// A new client of this node.
     pub fn client(&self) -> Client {
-        Client::new(self.url())
+        Client::new(Endpoint::from(self.address))
     }
 }
 
@@ -191,9 +192,9 @@ impl Node {
         self.chain.chain_id()
     }
 
-    /// The upstream, without any key, and the pinned block.
-    pub fn fork(&self) -> Option<(String, u64)> {
-        self.chain.remote().map(|remote| (remote.upstream.origin(), remote.number))
+    /// The upstream, and the pinned block.
+    pub fn fork(&self) -> Option<(Endpoint, u64)> {
+        self.chain.remote().map(|remote| (remote.upstream.endpoint(), remote.number))
     }
 
     /// Writes Anvil's state file.

@@ -1,1 +1,17 @@
 //! A JSON-RPC client for Ethereum nodes.
+//!
+//! A provider's URL often holds a key. So a URL is an [`Endpoint`], which shows only its scheme, host
+//! and port, and a [`Client`] cuts the rest out of whatever the provider or the network says.
+//!
+//! ```
+//! let endpoint: extfield_rpc::Endpoint = "https://node.example/v3/my-own-key".parse()?;
+//! assert_eq!(endpoint.to_string(), "https://node.example");
+//! # Ok::<(), extfield_rpc::EndpointError>(())
+//! ```
+
+mod client;
+mod endpoint;
+mod secrets;
+
+pub use client::{Client, ClientError, Receipt};
+pub use endpoint::{Endpoint, EndpointError, EndpointParser};

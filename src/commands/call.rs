@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use alloy_primitives::{Address, Bytes, U256, hex};
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use extfield_node::Client;
 use extfield_precompiles::{Field, Operation, Shape};
+use extfield_rpc::{Client, Endpoint};
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
@@ -38,7 +38,7 @@ pub struct Args {
     n: Option<usize>,
     /// The node to ask
     #[arg(long, default_value = "http://127.0.0.1:8545", value_name = "URL")]
-    rpc_url: String,
+    rpc_url: Endpoint,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -54,7 +54,7 @@ pub fn run(args: Args) -> Outcome {
     let params = json!([{ "to": to, "data": hex::encode_prefixed(&input) }, "latest"]);
     let request = json!({ "jsonrpc": "2.0", "id": 1, "method": "eth_call", "params": params });
 
-    let client = Client::new(&args.rpc_url);
+    let client = Client::new(args.rpc_url);
     let output: Bytes =
         client.request("eth_call", params).with_context(|| format!("{name} failed"))?;
     // A call to an empty account succeeds, and returns nothing.

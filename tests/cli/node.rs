@@ -5,7 +5,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
 use alloy_primitives::Address;
-use extfield_node::Client;
+use extfield_rpc::{Client, Endpoint};
 use serde_json::{Value, json};
 
 use crate::extfield;
@@ -34,7 +34,8 @@ impl Running {
         let line =
             console.by_ref().map(Result::unwrap).find(|line| line.starts_with("Listening on "));
         let port = line.expect("the node ended").rsplit(':').next().unwrap().to_owned();
-        Self { child, console, client: Client::new(format!("http://127.0.0.1:{port}")), port }
+        let endpoint: Endpoint = format!("http://127.0.0.1:{port}").parse().unwrap();
+        Self { child, console, client: Client::new(endpoint), port }
     }
 
     /// As Ctrl-C does.

@@ -29,7 +29,8 @@ impl Stage {
         let rules = Rules::new(fork, set.clone()).with_code_size_limit(MAX_CODE_BYTES);
         let mut options =
             Options { auto_impersonate: true, chain_id: scenario.chain_id, ..Options::default() };
-        (options.fork.url, options.fork.block) = scenario.upstream.clone().unzip();
+        (options.fork.url, options.fork.block) =
+            scenario.upstream.as_ref().map(|(url, at)| (url.as_str().into(), *at)).unzip();
         options.fork.caches = false;
         let node = Node::start(Config::new(rules).with_options(options)).map_err(Error::node)?;
         let (client, call) = (node.client(), scenario.call().request.clone());

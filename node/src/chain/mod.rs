@@ -89,8 +89,7 @@ impl Chain {
         let fork = &options.fork;
         let unforked = |error: ChainError| StartError::Fork(error.to_string());
         let upstream =
-            fork.url.as_ref().map(|url| Upstream::new(url, fork, &options.notices).map(Arc::new));
-        let upstream = upstream.transpose().map_err(unforked)?;
+            fork.url.as_ref().map(|url| Arc::new(Upstream::new(url, fork, &options.notices)));
         let history = match &upstream {
             Some(upstream) => origin::forked(&options, upstream, fork.block),
             None => origin::fresh(&rules, &options),

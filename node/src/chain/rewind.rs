@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use alloy_primitives::{B256, U64};
+use extfield_rpc::Endpoint;
 
 use super::history::{History, Mark};
 use super::{Chain, Event, Miner, NextBlock, Transaction, anvil_state, dump, origin};
@@ -20,7 +21,7 @@ pub struct Snapshots {
 /// What a reset forks. Without a URL it is the present upstream, if there is one.
 #[derive(Default)]
 pub struct Forking {
-    pub url: Option<String>,
+    pub url: Option<Endpoint>,
     pub block: Option<i64>,
 }
 
@@ -122,7 +123,7 @@ impl Chain {
         let options = &self.options;
         let history = match (forking, self.remote()) {
             (Some(Forking { url: Some(url), block }), _) => {
-                let upstream = Upstream::new(&url, &options.fork.for_url(&url), &options.notices)?;
+                let upstream = Upstream::new(&url, &options.fork, &options.notices);
                 origin::forked(options, &Arc::new(upstream), block)?
             }
             (Some(Forking { block, .. }), Some(remote)) => {

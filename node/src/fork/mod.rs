@@ -67,7 +67,7 @@ impl Upstream {
             "eth_getBlockByNumber",
             &json!([U64::from(number), false]),
         )?;
-        let missing = || ChainError::invalid(format!("{} has no block {number}", self.origin()));
+        let missing = || ChainError::invalid(format!("{} has no block {number}", self.endpoint()));
         let block = block.map(Block::from).filter(|block| block.number() == number);
         block.ok_or_else(missing)
     }

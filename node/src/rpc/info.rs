@@ -97,7 +97,7 @@ fn node_info(api: &Api) -> Value {
             "gasPrice": fees::gas_price(api),
         },
         "forkConfig": {
-            "forkUrl": remote.as_ref().map(|remote| remote.upstream.origin()),
+            "forkUrl": remote.as_ref().map(|remote| remote.upstream.endpoint()),
             "forkBlockNumber": remote.as_ref().map(|remote| remote.number),
             "forkRetryBackoff": remote.map(|_| api.chain.options.fork.backoff.as_millis() as u64),
         },

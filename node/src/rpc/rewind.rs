@@ -34,7 +34,8 @@ pub fn register(methods: &mut Methods) {
             );
             return Ok(());
         };
-        remote.upstream.set_url(&url)
+        remote.upstream.set_url(&url.parse().map_err(ChainError::invalid)?);
+        Ok(())
     });
 }
 
@@ -53,11 +54,11 @@ fn reset(api: &Api, mut params: Params) -> Result<()> {
         "expected an object with `jsonRpcUrl` and `blockNumber`, perhaps under `forking`",
     );
     let asked = params.optional::<WireForking>().or(Err(malformed))?;
-    api.chain.reset(asked.map(|mut asked| {
-        let WireForking { json_rpc_url, block_number, .. } =
-            asked.forking.take().map_or(asked, |inner| *inner);
-        Forking { url: json_rpc_url, block: block_number.map(|number| number.saturating_to()) }
-    }))
+    let Some(mut asked) = asked else { return api.chain.reset(None) };
+    let WireForking { json_rpc_url, block_number, .. } =
+        asked.forking.take().map_or(asked, |inner| *inner);
+    let url = json_rpc_url.map(|url| url.parse()).transpose().map_err(ChainError::invalid)?;
+    api.chain.reset(Some(Forking { url, block: block_number.map(|number| number.saturating_to()) }))
 }
 
 #[derive(Deserialize)]

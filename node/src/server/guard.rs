@@ -33,7 +33,7 @@ impl Guard {
     fn allows_host(&self, authority: Option<Authority>) -> bool {
         authority.is_some_and(|authority| {
             let host = authority.host();
-            is_loopback(host)
+            host.eq_ignore_ascii_case("localhost")
                 || ip_address(host).is_some()
                 || lists(&self.hosts, host)
                 || lists(&self.hosts, authority.as_str())
@@ -74,8 +74,4 @@ fn lists(allowed: &[String], name: &str) -> bool {
 
 fn ip_address(host: &str) -> Option<IpAddr> {
     host.trim_start_matches('[').trim_end_matches(']').parse().ok()
-}
-
-pub fn is_loopback(host: &str) -> bool {
-    host.eq_ignore_ascii_case("localhost") || ip_address(host).is_some_and(|ip| ip.is_loopback())
 }

@@ -23,7 +23,7 @@ use tokio::sync::Semaphore;
 use tower_http::validate_request::ValidateRequestHeaderLayer;
 
 pub use self::budget::Budget;
-pub use self::guard::{Guard, is_loopback};
+pub use self::guard::Guard;
 pub use self::sink::Sink;
 use crate::limits;
 use crate::rpc::Api;

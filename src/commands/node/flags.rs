@@ -12,6 +12,7 @@ use extfield_node::{
     BLOCK_GAS, Config, ForkOptions, Genesis, Hardfork, Keys, Mining, Options, Rules,
     STATE_FILE_BYTES, TIMESTAMP,
 };
+use extfield_rpc::Endpoint;
 
 use super::state_file::StateFlags;
 use crate::failure::{Failure, Outcome};
@@ -282,20 +283,16 @@ impl ForkFlags {
     /// clap would quote a value that it refuses, and these may hold keys.
     fn options(&self) -> Outcome<ForkOptions> {
         let split = self.fork_url.as_deref().and_then(|url| url.rsplit_once('@'));
-        let (url, at) = split
-            .and_then(|(url, block)| Some((url.to_owned(), block.parse::<i64>().ok()?)))
-            .unzip();
-        let header = |line: &String| {
-            line.split_once(':')
-                .map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()))
+        let (url, at) = split.and_then(|(url, at)| Some((url, at.parse::<i64>().ok()?))).unzip();
+        let endpoint = |url: &str| {
+            let endpoint = url.parse::<Endpoint>().context("--fork-url")?;
+            let mut headers = self.fork_header.iter();
+            headers.try_fold(endpoint, |it, line| it.with_header(line)).context("--fork-header")
         };
-        let headers = self.fork_header.iter().map(header).collect::<Option<_>>();
+        let url = url.or(self.fork_url.as_deref()).map(endpoint).transpose();
         Ok(ForkOptions {
-            url: url.or(self.fork_url.clone()),
+            url: url.map_err(Failure::input)?,
             block: self.fork_block_number.or(at),
-            headers: headers
-                .context("--fork-header needs a colon after the name")
-                .map_err(Failure::input)?,
             retries: self.retries,
             backoff: Duration::from_millis(self.fork_retry_backoff.into()),
             timeout: Duration::from_millis(self.timeout.into()),

@@ -1,23 +1,33 @@
-//! A small blocking JSON-RPC client, for this node or any other with an unlocked account.
+//! A small blocking JSON-RPC client, for any Ethereum node.
 
+use std::fmt;
 use std::time::{Duration, Instant};
 
 use alloy_primitives::{Address, B256, Bytes, U64};
+use http::StatusCode;
+use http::header::LOCATION;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::limits;
+use crate::endpoint::Endpoint;
 
 const TIMEOUT: Duration = Duration::from_secs(120);
+const REPLY_BYTES: u64 = 1 << 30;
 
 /// A connection to a node over HTTP.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Client {
-    url: String,
+    endpoint: Endpoint,
     agent: ureq::Agent,
-    headers: Vec<(String, String)>,
+}
+
+/// The agent's own would list its open connections, with their user names and passwords.
+impl fmt::Debug for Client {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Client").field(&self.endpoint).finish()
+    }
 }
 
 /// The outcome of a mined transaction.
@@ -36,15 +46,18 @@ pub struct Receipt {
     pub contract_address: Option<Address>,
 }
 
-/// Why a request gave no result.
+/// Why a request gave no result. It holds nothing of the URL but its origin.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum ClientError {
-    #[error("cannot reach a node at {url}: {cause}")]
-    Transport { url: String, cause: String },
-    #[error("{url} gave no JSON-RPC answer to {method}: {cause}")]
-    Malformed { url: String, method: String, cause: String },
+    #[error("cannot reach a node at {origin}: {cause}")]
+    Transport { origin: String, cause: String },
+    #[error("{origin} gave no JSON-RPC answer to {method}: {cause}")]
+    Malformed { origin: String, method: String, cause: String },
+    /// No redirect is followed, since the headers and the request are for one node alone.
+    #[error("{origin} redirects to {target}; if you trust that, give its URL instead")]
+    Redirected { origin: String, target: String },
     /// The node's own error. For a revert, `data` holds the output.
     #[error("{message} (JSON-RPC error {code})")]
     Rpc { code: i64, message: String, data: Option<Value> },
@@ -83,37 +96,37 @@ struct WireReceipt {
 
 impl Client {
     /// Connects at the first request.
-    pub fn new(url: impl Into<String>) -> Self {
-        Self::with(url.into(), TIMEOUT, Vec::new())
+    pub fn new(endpoint: impl Into<Endpoint>) -> Self {
+        Self::with_timeout(endpoint.into(), TIMEOUT)
     }
 
     /// The timeout holds for each phase of a request.
-    pub(crate) fn with(url: String, timeout: Duration, headers: Vec<(String, String)>) -> Self {
-        // ring builds in a fraction of the time that ureq's own choice takes.
+    pub fn with_timeout(endpoint: Endpoint, timeout: Duration) -> Self {
+        // ring builds in a fraction of the time that ureq's own choice takes. rustls deprecates it
+        // for its lack of a post-quantum key exchange.
+        #[allow(deprecated)]
         let ring = rustls::crypto::ring::default_provider().into();
         let tls = ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(ring);
         // With one timeout over all phases, ureq would start a resolver thread for each request.
         let mut config = ureq::Agent::config_builder()
             .tls_config(tls.build())
             .http_status_as_error(false)
+            .max_redirects(0)
             .timeout_connect(Some(timeout))
             .timeout_send_request(Some(timeout))
             .timeout_send_body(Some(timeout))
             .timeout_recv_response(Some(timeout))
             .timeout_recv_body(Some(timeout));
         // A proxy named in the environment could not reach this machine's loopback.
-        if url
-            .parse::<http::Uri>()
-            .is_ok_and(|url| url.host().is_some_and(crate::server::is_loopback))
-        {
+        if endpoint.is_loopback() {
             config = config.proxy(None);
         }
-        Self { url, agent: config.build().into(), headers }
+        Self { endpoint, agent: config.build().into() }
     }
 
-    /// The node's address.
-    pub fn url(&self) -> &str {
-        &self.url
+    /// Where the node is.
+    pub fn endpoint(&self) -> &Endpoint {
+        &self.endpoint
     }
 
     /// Calls any method.
@@ -122,29 +135,68 @@ impl Client {
         method: &str,
         params: Value,
     ) -> Result<T, ClientError> {
+        self.decode(method, &self.request_raw(method, params)?)
+    }
+
+    /// Reads what [`Self::request_raw`] gave for `method`.
+    pub fn decode<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        result: &RawValue,
+    ) -> Result<T, ClientError> {
+        serde_json::from_str(result.get()).map_err(|cause| self.malformed(method, &cause))
+    }
+
+    /// Calls any method, and gives the JSON of its result.
+    pub fn request_raw(&self, method: &str, params: Value) -> Result<Box<RawValue>, ClientError> {
         let mut request = json!({ "jsonrpc": "2.0", "id": 1, "method": method });
         request["params"] = params;
-        let unreachable = |cause: ureq::Error| ClientError::Transport {
-            url: self.url.clone(),
-            cause: cause.to_string(),
-        };
-        let post = self.agent.post(&self.url).content_type("application/json");
-        let post = self.headers.iter().fold(post, |post, (name, value)| post.header(name, value));
-        let mut response = post.send(request.to_string()).map_err(unreachable)?;
-        let status = response.status();
-        let body = response.body_mut().with_config().limit(limits::RESPONSE_BYTES.into());
-        let body = body.read_to_vec().map_err(unreachable)?;
+        let (status, body) = self.post(request.to_string())?;
+        let response: Response = serde_json::from_slice(&body).map_err(|cause| {
+            if status.is_success() {
+                self.malformed(method, &cause)
+            } else {
+                self.malformed(method, &format_args!("HTTP {status}"))
+            }
+        })?;
+        let secrets = &self.endpoint.secrets;
+        if let Some(Fault { code, message, mut data }) = response.error {
+            data.iter_mut().for_each(|data| secrets.cut_data(data));
+            return Err(ClientError::Rpc { code, message: secrets.cut(&message), data });
+        }
+        let result = response.result.unwrap_or(RawValue::NULL);
+        Ok(match secrets.cut_result(result.get()) {
+            Some(cut) => serde_json::value::to_raw_value(&cut).expect("a value is JSON"),
+            None => result.to_owned(),
+        })
+    }
 
-        let malformed = |cause: serde_json::Error| ClientError::Malformed {
-            url: self.url.clone(),
-            method: method.to_owned(),
-            cause: if status.is_success() { cause.to_string() } else { format!("HTTP {status}") },
+    fn post(&self, request: String) -> Result<(StatusCode, Vec<u8>), ClientError> {
+        let Endpoint { url, headers, secrets, .. } = &self.endpoint;
+        let unreachable = |cause: ureq::Error| ClientError::Transport {
+            origin: self.endpoint.to_string(),
+            cause: secrets.cut(&cause.to_string()),
         };
-        let response: Response = serde_json::from_slice(&body).map_err(malformed)?;
-        match response.error {
-            Some(Fault { code, message, data }) => Err(ClientError::Rpc { code, message, data }),
-            None => serde_json::from_str(response.result.map_or("null", RawValue::get))
-                .map_err(malformed),
+        let post = self.agent.post(url).content_type("application/json");
+        let post = headers.iter().fold(post, |post, (name, value)| post.header(name, value));
+        let mut response = post.send(request).map_err(unreachable)?;
+        let status = response.status();
+        if let Some(place) = response.headers().get(LOCATION).filter(|_| status.is_redirection()) {
+            let target = place.to_str().ok().and_then(|place| place.parse::<Endpoint>().ok());
+            return Err(ClientError::Redirected {
+                origin: self.endpoint.to_string(),
+                target: target.map_or("another path".into(), |it| secrets.cut(&it.to_string())),
+            });
+        }
+        let body = response.body_mut().with_config().limit(REPLY_BYTES).read_to_vec();
+        Ok((status, body.map_err(unreachable)?))
+    }
+
+    fn malformed(&self, method: &str, cause: &dyn fmt::Display) -> ClientError {
+        ClientError::Malformed {
+            origin: self.endpoint.to_string(),
+            method: method.to_owned(),
+            cause: self.endpoint.secrets.cut(&cause.to_string()),
         }
     }
 
@@ -205,13 +257,11 @@ impl Client {
     }
 
     /// Has the node sign and send a transaction.
-    #[doc(hidden)]
     pub fn transact(&self, request: Value) -> Result<Receipt, ClientError> {
         self.receipt(self.request("eth_sendTransaction", json!([request]))?)
     }
 
     /// Waits for a transaction to be mined.
-    #[doc(hidden)]
     pub fn receipt(&self, hash: B256) -> Result<Receipt, ClientError> {
         let start = Instant::now();
         while start.elapsed() < TIMEOUT {
