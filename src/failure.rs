@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
-use extfield_experiments::printable;
+use extfield_measure::printable;
 
 /// The outcome of a command.
 pub type Outcome<T = ()> = Result<T, Failure>;
@@ -42,6 +42,28 @@ impl Failure {
         eprintln!("error: {}", lines.join("\n"));
         ExitCode::from(status)
     }
+}
+
+/// A library's error that knows whether the user's input is at fault.
+pub trait Blame: Into<anyhow::Error> {
+    fn is_input(&self) -> bool;
+}
+
+impl Blame for extfield_experiments::Error {
+    fn is_input(&self) -> bool {
+        matches!(self, Self::Input(_))
+    }
+}
+
+impl Blame for extfield_measure::Error {
+    fn is_input(&self) -> bool {
+        matches!(self, Self::Input(_))
+    }
+}
+
+/// Gives an error the exit status of its cause.
+pub fn blame(error: impl Blame) -> Failure {
+    if error.is_input() { Failure::input(error) } else { Failure::Run(error.into()) }
 }
 
 impl<E: Into<anyhow::Error>> From<E> for Failure {

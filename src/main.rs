@@ -5,6 +5,7 @@ mod failure;
 mod files;
 mod folder;
 mod grinding;
+mod input;
 mod instance;
 mod keys;
 mod numbers;

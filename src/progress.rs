@@ -4,6 +4,8 @@ use std::io::{self, Write};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
+use extfield_experiments::{Error, Progress};
+use extfield_prover::{Proof, Prover, Workload};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use parking_lot::Mutex;
 
@@ -59,4 +61,34 @@ impl Bar {
 pub fn listener(task: &str) -> impl Fn(&'static str, f64) + Send + Sync + 'static {
     let bar = Bar::new(task);
     move |stage, done| bar.show(stage, done)
+}
+
+/// Shows the steps of a run, and the proofs that it makes.
+#[derive(Default)]
+pub struct Bars(Mutex<Option<ProgressBar>>);
+
+impl Progress for Bars {
+    fn step(&self, task: &str, done: usize, total: usize) {
+        let mut slot = self.0.lock();
+        if done == 0 {
+            eprintln!("{task}: {total} steps");
+        }
+        let bar = slot.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}");
+            ProgressBar::new(total as u64).with_style(style.expect("the template is valid"))
+        });
+        bar.set_position(done as u64);
+        if done == total {
+            bar.finish_and_clear();
+            *slot = None;
+        }
+    }
+
+    fn prove(&self, workload: &Workload, seed: u64) -> Result<Proof, Error> {
+        // The prover draws a bar of its own.
+        self.0.lock().take().inspect(|bar| bar.finish_and_clear());
+        eprintln!("proving {}", workload.name());
+        let prover = Prover::new().progress(listener(workload.name()));
+        prover.prove(workload, seed).map_err(|error| Error::Prover(error.to_string()))
+    }
 }

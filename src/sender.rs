@@ -8,7 +8,7 @@ use alloy_primitives::{Address, Bytes, TxKind, U64, U128, hex};
 use alloy_signer::SignerSync;
 use alloy_signer_local::PrivateKeySigner;
 use anyhow::{Context, anyhow};
-use extfield_node::{Client, ClientError, Receipt};
+use extfield_rpc::{Client, ClientError, Endpoint, Receipt};
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, Outcome};
@@ -36,8 +36,8 @@ pub struct Sender {
 }
 
 impl SenderArgs {
-    pub fn connect(&self, url: &str) -> Outcome<Sender> {
-        let (key, client) = (self.key()?, Client::new(url));
+    pub fn connect(&self, node: &Endpoint) -> Outcome<Sender> {
+        let (key, client) = (self.key()?, Client::new(node.clone()));
         let address = match key.as_ref().map(PrivateKeySigner::address).or(self.from) {
             Some(address) => address,
             None => *(client.request::<Vec<Address>>("eth_accounts", json!([]))?.first())
@@ -55,7 +55,7 @@ impl SenderArgs {
         }
         let text = files::read_text(path, MAX_FILE_BYTES)?;
         if !serde_json::from_str::<Value>(&text).is_ok_and(|file| file["version"] == 3) {
-            return Err(refuse("it is no keystore of version 3; `cast wallet import` makes one"));
+            return Err(refuse("this is no keystore of version 3; `cast wallet import` makes one"));
         }
         let password = match (&self.password_file, console::Term::stderr()) {
             (Some(file), _) => files::read_text(file, MAX_FILE_BYTES)?,

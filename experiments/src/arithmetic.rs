@@ -1,7 +1,6 @@
 //! Where a verifier's field arithmetic runs.
 
-use alloy_primitives::{Address, U160};
-use extfield_precompiles::{Field, Operation, PrecompileSet};
+use extfield_precompiles::PrecompileSet;
 
 use crate::Error;
 
@@ -32,21 +31,29 @@ impl Arithmetic {
         Self { name: Self::PRECOMPILES.to_owned(), set: PrecompileSet::minimal() }
     }
 
-    /// `software`, `published-set`, `precompiles`, or the name or file of a precompile set.
-    pub fn load(name_or_path: &str) -> Result<Self, Error> {
-        Ok(match name_or_path {
+    /// `software`, `published-set`, `precompiles`, or the name of a built-in set.
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
             Self::SOFTWARE => Self::software(),
             Self::PUBLISHED => Self::published_set(),
             Self::PRECOMPILES => Self::precompiles(),
-            other => {
-                crate::input::note(other);
-                let set = PrecompileSet::load(other).map_err(|error| {
-                    Error::Input(format!(
-                        "arithmetic is software, published-set, precompiles or a set: {error}"
-                    ))
-                })?;
-                Self { name: other.to_owned(), set }
-            }
+            other => Self::new(other, PrecompileSet::named(other)?),
+        })
+    }
+
+    /// Any set, under the name of its file.
+    pub fn new(name: &str, set: PrecompileSet) -> Self {
+        Self { name: name.to_owned(), set }
+    }
+
+    /// [`Self::named`], or else the set in this file.
+    pub fn load(name: &str) -> Result<Self, Error> {
+        crate::input::note(name);
+        let set = || PrecompileSet::load(name).map(|set| Self::new(name, set));
+        Self::named(name).map_or_else(set, Ok).map_err(|error| {
+            Error::Input(format!(
+                "arithmetic is software, published-set, precompiles or a set: {error}"
+            ))
         })
     }
 
@@ -58,19 +65,5 @@ impl Arithmetic {
     /// Its precompiles.
     pub fn set(&self) -> &PrecompileSet {
         &self.set
-    }
-}
-
-/// Which of our operations the precompile at `address` is, if any.
-pub(crate) fn operation_at(address: Address) -> Option<(Operation, Option<Field>)> {
-    Operation::at(u16::from_be_bytes([address[18], address[19]]))
-}
-
-/// The name of our precompile at `address`, or the short address of another.
-pub(crate) fn precompile_name(address: Address) -> String {
-    match operation_at(address) {
-        Some((operation, Some(field))) => operation.precompile_name(field),
-        Some((operation, None)) => format!("EXTFIELD_{operation}"),
-        None => format!("(precompile {:#x})", U160::from_be_slice(address.as_slice())),
     }
 }

@@ -5,11 +5,11 @@
 //! promise: a call of one size gets only a base.
 
 /// Some counts, and the figure that a weighted sum of them should give.
-pub(crate) type Point<const N: usize> = ([f64; N], f64);
+pub type Point<const N: usize> = ([f64; N], f64);
 
 /// The best coefficients that are zero outside `terms`, and their sum of squared errors. Of equally
 /// good ones, those that use earlier terms win. The time doubles with each term.
-pub(crate) fn solve<const N: usize>(points: &[Point<N>], terms: &[usize]) -> ([f64; N], f64) {
+pub fn solve<const N: usize>(points: &[Point<N>], terms: &[usize]) -> ([f64; N], f64) {
     let sum = |of: &dyn Fn(&Point<N>) -> f64| points.iter().map(of).sum::<f64>();
     // The normal equations, each with its right side last.
     let equation = |&i: &usize| {

@@ -9,7 +9,7 @@ use extfield_verifier_sol::Sources;
 use extfield_verifier_sol::build::{Artifact, standard_json};
 use serde_json::json;
 
-use crate::report::builds::verifier;
+use crate::verifier::verifier;
 use crate::{Arithmetic, Error, workloads};
 
 const FOLDER: &str = "verifier-sol/rendered";
@@ -17,7 +17,7 @@ const WORKLOADS: [&str; 3] = ["whir-ext5", "circle-stark", "air-lookup"];
 const SOLC_INPUT: &str = "solc-input.json";
 
 /// Rewrites the builds that are stale, or all of them. Only then does it need `forge`.
-pub(crate) fn refresh(root: &Path, everything: bool, log: impl Fn(String)) -> Result<(), Error> {
+pub fn refresh(root: &Path, everything: bool, log: impl Fn(String)) -> Result<(), Error> {
     for (label, sources) in builds()? {
         let folder = root.join(FOLDER).join(&label);
         if !everything && is_fresh(&folder, &sources) {
@@ -115,7 +115,8 @@ fn format(root: &Path, folder: &Path) -> Result<(), Error> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::refresh::tests::REMEDY;
+
+    const REMEDY: &str = "run `cargo xtask`";
 
     fn folder(label: &str) -> PathBuf {
         Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(FOLDER).join(label)

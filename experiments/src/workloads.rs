@@ -9,7 +9,7 @@ use extfield_prover::air::{Constraints, Instance};
 use extfield_prover::{Proof, Workload};
 use include_dir::{Dir, include_dir};
 
-use crate::{Error, input, signatures};
+use crate::{Error, input, signed_call};
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/workloads");
 static PROOFS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/proofs");
@@ -17,7 +17,8 @@ static PROOFS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/proofs");
 const MAX_FILE_BYTES: u64 = 64 << 10;
 
 /// A workload whose file is `workloads/NAME.toml`.
-pub(crate) struct BuiltIn {
+pub struct BuiltIn {
+    /// That of its workload.
     pub name: &'static str,
     /// How many proofs are committed. Their seeds count from zero.
     pub proofs: u64,
@@ -34,7 +35,7 @@ pub(crate) struct BuiltIn {
 type Circuit = (fn() -> Constraints, fn(usize, u64) -> Instance);
 
 /// In the order of the report, which takes the first for its detailed tables.
-pub(crate) const BUILT_IN: &[BuiltIn] = &[
+pub const BUILT_IN: &[BuiltIn] = &[
     BuiltIn { proofs: 3, ablation: true, many_points: true, ..BuiltIn::plain("whir-ext5") },
     BuiltIn { many_points: true, ..BuiltIn::plain("whir-ext5-small") },
     BuiltIn::plain("whir-tiny"),
@@ -72,15 +73,16 @@ impl BuiltIn {
     }
 
     const fn signatures(name: &'static str) -> Self {
-        Self { circuit: Some((xmss::constraints, signatures::example)), ..Self::plain(name) }
+        Self { circuit: Some((xmss::constraints, signed_call::example)), ..Self::plain(name) }
     }
 
     /// The entry of this very workload. A user's file may reuse a name for other parameters.
-    pub fn of(workload: &Workload) -> Option<&'static Self> {
+    pub(crate) fn of(workload: &Workload) -> Option<&'static Self> {
         let entry = BUILT_IN.iter().find(|entry| entry.name == workload.name())?;
         (entry.workload() == *workload).then_some(entry)
     }
 
+    /// The workload, which is read once.
     pub fn workload(&self) -> Workload {
         static READ: [OnceLock<Workload>; BUILT_IN.len()] = [const { OnceLock::new() }; _];
         let index = names().position(|name| name == self.name).expect("it is a row");
@@ -96,10 +98,12 @@ impl BuiltIn {
         Ok(workload.with_example(move |seed| example(height, seed)))
     }
 
+    /// The name in `proofs/` of its proof of many points.
     pub fn many_points_file(&self) -> String {
         format!("{}.many.json", self.name)
     }
 
+    /// The name in `proofs/` of its proof of this seed.
     pub fn proof_file(&self, seed: u64) -> String {
         format!("{}.{seed}.json", self.name)
     }
@@ -137,7 +141,7 @@ pub fn committed_proofs(workload: &Workload) -> Vec<Proof> {
 }
 
 /// The committed proof of many points, if the workload has one.
-pub(crate) fn committed_many_points(workload: &Workload) -> Option<Proof> {
+pub fn committed_many_points(workload: &Workload) -> Option<Proof> {
     committed(&BuiltIn::of(workload)?.many_points_file())
 }
 

@@ -5,17 +5,19 @@ use std::path::{Path, PathBuf};
 
 use alloy_primitives::B256;
 use anyhow::{Context, anyhow};
-use extfield_experiments::{
-    Arithmetic, CalldataForm, Comparison, Contract, Error, Measurement, Scenario, printable,
-    read_calldata,
+use extfield_experiments::Arithmetic;
+use extfield_measure::{
+    CalldataForm, Comparison, Contract, Error, External, Measurement, References, Scenario,
+    printable,
 };
 use extfield_node::Hardfork;
-use extfield_verifier_sol::build::Solc;
+use extfield_rpc::Endpoint;
+use extfield_solc::Solc;
 use serde_json::{Value, json};
 
-use super::report::blame;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, blame};
 use crate::files;
+use crate::input::Input;
 
 /// Deployed code as hex, with room for any layout.
 const MAX_HEX_BYTES: u64 = 4 << 20;
@@ -36,7 +38,7 @@ pub struct Args {
     /// The call's data: hex, raw bytes or a proof file
     #[arg(long, value_name = "FILE", conflicts_with_all = ["scenario", "tx"])]
     calldata: Vec<PathBuf>,
-    /// The form of --calldata and --constructor-args [default: text is hex, and the rest raw]
+    /// The form of --calldata and --constructor-args [default: text is hex, and binary is raw]
     #[arg(long, value_name = "FORM", ignore_case = true, conflicts_with_all = ["scenario", "tx"])]
     calldata_format: Option<Form>,
     /// The contract to take from a file that holds several
@@ -54,7 +56,7 @@ pub struct Args {
     /// Also name the functions of this project, artifact or Solidity file; may be repeated
     #[arg(long, value_name = "PATH")]
     sources: Vec<PathBuf>,
-    /// What the nodes register: all, minimal, eip, published, none or a file
+    /// The precompiles of the nodes: all, minimal, eip, published, none or a file
     #[arg(long, value_name = "NAME|FILE", default_value = "all")]
     precompiles: String,
     #[arg(long, value_name = "FORK", default_value_t, help = format!(
@@ -65,7 +67,7 @@ pub struct Args {
     /// The node of --tx. With --contract, also deploy and send the call there, from its first
     /// unlocked account
     #[arg(long, value_name = "URL")]
-    rpc_url: Option<String>,
+    rpc_url: Option<Endpoint>,
     /// How many functions and opcodes to list
     #[arg(long, value_name = "N", default_value_t = 15)]
     top: usize,
@@ -103,8 +105,8 @@ pub fn run(args: Args) -> Outcome {
     let measure = |Build { scenario, lone, .. }: &Build| {
         let measured = match Measurement::of(scenario, arithmetic.set(), args.hardfork) {
             Err(error @ Error::Deployment(_)) if !args.deployed => Err(anyhow!(
-                "{error}. For deployed code pass --deployed; for a constructor's arguments, \
-                 --constructor-args"
+                "{error}. If the file holds deployed code, pass --deployed. If the constructor \
+                 takes arguments, pass --constructor-args"
             ))?,
             measured => measured.map_err(blame)?,
         };
@@ -123,6 +125,11 @@ pub fn run(args: Args) -> Outcome {
             let whose =
                 if builds.len() > 1 { format!(" of {}", build.title) } else { String::new() };
             return Err(anyhow!("the call{whose} {failure}").into());
+        }
+        if let Some(failure) = measured.external.as_ref().and_then(External::failure) {
+            return Err(
+                anyhow!("{} failed on the node at --rpc-url: {failure}", build.title).into()
+            );
         }
     }
     Ok(())
@@ -185,9 +192,7 @@ impl Args {
     }
 
     fn build(&self, index: usize) -> Outcome<Build> {
-        let (solc, note) = (Solc::new(self.solc.as_deref()), |note: String| {
-            eprintln!("note: {}", printable(&note))
-        });
+        let (solc, reader) = (Solc::new(self.solc.as_deref()), Input.reader());
         let (mut title, mut lone) = (String::new(), None);
         let scenario = if let Some(path) = pick(&self.scenario, index) {
             let step = pick(&self.step, index).copied();
@@ -196,7 +201,7 @@ impl Args {
                 path.display(),
                 step.map(|n| format!(", step {n}")).unwrap_or_default()
             );
-            Scenario::read(path, step, &solc, &note)
+            Scenario::read(path, step, &solc, &Input)
         } else if let Some((path, data)) =
             pick(&self.contract, index).zip(pick(&self.calldata, index))
         {
@@ -204,8 +209,7 @@ impl Args {
                 Form::Hex => CalldataForm::Hex,
                 Form::Raw => CalldataForm::Raw,
             });
-            let note = |text| note(format!("{text}; --calldata-format states the form"));
-            let read = |path: &Path| read_calldata(path, form, &note).map_err(blame);
+            let read = |path: &Path| Input.calldata(path, form).map_err(blame);
             let (calldata, name) = (read(data)?, pick(&self.name, index));
             let arguments =
                 pick(&self.constructor_args, index).map(|path| read(path)).transpose()?;
@@ -223,17 +227,20 @@ impl Args {
             let (hash, url) =
                 pick(&self.tx, index).zip(self.rpc_url.as_ref()).expect("clap requires them");
             title += &hash.to_string();
-            Scenario::mined(url, *hash)
+            Scenario::mined(url, *hash, &reader)
         };
         let scenario = scenario.and_then(|first| {
-            self.sources.iter().try_fold(first, |so_far, path| so_far.with_sources(path, &solc))
+            self.sources
+                .iter()
+                .try_fold(first, |so_far, path| so_far.with_sources(path, &solc, &reader))
         });
         Ok(Build { title, scenario: scenario.map_err(blame)?, lone })
     }
 
     fn contract(&self, path: &Path, name: Option<&String>, solc: &Solc) -> Outcome<Contract> {
         if !self.deployed {
-            return Contract::read(path, name.map(String::as_str), solc).map_err(blame);
+            return Contract::read(path, name.map(String::as_str), solc, &Input.reader())
+                .map_err(blame);
         }
         let contract = Contract::parse_deployed(&files::read_text(path, MAX_HEX_BYTES)?);
         contract.with_context(|| path.display().to_string()).map_err(Failure::input)

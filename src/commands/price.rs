@@ -4,11 +4,10 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, anyhow};
-use extfield_experiments::Error;
 use extfield_experiments::price::{GoTimings, Options, Pricing};
 use extfield_precompiles::Operation;
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, blame};
 use crate::{files, progress};
 
 /// One pass of the Go benchmark prints about 130 kB.
@@ -22,16 +21,16 @@ pub struct Args {
     /// Also time the import of the blocks by this extfield-geth
     #[arg(long, value_name = "PROGRAM")]
     geth: Option<PathBuf>,
-    /// Write the priced set here, for --precompiles
+    /// Write the prices here, as a set for --precompiles, unless they fail the test of whole blocks
     #[arg(long, value_name = "FILE", conflicts_with = "check")]
     out: Option<PathBuf>,
-    /// Derive nothing, and test this set's prices
+    /// Test the prices of this set, in place of deriving new ones
     #[arg(long, value_name = "NAME|FILE")]
     check: Option<String>,
     /// Time only this operation; may be repeated
     #[arg(long = "operation", value_name = "NAME")]
     operations: Vec<Operation>,
-    /// The factor between a price and the fitted time at 100 Mgas/s
+    /// Multiply each price by this, beyond what the call's time asks for at 100 million gas a second
     #[arg(long, default_value_t = Options::default().margin, conflicts_with = "check")]
     margin: f64,
     /// Timings of each call, of which the shortest counts; a block runs a fifth as often
@@ -61,14 +60,9 @@ pub fn run(args: Args) -> Outcome {
     }
 
     args.out.as_deref().map(files::check_writable).transpose()?;
-    let pricing =
-        Pricing::measure(&options, &progress::listener("pricing")).map_err(
-            |error| match error {
-                Error::Input(_) => Failure::input(error),
-                _ => error.into(),
-            },
-        )?;
-    if let Some(path) = &args.out {
+    let pricing = Pricing::measure(&options, &progress::listener("pricing")).map_err(blame)?;
+    let slow = pricing.slower_than_ecrecover().join(", ");
+    if let Some(path) = args.out.as_ref().filter(|_| slow.is_empty()) {
         files::write(path, pricing.to_toml())?;
     }
     let mut out = io::stdout().lock();
@@ -77,8 +71,16 @@ pub fn run(args: Args) -> Outcome {
     } else {
         pricing.tables().iter().try_for_each(|table| writeln!(out, "{table}"))?;
     }
-    match pricing.slower_than_ecrecover().join(", ") {
-        slow if slow.is_empty() => Ok(()),
-        slow => Err(anyhow!("slower per gas than ecrecover: {slow}").into()),
+
+    if slow.is_empty() {
+        return Ok(());
     }
+    let remedy = match args.check {
+        Some(_) => "raise those prices, or repeat the run on an idle machine",
+        None => "no set was written; raise --margin, or repeat the run on an idle machine",
+    };
+    Err(anyhow!(
+        "too cheap: a block full of {slow} is slower per gas than ecrecover calls are; {remedy}"
+    )
+    .into())
 }

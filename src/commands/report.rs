@@ -2,16 +2,15 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::Mutex;
 
-use extfield_experiments::{Error, Progress, Report, ReportOptions, workloads};
-use extfield_prover::{Proof, Prover, Workload};
-use indicatif::{ProgressBar, ProgressStyle};
+use extfield_experiments::report::{Report, ReportOptions};
+use extfield_experiments::workloads;
+use extfield_rpc::Endpoint;
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Outcome, blame};
 use crate::folder::Folder;
 use crate::instance::InstanceArgs;
-use crate::progress;
+use crate::progress::Bars;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,9 +22,9 @@ pub struct Args {
     workload: Vec<String>,
     #[command(flatten)]
     instance: InstanceArgs,
-    /// Also send every row to this node, from its first unlocked account
+    /// Also deploy each verifier and send its proof on this node, from its first unlocked account
     #[arg(long, value_name = "URL")]
-    rpc_url: Option<String>,
+    rpc_url: Option<Endpoint>,
     /// The assumed price of gas
     #[arg(long, value_name = "GWEI", default_value = "1", value_parser = positive)]
     gas_price: f64,
@@ -38,7 +37,7 @@ pub struct Args {
     /// The compiler for what is not built in [default: $EXTFIELD_SOLC, or solcjs]
     #[arg(long, value_name = "PROGRAM")]
     solc: Option<PathBuf>,
-    /// Also compute the bills under a calldata floor of this much gas for every byte
+    /// Also compute what transactions would cost if each byte paid at least this much gas
     #[arg(long, value_name = "GAS", value_parser = clap::value_parser!(u32).range(..=100_000))]
     floor_per_byte: Option<u32>,
     /// Print the main tables after the verdict
@@ -81,46 +80,4 @@ pub fn run(args: Args) -> Outcome {
 pub(super) fn positive(text: &str) -> Result<f64, &'static str> {
     let number = text.trim().parse().ok().filter(|number| (1e-9..=1e9).contains(number));
     number.ok_or("expected a number from 0.000000001 to 1000000000, with no unit or comma")
-}
-
-/// Gives an error the exit status of its cause.
-pub(super) fn blame(error: Error) -> Failure {
-    match error {
-        Error::Input(_) => Failure::input(error),
-        _ => error.into(),
-    }
-}
-
-/// Shows the steps of a run, and the proofs that it makes.
-#[derive(Default)]
-pub(super) struct Bars(Mutex<Option<ProgressBar>>);
-
-impl Progress for Bars {
-    fn step(&self, task: &str, done: usize, total: usize) {
-        let mut slot = self.0.lock().expect("no panic under the lock");
-        if done == 0 {
-            eprintln!("{task}: {total} steps");
-        }
-        let bar = slot.get_or_insert_with(|| {
-            let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}");
-            ProgressBar::new(total as u64).with_style(style.expect("the template is valid"))
-        });
-        bar.set_position(done as u64);
-        if done == total {
-            bar.finish_and_clear();
-            *slot = None;
-        }
-    }
-
-    fn prove(&self, workload: &Workload, seed: u64) -> Result<Proof, Error> {
-        // The prover draws a bar of its own.
-        self.0
-            .lock()
-            .expect("no panic under the lock")
-            .take()
-            .inspect(|bar| bar.finish_and_clear());
-        eprintln!("proving {}", workload.name());
-        let prover = Prover::new().progress(progress::listener(workload.name()));
-        prover.prove(workload, seed).map_err(|error| Error::Prover(error.to_string()))
-    }
 }

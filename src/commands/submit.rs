@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use alloy_primitives::{Address, Bytes, TxKind, U160, U256};
 use anyhow::{Context, anyhow, bail, ensure};
-use extfield_experiments::{Arithmetic, Contract, grouped, input};
-use extfield_node::ClientError;
-use extfield_verifier_sol::build::{Artifact, Solc, unpacker_sources};
-use extfield_verifier_sol::{calldata, pack};
-use serde_json::{Value, json};
+use extfield_experiments::{Arithmetic, input};
+use extfield_measure::{Contract, grouped};
+use extfield_rpc::{ClientError, Endpoint};
+use extfield_solc::{Artifact, Solc};
+use extfield_verifier_sol::{calldata, obtain_artifact, pack, unpacker_sources, verifier_sources};
+use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
 use crate::sender::{Sender, SenderArgs};
@@ -29,12 +30,12 @@ pub struct Args {
     /// software, published-set, precompiles, or a set of precompiles that the verifier may call
     #[arg(long, value_name = "NAME|FILE", default_value = "precompiles")]
     arithmetic: String,
-    /// Send packed calldata through an Unpacker contract, which is then what --address names
+    /// Shorten the calldata, and send it through an Unpacker contract; --address then names that
     #[arg(long)]
     packed: bool,
     /// The node
     #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8545")]
-    rpc_url: String,
+    rpc_url: Endpoint,
     #[command(flatten)]
     sender: SenderArgs,
     /// The compiler for a verifier that is not built in [default: $EXTFIELD_SOLC, or solcjs]
@@ -48,7 +49,6 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     let proof = input::read_proof(&args.proof).map_err(Failure::input)?;
     let workload = args.workload.as_deref().map(|name| workload::load(name, None)).transpose()?;
-    let workload = workload.map(|workload| workload.in_version_of(&proof));
     if let Some(workload) = &workload {
         extfield_prover::verify_exact(workload, &proof).with_context(|| {
             format!(
@@ -65,18 +65,14 @@ pub fn run(args: Args) -> Outcome {
         (None, workload) => {
             let arithmetic = Arithmetic::load(&args.arithmetic).map_err(Failure::input)?;
             let workload = workload.as_ref().expect("clap requires one of the two");
-            let sources = extfield_verifier_sol::verifier_sources(workload, arithmetic.set())
-                .map_err(Failure::input)?;
+            let sources = verifier_sources(workload, arithmetic.set()).map_err(Failure::input)?;
             check_precompiles(&sender, &arithmetic)?;
-            let obtain = |sources| {
-                extfield_verifier_sol::obtain_artifact(&sources, &Solc::new(args.solc.as_deref()))
-            };
-            let artifact = obtain(sources)?;
+            let obtain = |sources| obtain_artifact(&sources, &Solc::new(args.solc.as_deref()));
+            let contract = Contract::from(&obtain(sources)?);
             let unpacker = args.packed.then(|| obtain(unpacker_sources())).transpose()?;
-            let (address, gas) =
-                deploy(&sender, &artifact, unpacker).context("the deployment failed")?;
+            let (address, gas) = deploy(&sender, &contract, unpacker)?;
             eprintln!("deployed the verifier at {address}; pass --address to use it again");
-            (address, Some(gas), Contract::from(&artifact))
+            (address, Some(gas), contract)
         }
     };
 
@@ -117,8 +113,9 @@ fn check_precompiles(sender: &Sender, arithmetic: &Arithmetic) -> anyhow::Result
     for address in arithmetic.set().addresses() {
         match sender.client.call(Address::from(U160::from(address)), &[0]) {
             Ok(_) => bail!(
-                "the node has no precompile at {address:#06x}; use --arithmetic software, or a \
-                 node with the precompiles"
+                "the node has no precompile at {address:#06x}, so this verifier cannot be \
+                 deployed there and nothing was sent; use --arithmetic software, or a node with \
+                 the precompiles"
             ),
             Err(ClientError::Rpc { .. }) => {}
             Err(error) => return Err(error.into()),
@@ -130,24 +127,23 @@ fn check_precompiles(sender: &Sender, arithmetic: &Arithmetic) -> anyhow::Result
 /// The tables, the verifier and any unpacker. Returns the last address, and the gas of all.
 fn deploy(
     sender: &Sender,
-    artifact: &Artifact,
+    verifier: &Contract,
     unpacker: Option<Artifact>,
-) -> Result<(Address, u64), ClientError> {
-    let (mut gas, mut initcode) = (0, artifact.initcode().to_vec());
+) -> Outcome<(Address, u64)> {
+    let mut gas = 0;
     let mut create = |code: &[u8]| {
-        let receipt = sender.send(TxKind::Create, code)?;
+        let receipt = sender.send(TxKind::Create, code).map_err(|error| {
+            let reason = verifier.explain_refusal(&error);
+            reason.map_or(error.to_string(), |reason| format!("the constructor {reason}"))
+        })?;
         gas += receipt.gas_used;
-        receipt
-            .contract_address
-            .filter(|_| receipt.success)
-            .ok_or(ClientError::Deployment(receipt.hash))
+        let address = receipt.contract_address.filter(|_| receipt.success);
+        address.ok_or_else(|| format!("transaction {} reverted", receipt.hash))
     };
-    for table in artifact.tables() {
-        initcode.extend(create(table)?.into_word());
-    }
-    let mut address = create(&initcode)?;
-    if let Some(unpacker) = unpacker {
-        address = create(&[&unpacker.initcode()[..], &address.into_word()[..]].concat())?;
+    let mut address = verifier.deploy(&mut create)?;
+    if let Some(unpacker) = &unpacker {
+        address =
+            Contract::from(unpacker).with_arguments(&address.into_word()[..]).deploy(create)?;
     }
     Ok((address, gas))
 }
@@ -161,10 +157,9 @@ fn rehearse(sender: &Sender, to: Address, data: &[u8], contract: &Contract) -> a
     {
         Ok(output) if output[..] == U256::ONE.to_be_bytes::<32>() => Ok(()),
         Ok(_) => bail!("the contract at {to} does not return true for it"),
-        Err(ClientError::Rpc { data: Some(Value::String(data)), .. }) => {
-            let reason = contract.explain_revert(&data.parse().unwrap_or_default());
-            bail!("the contract at {to} {reason}; is it this workload's verifier?")
-        }
-        Err(error) => Err(error.into()),
+        Err(error) => match contract.explain_refusal(&error) {
+            Some(reason) => bail!("the contract at {to} {reason}; is it this workload's verifier?"),
+            None => Err(error.into()),
+        },
     }
 }

@@ -4,15 +4,16 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::value_parser;
-use extfield_experiments::{Goal, Sweep};
+use extfield_experiments::sweep::{Goal, Sweep};
 use extfield_node::Hardfork;
 use extfield_prover::Field;
-use extfield_verifier_sol::build::Solc;
+use extfield_solc::Solc;
 
-use super::report::{Bars, blame, positive};
-use crate::failure::Outcome;
+use super::report::positive;
+use crate::failure::{Outcome, blame};
 use crate::folder::Folder;
 use crate::instance::InstanceArgs;
+use crate::progress::Bars;
 use crate::workload;
 
 #[derive(clap::Args)]
@@ -28,21 +29,22 @@ pub struct Args {
     /// Bits of security for each error term
     #[arg(long, value_name = "BITS", default_value_t = 100, value_parser = value_parser!(u8).range(20..=200))]
     level: u8,
-    /// Bits of security against Merkle collisions, which set the digest length
-    #[arg(long, value_name = "BITS", default_value_t = 80, value_parser = value_parser!(u8).range(64..=128))]
-    collision_bits: u8,
+    /// Bits of security against Merkle collisions, which set the digest length [default: --level,
+    /// but from 80 to 128]
+    #[arg(long, value_name = "BITS", value_parser = value_parser!(u8).range(64..=128))]
+    collision_bits: Option<u8>,
     /// Reach the level on every security figure: per term, overall, collisions and binding
     #[arg(long, conflicts_with = "collision_bits")]
     strict: bool,
     #[arg(long, value_name = "FORK", default_value_t, help = format!(
-        "Whose transaction gas counts: {}",
+        "The fork whose transaction gas is to be lowest: {}",
         Hardfork::choices(|_| true)
     ))]
     hardfork: Hardfork,
     /// A field to try; may be repeated [default: KoalaBear's extensions]
     #[arg(long, value_name = "NAME", value_parser = field)]
     field: Vec<Field>,
-    /// The largest grinding budget
+    /// The most bits of proof of work (grinding) that a schedule may ask of the prover
     #[arg(long, value_name = "BITS", default_value_t = 48, value_parser = value_parser!(u8).range(..=48))]
     max_pow_bits: u8,
     /// Predict for this many Keccak hashes a second, such as 5e9 [default: this machine's]
@@ -69,7 +71,8 @@ pub fn run(args: Args) -> Outcome {
     let mut goal = Goal::default();
     (goal.variables, goal.level) = (args.variables.into(), args.level.into());
     goal.overall = args.strict;
-    goal.collision_bits = if args.strict { args.level } else { args.collision_bits }.into();
+    let collision_bits = args.collision_bits.unwrap_or(args.level.clamp(80, 128));
+    goal.collision_bits = if args.strict { args.level } else { collision_bits }.into();
     if !args.field.is_empty() {
         goal.fields = args.field;
     }

@@ -196,3 +196,27 @@ fn a_verifiers_profile_names_its_functions_and_adds_up() {
     assert_eq!(functions.find(|function| function["name"] == "Merkle.open").unwrap()["calls"], 4);
     assert!(fs::read_to_string(graph).unwrap().contains("Merkle.open"));
 }
+
+#[test]
+fn hex_in_another_encoding_is_not_measured_as_raw_bytes() {
+    let unmarked = Vec::from_iter("0x00ab01ff\r\n".encode_utf16().flat_map(u16::to_le_bytes));
+    for file in [&unmarked[..], b"00ab\xa001ff"] {
+        assert_fails(measure(initcode("00"), file, &[]), 2, "could be raw bytes, or text");
+        let raw = figures(initcode("00"), file, &["--calldata-format", "raw"]);
+        assert_eq!(raw["calldata_bytes"], file.len());
+    }
+    // `balanceOf(0)`, whose selector is half letters.
+    let call = [&b"\x70\xa0\x82\x31"[..], &[0; 32]].concat();
+    assert_eq!(figures(initcode("00"), call, &[])["calldata_bytes"], 36);
+}
+
+#[test]
+fn a_verifier_names_the_precompile_that_a_chain_lacks() {
+    let folder = crate::submit::with_proof("whir-ext4");
+    folder.text("verifier --workload whir-ext4 --out out");
+    let line = "measure --contract out/artifact.json --calldata proof.json";
+    folder.fails(&format!("{line} --precompiles none"), 1, "the chain has no precompile at 0x0");
+    let node = Node::start(Config::new(Rules::new(Hardfork::Osaka, PrecompileSet::none())));
+    let node = node.unwrap();
+    folder.fails(&format!("{line} --rpc-url {}", node.url()), 1, "the node has no precompile at");
+}

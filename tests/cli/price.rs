@@ -18,8 +18,10 @@ fn the_slower_client_sets_a_price_that_a_node_can_load() {
     fs::write(folder.path().join("go.txt"), [4, 5, 8].map(line).concat()).unwrap();
     let flags =
         ["--operation", "mul", "--go", "go.txt", "--margin", "3", "--out", "set.toml", "--json"];
-    let output = extfield().current_dir(&folder).args(QUICK).args(flags).output().unwrap();
-    // The status depends on timings, so it is not asserted.
+    // Of several runs of a block the fastest counts, so a busy machine does not fail the check.
+    let line = ["price", "--passes", "30", "--block-gas", "1000000"];
+    let output = extfield().current_dir(&folder).args(line).args(flags).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!(report["prices"][0]["set_by"][0], "go");
 

@@ -56,11 +56,13 @@ fn the_tables_in_the_docs_are_those_of_a_fresh_run() {
             let (id, rest) = block.split_once(" -->\n").unwrap();
             let (table, _) = rest.split_once("<!-- end -->").unwrap();
             let mut sections = FULL.markdown.split("\n## ").filter_map(|s| s.split_once("\n\n"));
-            assert!(
-                sections.any(|(_, body)| body == table),
-                "the table {id:?} in {} is stale: run `cargo xtask`",
-                page.display()
-            );
+            // The finding is no section, and retells the verdict's percentages.
+            let mut figures = table.split([' ', ',']).filter(|word| word.contains('%'));
+            let is_fresh = match id {
+                "finding" => figures.all(|figure| FULL.stdout.contains(figure)),
+                _ => sections.any(|(_, body)| body == table),
+            };
+            assert!(is_fresh, "the table {id:?} in {} is stale: run `cargo xtask`", page.display());
             checked.push(id.to_owned());
         }
     }
@@ -157,7 +159,8 @@ fn dearer_precompiles_add_just_what_they_charge() {
 #[test]
 fn the_verdict_is_one_screen_and_comes_first() {
     assert!(FULL.stdout.starts_with("Verdict") && FULL.stdout.lines().count() <= 30);
-    assert!(FULL.stdout.contains("take nothing off") && !FULL.stdout.contains("quoted"));
+    assert!(FULL.stdout.contains("for 8 of the 9 proofs, because of the calldata floor."));
+    assert!(!FULL.stdout.contains("quoted"));
     assert!(FULL.html.find("class=\"lead\"") < FULL.html.find("<a href"));
     assert!(FULL.html.contains(&include_str!("../../docs/break-even.svg").replace("\r\n", "\n")));
 }
@@ -201,12 +204,18 @@ fn rows_are_sent_to_the_users_node_and_priced_in_money() {
         "--floor-per-byte",
         "1000",
     ]);
-    for text in ["quoted", "1 of 3 rows cost the same", "would take nothing off the bill"] {
+    for text in [
+        "quoted",
+        "1 of 3 verifiers cost the same",
+        "2 could not be deployed, because that node lacks their precompiles",
+        "1000 gas a byte, the whole transaction costs the same",
+    ] {
         assert!(run.stdout.contains(text), "{text}");
     }
     let software = row(&run, "whir-ext4", "software");
     assert_eq!(software["external"]["tx_gas"], software["tx_gas"]["osaka"]);
-    assert!(row(&run, "whir-ext4", "precompiles")["external"]["failure"].is_string());
+    let failure = row(&run, "whir-ext4", "precompiles")["external"]["failure"].as_str().unwrap();
+    assert!(failure.starts_with("not deployed: the node has no precompile at 0x0"), "{failure}");
     let usd = software["cost_usd"]["osaka"].as_f64().unwrap();
     assert!((usd - number(&software["tx_gas"]["osaka"]) as f64 * 1e-6).abs() < 1e-9);
 }

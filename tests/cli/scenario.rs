@@ -1,4 +1,4 @@
-//! `extfield measure` on several transactions. `.ci/clients/measure.test.ts` has real projects.
+//! `extfield measure` on several transactions. `.ci/clients/projects.test.ts` has real projects.
 
 use alloy_primitives::{Address, U256, hex, keccak256};
 use extfield_node::{Config, Hardfork, Node, Rules};
@@ -76,7 +76,7 @@ fn a_library_is_deployed_and_linked() {
 #[test]
 fn a_verifier_behind_a_caller_keeps_its_functions_and_their_counts() {
     let folder = Folder::new();
-    folder.text("verifier --out out");
+    folder.text("verifier --workload whir-ext5 --out out");
     // The first contract of the first account. The caller passes its calldata on.
     let verifier = "5fbdb2315678afecb367f032d93f642f64180aa3";
     folder.write("caller.hex", initcode(&format!("365f5f3760205f365f73{verifier}5afa5060205ff3")));
@@ -133,4 +133,22 @@ fn a_mined_transaction_is_measured_in_the_state_that_it_found() {
     assert_eq!(measured["tx_gas"]["osaka"], measured["external"]["tx_gas"]);
     folder.fails(&format!("measure --tx {} --rpc-url {url}", deployment.hash), 2, "a deployment");
     folder.fails(&format!("measure --tx 0x{:064} --rpc-url {url}", 1), 2, "not known");
+}
+
+#[test]
+fn a_stored_scenario_gives_its_stored_result() {
+    let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/v2/scenario");
+    let then: Value =
+        serde_json::from_str(include_str!("../stored/v2/scenario/result.json")).unwrap();
+    let mut command = crate::extfield();
+    let output = command
+        .current_dir(stored)
+        .args(["measure", "--scenario", "scenario.toml", "--json"])
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{output:?}");
+    let mut now: Value = serde_json::from_slice(&output.stdout).unwrap();
+    // The verifier is built by this release.
+    now["deployment_gas"] = then["deployment_gas"].clone();
+    assert_eq!(now, then);
 }

@@ -1,5 +1,7 @@
 //! From a proof file to calldata and a receipt, and the libraries on their own.
 
+mod secrets;
+
 use std::fs;
 
 use alloy_primitives::{Address, hex, keccak256};
@@ -94,7 +96,7 @@ fn packing_lowers_a_bill_at_the_floor_and_raises_one_above_it() {
 fn the_unpacker_passes_on_the_very_bytes_and_refuses_a_cut_segment() {
     let (node, folder) = (node(PrecompileSet::none()), Folder::new());
     let client = node.client();
-    folder.text("verifier --packed --out out");
+    folder.text("verifier --workload whir-ext5 --packed --out out");
     let initcode = hex::decode(folder.read("out/unpacker.hex").trim()).unwrap();
     let before = |to: Address| client.deploy(&[&initcode, &to.into_word()[..]].concat());
     let (echo, _) =
@@ -114,4 +116,19 @@ fn the_unpacker_passes_on_the_very_bytes_and_refuses_a_cut_segment() {
             assert!(client.call(unpacker, cut).is_err());
         }
     }
+}
+
+#[test]
+fn a_proof_cannot_choose_an_older_format() {
+    let (node, folder) = (node(PrecompileSet::none()), Folder::new());
+    for name in ["whir.toml", "whir.proof.json", "circle.toml", "circle.proof.json"] {
+        let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/v1");
+        fs::copy(format!("{stored}/{name}"), folder.path(name)).unwrap();
+    }
+    let line =
+        |kind| format!("submit {kind}.proof.json --workload {kind}.toml --rpc-url {}", node.url());
+    folder.fails(&line("whir"), 1, "nothing was sent: ");
+    // The Circle STARK's only format has that number too, so its proof gets as far as the node.
+    folder.fails(&line("circle"), 1, "the node has no precompile");
+    assert_eq!(node.client().request::<String>("eth_blockNumber", json!([])).unwrap(), "0x0");
 }

@@ -6,6 +6,7 @@ use extfield_prover::Workload;
 use serde_json::Value;
 
 use crate::extfield;
+use crate::folder::Folder;
 
 #[test]
 fn each_front_trades_time_for_gas_and_meets_a_strict_goal() {
@@ -51,5 +52,17 @@ fn a_goal_out_of_reach_says_so() {
             extfield().current_dir(&folder).arg("sweep").args(flags.split(' ')).output().unwrap();
         assert_eq!(output.status.code(), Some(status), "{output:?}");
         assert!(String::from_utf8_lossy(&output.stderr).contains(message), "{output:?}");
+    }
+}
+
+#[test]
+fn the_digests_follow_the_level_unless_they_are_chosen() {
+    let line = "sweep --variables 12 --level 100 --max-pow-bits 12 --field koalabear-ext5";
+    for (flag, bits) in [("", 100.0), (" --collision-bits 80", 80.0)] {
+        let sweep = Folder::new().json(&format!("{line}{flag}"));
+        let points = sweep["points"].as_array().unwrap();
+        assert!(
+            !points.is_empty() && points.iter().all(|one| one["security"]["collision"] == bits)
+        );
     }
 }

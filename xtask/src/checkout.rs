@@ -96,12 +96,13 @@ impl Checkout {
         ensure!(
             self.stale.is_empty(),
             "stale: {}; run `cargo xtask`",
-            crate::join(&self.stale, ", ")
+            crate::items::join(&self.stale, ", ")
         );
         Ok(())
     }
 
-    fn holders(&self) -> Result<Vec<String>> {
+    /// The files that may hold blocks.
+    pub fn holders(&self) -> Result<Vec<String>> {
         let mut names = Vec::new();
         for folder in FOLDERS {
             names.extend(self.files(folder)?);

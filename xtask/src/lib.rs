@@ -2,19 +2,23 @@
 
 mod checkout;
 mod figures;
+mod fit;
+mod items;
 mod lists;
+mod log;
 mod markdown;
+mod pages;
 mod record;
+mod refresh;
 mod timing;
 
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::{Parser, Subcommand};
-use extfield_experiments::{Error, Progress, Report, ReportOptions, refit, refresh};
+use extfield_experiments::report::{Report, ReportOptions};
 use extfield_precompiles::PrecompileSet;
-use extfield_prover::{Field, Proof, Workload};
 
 use self::checkout::Checkout;
 use self::record::{Clients, Record};
@@ -32,8 +36,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Task {
-    /// Write nothing, and fail if a list or a generated block is stale; `cargo test` notices stale
-    /// artifacts, proofs and report tables
+    /// Write nothing, and fail if a list, a chart or a generated block is stale; `cargo test`
+    /// notices stale artifacts and proofs
     Check,
     /// Only what follows from the tables of operations, fields and forks, and from the prices
     Lists,
@@ -66,7 +70,7 @@ fn run(root: &Path, Cli { all, task }: Cli) -> Result<()> {
     let checking = matches!(task, Some(Task::Check));
     let mut checkout = Checkout::new(root, checking);
     if let Some(Task::Fit { field }) = task {
-        return fit(root, field.as_deref());
+        return fit::write(&mut checkout, field.as_deref());
     }
     lists::write(&mut checkout)?;
     if let Some(Task::Price { all }) = task {
@@ -90,58 +94,11 @@ fn run(root: &Path, Cli { all, task }: Cli) -> Result<()> {
     checkout.fill(&figures::of_record(&record, &Clients::read(&checkout)?)?)?;
 
     let report = match task {
-        Some(Task::Check) => Report::run(&ReportOptions::default(), &())?.json(),
+        Some(Task::Check) => Report::run(&ReportOptions::default(), &())?,
         Some(_) => return Ok(()),
-        None => {
-            refresh(root, all, &Log, |line| eprintln!("{line}"))?;
-            checkout.read("target/report/report.json")?
-        }
+        None => refresh::run(root, all)?,
     };
-    checkout.fill(&figures::of_report(&report)?)?;
+    pages::write(&mut checkout, &report)?;
+    checkout.fill(&figures::of_report(&report.json())?)?;
     checkout.finish()
-}
-
-fn fit(root: &Path, name: Option<&str>) -> Result<()> {
-    let fields: Vec<_> = match name {
-        Some(name) => {
-            vec![Field::from_name(name).with_context(|| format!("WHIR has no field {name}"))?]
-        }
-        None => Field::all().collect(),
-    };
-    Ok(refit(root, &fields, &Log)?)
-}
-
-struct Log;
-
-impl Progress for Log {
-    fn step(&self, task: &str, done: usize, total: usize) {
-        if done.is_multiple_of(10) {
-            eprintln!("{task}: {done} of {total}");
-        }
-    }
-
-    fn prove(&self, workload: &Workload, seed: u64) -> Result<Proof, Error> {
-        eprintln!("proving {} with seed {seed}", workload.name());
-        ().prove(workload, seed)
-    }
-}
-
-/// The items as text, with `separator` between them.
-fn join(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
-}
-
-/// The items in groups of one key, in the order in which the keys first come.
-fn group_by<T, K: PartialEq>(
-    items: impl IntoIterator<Item = T>,
-    key: impl Fn(&T) -> K,
-) -> Vec<Vec<T>> {
-    let mut groups: Vec<Vec<T>> = Vec::new();
-    for item in items {
-        match groups.iter_mut().find(|group| key(&group[0]) == key(&item)) {
-            Some(group) => group.push(item),
-            None => groups.push(vec![item]),
-        }
-    }
-    groups
 }

@@ -4,17 +4,17 @@
 
 mod go;
 mod manual;
+mod names;
 mod python;
 mod stand_in;
 
 use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
-use extfield_precompiles::{Field, Modulus, Operation, PrecompileSet, vectors};
+use extfield_precompiles::{Operation, PrecompileSet, vectors};
 
 use crate::checkout::Checkout;
-use crate::join;
-use crate::markdown::title;
+use crate::items::join;
 use crate::record::Record;
 
 /// Writes what needs no price.
@@ -52,28 +52,4 @@ fn check_draft(draft: &str) -> Result<()> {
         "the draft's sections and the `minimal` set differ in {differing}"
     );
     Ok(())
-}
-
-/// Each address of a set, with its operation and its name.
-fn precompiles(set: &PrecompileSet) -> impl Iterator<Item = (u16, Operation, String)> + use<> {
-    set.addresses().into_iter().filter_map(|address| {
-        let (operation, field) = Operation::at(address)?;
-        Some((address, operation, operation.precompile_name(field.unwrap_or(Field::KoalaBear))))
-    })
-}
-
-/// `MulBatch` for `MUL_BATCH`.
-fn camel_case(operation: Operation) -> String {
-    operation.name().to_lowercase().split('_').map(title).collect()
-}
-
-/// X^k in the basis, with the coefficients nearest to zero. A tower has none.
-fn top_power(field: Field) -> Option<Vec<i64>> {
-    let prime = i64::from(field.prime());
-    match field.modulus() {
-        _ if field.degree() == 1 => Some(Vec::new()),
-        Modulus::Binomial(w) => Some(vec![(i64::from(w) + prime / 2) % prime - prime / 2]),
-        Modulus::Trinomial => Some(vec![1, 0, -1]),
-        Modulus::Tower => None,
-    }
 }

@@ -8,7 +8,7 @@ use extfield_precompiles::{Operation, PrecompileSet};
 use serde_json::Value;
 
 use crate::checkout::Checkout;
-use crate::join;
+use crate::items::join;
 use crate::record::{RECORD, Record, SET};
 
 /// Runs of the Go benchmark. Of each call's timings the shortest counts.

@@ -3,18 +3,17 @@
 use std::time::Instant;
 
 use alloy_primitives::{Address, hex};
+use extfield_measure::MAX_TX_GAS;
 use extfield_node::{Hardfork, Rules, Sandbox};
 use extfield_precompiles::PrecompileSet;
 use revm::bytecode::opcode::*;
 use serde::Serialize;
 
-use super::timing::Sample;
-use super::{Listener, Options};
+use super::options::Options;
+use super::timing::{Listener, Sample};
 use crate::Error;
 
 const CONTRACT: Address = Address::repeat_byte(0xb1);
-/// Osaka's limit (EIP-7825).
-const TRANSACTION_GAS: u64 = 1 << 24;
 /// About what one turn of the loop pays around its call.
 const LOOP_GAS: u64 = 150;
 
@@ -163,7 +162,7 @@ impl<'a> Plan<'a> {
         timings: &[&[Sample]],
         options: &Options,
     ) -> Self {
-        let transactions = options.block_gas.div_ceil(TRANSACTION_GAS);
+        let transactions = options.block_gas.div_ceil(MAX_TX_GAS);
         let (gas, mut fillings) = (options.block_gas / transactions, peers(stock));
         for (&named, samples) in sets.iter().flat_map(|set| timings.iter().map(move |t| (set, t))) {
             for new in worst_calls(named, samples, gas) {

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::blocks::{Block, Plan};
-use super::timing::Sample;
-use super::{Listener, Options};
+use super::options::Options;
+use super::timing::{Listener, Sample};
 use crate::Error;
 
 /// The blocks as go-ethereum imported them.

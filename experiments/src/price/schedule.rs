@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use extfield_precompiles::{Field, Operation, PrecompileSet, Price, Shape, flag};
 use serde::Serialize;
 
-use super::GAS_PER_NANOSECOND;
 use super::fit::Fit;
 use super::timing::Sample;
 
+/// The rate that the slowest client must reach (EIP-7904): 100 Mgas/s.
+const GAS_PER_NANOSECOND: f64 = 0.1;
 /// The identity precompile's price.
 const IDENTITY_BASE: f64 = 15.0;
 const IDENTITY_WORD: f64 = 3.0;

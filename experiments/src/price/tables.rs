@@ -1,10 +1,10 @@
-//! A pricing as tables.
+//! A pricing as tables and as a file.
 
-use super::Pricing;
+use extfield_measure::{Table, grouped};
+
 use super::blocks::Block;
 use super::fit::Fit;
-use crate::Table;
-use crate::table::grouped;
+use super::pricing::Pricing;
 
 fn rate(mgas_per_second: f64) -> String {
     grouped(mgas_per_second as u64)
@@ -16,7 +16,7 @@ fn error(fit: Fit) -> String {
 
 impl Pricing {
     /// The machine, the clients and the quality of the fit, a sentence each.
-    pub(super) fn method(&self) -> Vec<String> {
+    fn method(&self) -> Vec<String> {
         let machine = &self.machine;
         let build = match machine.target_features.join(", ") {
             features if features.is_empty() => "a default build".to_owned(),
@@ -37,6 +37,16 @@ impl Pricing {
         lines
     }
 
+    /// The set as a file, with the machine and the fit's error in its heading.
+    pub fn to_toml(&self) -> String {
+        let comment: String = self
+            .method()
+            .iter()
+            .map(|line| format!("# {}\n", line.replace(char::is_control, " ")))
+            .collect();
+        format!("# Written by `extfield price`.\n{comment}{}", self.set.to_toml())
+    }
+
     /// The prices, the lowest rates of single calls, and the blocks.
     pub fn tables(&self) -> Vec<Table> {
         let figures = ["Degree", "Base", "Item", "Row", "Cell", "Rust error", "Go error"];
@@ -51,8 +61,12 @@ impl Pricing {
                 head.into_iter().chain(terms).chain([error(group.rust)]).chain(group.go.map(error)),
             );
         }
-        let prices =
-            prices.note("A term is set by r: portable Rust, g: Go, or i: the identity precompile.");
+        let prices = prices.note(
+            "A call pays the base, and the other terms for each item, row and cell of its \
+                 input. The letter says what set the term: r is the time in portable Rust, g the \
+                 time in Go, and i the price of copying as many bytes with the identity \
+                 precompile. An error is how far the timings lie from the fitted line.",
+        );
 
         let title = "Slowest timed call, in Mgas/s";
         let mut rates =

@@ -6,11 +6,13 @@ use std::time::{Duration, Instant};
 use extfield_precompiles::vectors::{random_input, worst_shape};
 use extfield_precompiles::{Backend, Operation, PrecompileSet, Shape};
 
-use super::Listener;
 use crate::Error;
 
 /// Shorter than a scheduler's time slice, so that some passes run undisturbed on a busy machine.
 const BURST: Duration = Duration::from_micros(150);
+
+/// Takes the name of a stage and the fraction of it that is done.
+pub(super) type Listener<'a> = &'a dyn Fn(&'static str, f64);
 
 /// The time of one call.
 #[derive(Clone, Copy, Debug)]

@@ -3,16 +3,16 @@
 use std::slice;
 use std::sync::LazyLock;
 
+use extfield_measure::{Table, distinct, grouped, saving};
 use extfield_precompiles::{Operation, PrecompileSet};
 use serde::Serialize;
 
-use super::Case;
 use super::builds::Builds;
+use super::case::Case;
 use crate::Error;
-use crate::table::{Table, grouped, saving};
 
 /// The operations that come and go together, in the order in which they are added.
-pub(crate) static STEPS: LazyLock<Vec<(&str, &[Operation])>> = LazyLock::new(|| {
+pub static STEPS: LazyLock<Vec<(&str, &[Operation])>> = LazyLock::new(|| {
     use Operation::*;
     let headerless: [(_, &[_]); 3] = [
         ("MUL", &[Mul]),
@@ -28,7 +28,7 @@ const HELPS: f64 = 0.02;
 
 /// The builds of one step: first their sets of precompiles, then their execution gas.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Variants<T> {
+pub struct Variants<T> {
     /// Only this step's operations.
     pub alone: T,
     /// This step and all before it.
@@ -40,6 +40,7 @@ pub(crate) struct Variants<T> {
 }
 
 impl Variants<PrecompileSet> {
+    /// The sets of the step at this place in [`STEPS`].
     pub fn of(step: usize, cumulative: bool) -> Self {
         let (all, eip, none) =
             (PrecompileSet::all(), PrecompileSet::minimal(), PrecompileSet::none());
@@ -57,6 +58,7 @@ impl Variants<PrecompileSet> {
         }
     }
 
+    /// Each set, with a word for its file's name.
     pub fn labelled(self) -> impl Iterator<Item = (&'static str, PrecompileSet)> {
         let cumulative = self.cumulative.map(|set| ("up-to", set));
         [("only", self.alone), ("with", self.eip_with), ("without", self.eip_without)]
@@ -124,7 +126,7 @@ pub(super) fn table(all: &[Ablation]) -> Option<Table> {
     let steps: Vec<_> = all.iter().filter(|step| step.execution_gas.cumulative.is_some()).collect();
     let first = steps.first()?;
     let mut table = Table::new(
-        format!("Ablation: execution gas of {}", first.workload),
+        format!("Execution gas of {}, as operations are added or taken away", first.workload),
         &["Operations", "In the EIP"],
         &["Added in turn", "Alone", "EIP set with", "EIP set without", "Difference"],
     );
@@ -137,15 +139,17 @@ pub(super) fn table(all: &[Ablation]) -> Option<Table> {
         table.row(words.into_iter().chain(gas).chain([difference]));
     }
     Some(table.note(
-        "Each figure is a verifier compiled for that set, on a node that registers only that set. \
-         The last three columns take a step away from the EIP's set, or add it if it is not there. \
-         Operations stand in for each other, so the differences do not add up to the whole saving.",
+        "Each figure comes from a verifier that was compiled for just those operations. Added in \
+         turn has this row's operations and all above it, and Alone has only this row's. The \
+         next two columns have the EIP's operations with this row's and without them. One \
+         operation can often do another's work, so the differences do not add up to the whole \
+         saving.",
     ))
 }
 
 /// Operations against workloads.
 pub(super) fn matrix(all: &[Ablation]) -> Option<Table> {
-    let workloads = crate::distinct(all.iter().map(|step| step.workload.as_str()));
+    let workloads = distinct(all.iter().map(|step| step.workload.as_str()));
     if workloads.len() < 2 {
         return None;
     }
@@ -171,7 +175,8 @@ pub(super) fn matrix(all: &[Ablation]) -> Option<Table> {
         table.row([(*name).to_owned(), cells[0].membership(), verdict].into_iter().chain(savings));
     }
     Some(table.note(
-        "The share of execution gas saved: alone against software / on top of the rest of the \
-         EIP's set. An operation helps a workload if either is at least 2%.",
+        "Each cell has two savings in execution gas. The first is for a verifier with only this \
+         operation, against one with none. The second is for adding it to the EIP's other \
+         operations. It helps a workload if either is at least 2%.",
     ))
 }

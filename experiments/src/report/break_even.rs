@@ -4,19 +4,16 @@ use std::collections::BTreeMap;
 
 use alloy_primitives::{Address, Bytes};
 use alloy_sol_types::{SolCall, SolValue, sol};
+use extfield_measure::{MAX_CODE_BYTES, MAX_TX_GAS, Table, distinct, fork_title, grouped, saving};
 use extfield_node::{Config, Hardfork, Node, Rules};
-use extfield_verifier_sol::build::application_sources;
+use extfield_verifier_sol::application_sources;
 use plotters::prelude::*;
 use serde::Serialize;
 
 use super::builds::Builds;
-use super::charts::COLOURS;
 use super::rows::Row;
-use crate::by_fork::fork_title;
-use crate::contract::MAX_CODE_BYTES;
-use crate::measure::MAX_TX_GAS;
-use crate::table::{Table, grouped, saving};
-use crate::{Arithmetic, Error, distinct};
+use crate::colours::COLOURS;
+use crate::{Arithmetic, Error};
 
 sol!(function act(bytes call, uint8 slots););
 
@@ -115,8 +112,9 @@ impl BreakEven {
 }
 
 pub(super) fn table(all: &[BreakEven]) -> Option<Table> {
-    let figures = ["Saving from slots", "Greatest at slots", "Software", "Precompiles", "Saving"];
-    let title = "Break-even: the bill when the application works too";
+    let figures =
+        ["Slots at first saving", "Slots at greatest saving", "Software", "Precompiles", "Saving"];
+    let title = "Break-even: when the transaction also does other work";
     let mut table = Table::new(title, &["Workload", "Fork"], &figures);
     for one in all {
         let cells = one.span().map(|(start, Point { slots, software, precompiles })| {
@@ -128,14 +126,16 @@ pub(super) fn table(all: &[BreakEven]) -> Option<Table> {
     }
     (!all.is_empty()).then(|| {
         table.note(
-            "A contract has the verifier check the proof, and then writes new storage slots. The \
-             two bills are receipts, at the greatest saving.",
+            "A contract has the verifier check the proof, and then writes new storage slots, \
+             which stand for an application's own work. That work lifts the transaction above \
+             the calldata floor, where cheaper execution counts. The gas is that of the whole \
+             transaction, at the greatest saving.",
         )
     })
 }
 
 /// For the first workload, a panel for each fork with both bills.
-pub(crate) fn chart(all: &[BreakEven]) -> Result<String, Error> {
+pub(super) fn chart(all: &[BreakEven]) -> Result<String, Error> {
     let panels = Vec::from_iter(all.iter().filter(|one| one.workload == all[0].workload));
     let mut svg = String::new();
     if panels.is_empty() {

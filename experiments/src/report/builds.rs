@@ -4,23 +4,26 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use alloy_primitives::B256;
-use extfield_node::Hardfork;
+use extfield_measure::{Contract, MAX_CODE_BYTES, MAX_TX_GAS};
+use extfield_node::{Config, Hardfork, Node, Rules};
 use extfield_precompiles::PrecompileSet;
 use extfield_prover::Workload;
-use extfield_verifier_sol::Sources;
-use extfield_verifier_sol::build::{Artifact, Solc, Store};
+use extfield_rpc::Receipt;
+use extfield_solc::{Artifact, Solc, Sources, Store};
+use extfield_verifier_sol::built_in_artifact;
 
-use crate::measure::{intrinsic_gas, transact};
-use crate::{Contract, Error};
+use crate::Error;
+use crate::verifier::{execution_gas, verifier};
 
 /// Where bytecode comes from: embedded artifacts, then a folder of them, then the compiler.
-pub(crate) struct Builds {
+pub struct Builds {
     solc: Solc,
     store: Option<Store>,
     compiled: Mutex<HashMap<B256, Artifact>>,
 }
 
 impl Builds {
+    /// `store` has what the binary does not embed yet.
     pub fn new(solc: Solc, store: Option<Store>) -> Self {
         Self { solc, store, compiled: Mutex::default() }
     }
@@ -30,7 +33,7 @@ impl Builds {
         let mut found = compiled.get(&Artifact::hash_inputs(sources)).cloned();
         drop(compiled);
         if found.is_none() {
-            found = extfield_verifier_sol::built_in_artifact(sources)?;
+            found = built_in_artifact(sources)?;
         }
         match (found, &self.store) {
             (None, Some(store)) => Ok(store.get(sources)?),
@@ -39,14 +42,14 @@ impl Builds {
     }
 
     /// Fails now if [`Self::contract`] would fail for want of a compiler.
-    pub fn check(&self, sources: &Sources) -> Result<(), Error> {
+    pub(super) fn check(&self, sources: &Sources) -> Result<(), Error> {
         match self.find(sources)? {
             Some(_) => Ok(()),
             None => Ok(self.solc.check()?),
         }
     }
 
-    pub fn contract(&self, sources: &Sources) -> Result<Contract, Error> {
+    pub(super) fn contract(&self, sources: &Sources) -> Result<Contract, Error> {
         if let Some(artifact) = self.find(sources)? {
             return Ok(Contract::from(&artifact));
         }
@@ -57,14 +60,14 @@ impl Builds {
     }
 
     /// The execution gas of each call, from Cancun receipts, which have no floor to hide it.
-    pub fn execution_gas(
+    pub(super) fn execution_gas(
         &self,
         workload: &Workload,
         set: &PrecompileSet,
         calls: &[&[u8]],
     ) -> Result<Vec<u64>, Error> {
         let contract = self.contract(&verifier(workload, set)?)?;
-        let receipts = transact(Hardfork::Cancun, set, &contract, calls)?;
+        let receipts = transact(set, &contract, calls)?;
         if !receipts.iter().all(|paid| paid.success) {
             let served: Vec<_> = set.operations().map(|operation| operation.name()).collect();
             let name = workload.name();
@@ -74,13 +77,24 @@ impl Builds {
     }
 }
 
-/// What a Cancun receipt charges beyond the base cost and the calldata.
-pub(crate) fn execution_gas(receipt_gas: u64, calldata: &[u8]) -> u64 {
-    let (base, calldata) = intrinsic_gas(calldata);
-    receipt_gas - base - calldata
+/// What a node's receipt says of one call.
+#[derive(Clone, Copy, Debug, Default)]
+struct Paid {
+    gas: u64,
+    success: bool,
 }
 
-pub(crate) fn verifier(workload: &Workload, set: &PrecompileSet) -> Result<Sources, Error> {
-    extfield_verifier_sol::verifier_sources(workload, set)
-        .map_err(|error| Error::Input(format!("workload {}: {error}", workload.name())))
+/// Starts a Cancun node, deploys the contract and sends each call in a transaction of its own.
+///
+/// The code size limit is lifted, so that a contract too large to deploy still has a figure.
+fn transact(set: &PrecompileSet, contract: &Contract, calls: &[&[u8]]) -> Result<Vec<Paid>, Error> {
+    let rules = Rules::new(Hardfork::Cancun, set.clone()).with_code_size_limit(MAX_CODE_BYTES);
+    let node = Node::start(Config::new(rules)).map_err(Error::node)?;
+    let client = node.client();
+    let address = contract.deploy(|code| client.deploy(code).map(|(address, _)| address))?;
+    // A limit that is given needs no estimate, which a reverting call has not.
+    let send = |data: &&[u8]| client.send_with_gas(address, data, MAX_TX_GAS).map_err(Error::node);
+    let receipts = calls.iter().map(send);
+    let paid = |sent: Receipt| Paid { gas: sent.gas_used, success: sent.success };
+    receipts.map(|sent| sent.map(paid)).collect()
 }

@@ -1,16 +1,14 @@
 //! The report's bar charts, as SVG.
 
+use extfield_measure::{FORKS, distinct, fork_title, grouped};
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::Report;
-use crate::by_fork::{FORKS, fork_title};
-use crate::table::grouped;
-use crate::{Arithmetic, Error, distinct};
+use super::break_even;
+use super::results::Report;
+use crate::colours::COLOURS;
+use crate::{Arithmetic, Error};
 
-/// Okabe and Ito's colours, which the colour-blind can tell apart.
-pub(crate) const COLOURS: [RGBColor; 4] =
-    [RGBColor(213, 94, 0), RGBColor(230, 159, 0), RGBColor(0, 114, 178), RGBColor(150, 150, 150)];
 const SERIES: [&str; 4] =
     [Arithmetic::SOFTWARE, Arithmetic::PUBLISHED, Arithmetic::PRECOMPILES, "calldata floor"];
 
@@ -34,7 +32,8 @@ impl Report {
         bars("Execution gas", &groups.collect::<Vec<_>>())
     }
 
-    pub(crate) fn fork_chart(&self, workload: &str) -> Result<String, Error> {
+    /// The bills of one workload on each fork.
+    pub fn fork_chart(&self, workload: &str) -> Result<String, Error> {
         let groups = FORKS.map(|fork| {
             let rows = || self.rows_of(workload);
             let paid = rows().map(|row| (row.arithmetic.as_str(), row.measured.tx_gas.on(fork)));
@@ -42,6 +41,11 @@ impl Report {
             (fork_title(fork), paid.chain(floor.filter(|floor| floor.1 > 0)).collect())
         });
         bars(&format!("Transaction gas of {workload}"), &groups)
+    }
+
+    /// Both bills of the leading workload, against the work that its application does.
+    pub fn break_even_chart(&self) -> Result<String, Error> {
+        break_even::chart(&self.break_even)
     }
 
     pub(super) fn phase_chart(&self, workload: &str) -> Result<String, Error> {

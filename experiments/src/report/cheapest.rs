@@ -1,13 +1,12 @@
 //! For each fork, how much the precompiles lower the cheapest transaction.
 
+use extfield_measure::{FORKS, Table, fork_title, grouped, saving};
 use extfield_node::Hardfork;
 use extfield_prover::Workload;
 use serde::Serialize;
 
 use super::rows::Row;
 use crate::Arithmetic;
-use crate::by_fork::{FORKS, fork_title};
-use crate::table::{Table, grouped, saving};
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Cheapest {
@@ -65,9 +64,9 @@ pub(super) fn table(workloads: &[&Workload], cheapest: &[Cheapest]) -> Table {
     let shown = workloads.iter().filter(|one| named.contains(&one.name()));
     let bits = shown.map(|one| format!("{} has {}.", one.name(), one.security()));
     table.note(verdicts.join(" ")).note(format!(
-        "The choice is among the measured workloads that prove the statement of {first} with at \
-         least its security level, its digest length and its binding. The figures that Plonky3 \
-         derives for them differ. {}",
+        "Each fork gets the cheapest of the measured workloads that could stand in for {first}: \
+         they prove the same statement, and their security level, digest length and binding are \
+         no lower. Their exact security still differs. {}",
         Vec::from_iter(bits).join(" ")
     ))
 }
@@ -76,11 +75,16 @@ fn verdict(Cheapest { fork, software, precompiles }: &Cheapest) -> String {
     let fork = fork_title(*fork);
     match software.tx_gas.saturating_sub(precompiles.tx_gas) {
         0 if software.at_floor => format!(
-            "On {fork} the precompiles save nothing: software already pays only the calldata floor."
+            "On {fork} the precompiles save nothing, because even without them the transaction \
+             pays only the minimum for its bytes (the calldata floor)."
         ),
         0 => format!("On {fork} the precompiles save nothing."),
         gas if precompiles.at_floor => {
-            format!("On {fork} the precompiles save {} gas, down to the floor.", grouped(gas))
+            format!(
+                "On {fork} the precompiles save {} gas, which leaves only the minimum for the \
+                 transaction's bytes (the calldata floor).",
+                grouped(gas)
+            )
         }
         gas => format!("On {fork} the precompiles save {} gas.", grouped(gas)),
     }

@@ -2,16 +2,17 @@
 
 use alloy_primitives::keccak256;
 use alloy_sol_types::SolValue;
+use extfield_measure::{Table, grouped};
 use extfield_node::{Hardfork, Rules, Sandbox};
 use extfield_precompiles::{Field, Operation, PrecompileSet, Shape};
-use extfield_verifier_sol::build::costs_sources;
+use extfield_verifier_sol::costs_sources;
 use serde::Serialize;
 
 use super::builds::Builds;
 use crate::Error;
-use crate::table::{Table, grouped};
 
-pub(crate) const FIELD: Field = Field::KoalaBearExt5;
+/// The field in which operations are metered.
+pub const FIELD: Field = Field::KoalaBearExt5;
 
 /// The sizes that are metered. The last is TENSOR_PROD's limit.
 const SIZES: [u64; 10] = [1, 2, 3, 4, 5, 6, 8, 16, 32, 64];
@@ -89,9 +90,10 @@ pub(super) fn table(costs: &[OperationCost]) -> Table {
         table.row([cost.operation.to_owned()].into_iter().chain(gas).chain([wins]));
     }
     table.note(
-        "Metered inside a contract, from n operands in memory to the result, with one row or one \
-         point, at sizes up to 64. A call includes laying out its input and checking its output. \
-         Software is the general field library; a verifier's kernels share work between rows and \
-         points and cost less, so the ablation is the measure of what a verifier gains.",
+        "The gas of one operation on n operands that are in memory, with one row or one point, \
+         for n up to 64. Call is the precompile, with the work of laying out its input and \
+         checking its output. Software is the general Solidity library. A verifier's own code is \
+         cheaper than that library, so the tables of whole verifiers are the better guide to \
+         what an operation saves.",
     )
 }

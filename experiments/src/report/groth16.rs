@@ -2,9 +2,10 @@
 
 use alloy_primitives::{Address, B256, U256, b256, keccak256, uint};
 use alloy_sol_types::{SolCall, SolValue, sol};
-use extfield_node::{Client, Config, Hardfork, Node, Rules};
+use extfield_node::{Config, Hardfork, Node, Rules};
 use extfield_precompiles::PrecompileSet;
-use extfield_verifier_sol::build::groth16_sources;
+use extfield_rpc::Client;
+use extfield_verifier_sol::groth16_sources;
 
 use super::builds::Builds;
 use super::signatures::Rival;

@@ -1,34 +1,8 @@
 //! What it costs to open many points in one proof, against one.
 
-use extfield_prover::whir::Witness;
-use extfield_prover::{Proof, Prover, Workload};
-use serde::Serialize;
+use extfield_measure::{Table, grouped};
 
 use super::rows::Row;
-use crate::table::grouped;
-use crate::{Error, Table};
-
-/// The points of the committed proofs.
-const POINTS: u64 = 16;
-
-/// A row's verifier on a proof that opens many points.
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct ManyPoints {
-    pub points: usize,
-    pub execution_gas: u64,
-    pub proof_bytes: usize,
-    pub single_proof_bytes: usize,
-}
-
-/// Opens the polynomial of seed zero at the points of the first seeds.
-pub(crate) fn prove(workload: &Workload) -> Result<Proof, Error> {
-    let schedule = workload.whir().ok_or_else(|| Error::input("only WHIR opens many points"))?;
-    let points: Vec<_> =
-        (0..POINTS).flat_map(|seed| Witness::random_point(schedule, seed)).collect();
-    Witness::with_points(schedule, Witness::random_evaluations(schedule, 0), &points)
-        .and_then(|witness| Prover::new().open(schedule, &witness))
-        .map_err(|error| Error::Prover(error.to_string()))
-}
 
 pub(super) fn table(rows: &[Row]) -> Option<Table> {
     let figures =
@@ -49,8 +23,8 @@ pub(super) fn table(rows: &[Row]) -> Option<Table> {
         ]);
     }
     let table = table.note(
-        "Gas is execution gas. The points and their values come on top of the proof's bytes, which \
-         differ only by the luck of the queries.",
+        "One proof can show a polynomial's values at many points. The gas is execution gas. The \
+         proof's bytes leave out the points and their values, and differ only by chance.",
     );
     (!table.rows.is_empty()).then_some(table)
 }

@@ -1,10 +1,9 @@
 //! Figures that others have published. They are quoted, never measured here.
 
+use extfield_measure::{PhaseGas, Table, distinct, grouped};
 use serde::Serialize;
 
 use super::rows::Row;
-use crate::profile::PhaseGas;
-use crate::table::{Table, grouped};
 
 const POST: &str = "the post";
 const SUCCESSOR: &str = "sol-whir-p3";
@@ -70,7 +69,7 @@ pub(super) fn table(quoted: &[Quoted], rows: &[Row]) -> Option<Table> {
         &["Execution gas", "Transaction gas", "Code bytes"],
     );
     let known = |figure: Option<u64>| figure.map(grouped).unwrap_or_default();
-    for workload in crate::distinct(quoted.iter().map(|quote| quote.workload)) {
+    for workload in distinct(quoted.iter().map(|quote| quote.workload)) {
         for quote in quoted.iter().filter(|quote| quote.workload == workload) {
             let words = [workload, &format!("{}, {}", quote.source, quote.verifier), "quoted"];
             let figures = [quote.execution_gas, Some(quote.tx_gas), quote.runtime_bytes];
@@ -90,10 +89,11 @@ pub(super) fn table(quoted: &[Quoted], rows: &[Row]) -> Option<Table> {
              Transaction gas here has no calldata floor, as on Cancun.",
         )
         .note(
-            "The query counts are the same, and the proofs are not. Ours have another transcript \
-             and byte layout, and open dense random polynomials, where the post's was structured. \
-             Plonky3 0.8.0 uses a newer proximity-gap bound, so whir-ext5 needs no proof of work \
-             in its sumchecks, where the post ground in each of 16 rounds.",
+            "Our proofs make as many queries as theirs, but are not the same proofs. Ours have \
+             another transcript and byte layout, and their polynomials are dense and random, \
+             where the post's was structured. Plonky3 0.8.0 also uses a newer proximity-gap \
+             bound. So whir-ext5 needs no proof of work in its sumchecks, where the post needed \
+             some in each of 16 rounds.",
         );
     (!quoted.is_empty()).then_some(table)
 }
@@ -116,6 +116,7 @@ pub(super) fn phase_table(quoted: &[Quoted], rows: &[Row]) -> Option<Table> {
     let totals = ours.iter().map(|row| grouped(row.measured.execution_gas));
     table.row(["total".to_owned(), grouped(post.execution_gas?)].into_iter().chain(totals));
     Some(table.note(
-        "The lines between phases differ a little: our sumchecks' hashing is under \"the rest\".",
+        "The two verifiers divide their work a little differently: the hashing in our sumchecks \
+         counts under \"the rest\".",
     ))
 }

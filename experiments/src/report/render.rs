@@ -1,15 +1,15 @@
 //! The report as Markdown, JSON and HTML.
 
 use alloy_primitives::hex;
+use extfield_measure::{Table, escape};
 use minijinja::{Environment, Value, context};
 
+use super::results::Report;
 use super::rows::Row;
 use super::{
-    Report, ablation, break_even, cheapest, costs, openings, published, security, selection,
-    signatures,
+    ablation, break_even, cheapest, costs, openings, published, security, selection, signatures,
 };
-use crate::table::escape;
-use crate::{Error, Table};
+use crate::Error;
 
 const TITLE: &str = "What extension-field precompiles save a proof verifier";
 
@@ -68,21 +68,10 @@ impl Report {
         Ok(files)
     }
 
-    /// Rewrites each table of a Markdown page between `<!-- report: ID -->` and `<!-- end -->`.
-    pub(crate) fn update_page(&self, page: &str) -> Result<String, Error> {
-        let sections = self.sections();
-        let mut parts = page.split("\n<!-- report: ");
-        let mut updated = parts.next().unwrap_or_default().to_owned();
-        for part in parts {
-            let (id, _) = part.split_once(" -->").unwrap_or_default();
-            let section = sections.iter().find(|section| section.id == id);
-            let Some((section, (_, rest))) = section.zip(part.split_once("<!-- end -->")) else {
-                return Err(Error::Input(format!("the table {id:?} is unknown, or has no end")));
-            };
-            let table = section.table.markdown();
-            updated += &format!("\n<!-- report: {id} -->\n{table}<!-- end -->{rest}");
-        }
-        Ok(updated)
+    /// The Markdown of each part, by the id under which a page of the manual quotes it.
+    pub fn blocks(&self) -> Vec<(String, String)> {
+        let tables = self.sections().into_iter().map(|one| (one.id, one.table.markdown()));
+        tables.chain([("finding".to_owned(), self.finding())]).collect()
     }
 
     fn sections(&self) -> Vec<Section> {
@@ -123,11 +112,13 @@ impl Report {
 
     fn introduction(&self) -> String {
         format!(
-            "Each verifier was deployed on a dev node and checked a real proof in a transaction. \
-             All builds of a workload come from one Solidity source, by solc {} with the same \
-             settings, and check the same proof. A software build calls none of our precompiles, a \
-             published-set build has the published operations at their published prices, and a \
-             precompiles build has what the EIP draft specifies. Its node registers no others.",
+            "A workload is a statement to prove, with its settings. For each one, a verifier \
+             contract was deployed on a dev node and checked a real proof in a transaction. It \
+             was built in up to three ways, all from one Solidity source, by solc {} with the \
+             same settings, and each build checked the same proof. The software build calls none \
+             of our precompiles. The published-set build calls those that were published before, \
+             at their published prices. The precompiles build calls those of the EIP draft. Each \
+             ran on a node with just those precompiles.",
             self.solc
         )
     }
@@ -145,7 +136,7 @@ impl Report {
         let section = |Section { id, table }| {
             let chart = match id.as_str() {
                 "signatures" => self.signature_chart()?,
-                "break-even" => break_even::chart(&self.break_even)?,
+                "break-even" => self.break_even_chart()?,
                 "gas" => self.execution_chart()?,
                 "saving" => self.fork_chart(first)?,
                 "ablation" => self.ablation_chart()?,
@@ -171,7 +162,7 @@ impl Report {
 }
 
 fn flame_graph(row: &Row) -> Result<String, Error> {
-    row.measured.profile.flame_graph(&format!("{}, {}", row.workload, row.arithmetic))
+    Ok(row.measured.profile.flame_graph(&format!("{}, {}", row.workload, row.arithmetic))?)
 }
 
 /// The characters that a data URL cannot hold. The template escapes those of HTML.

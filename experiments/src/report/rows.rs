@@ -1,18 +1,18 @@
 //! The main measurement: one build of one workload's verifier, on each fork.
 
-use alloy_primitives::U256;
-use extfield_node::{Client, Hardfork};
+use extfield_measure::{ByFork, Contract, Measurement, Profile, meter};
+use extfield_node::Hardfork;
 use extfield_precompiles::PrecompileSet;
 use extfield_prover::{Security, Workload};
+use extfield_rpc::Client;
 use extfield_verifier_sol::calldata;
 use serde::Serialize;
 
-use super::builds::{Builds, execution_gas, verifier};
-use super::openings::ManyPoints;
-use super::{Case, ReportOptions};
-use crate::by_fork::{FORKS, fork_title};
-use crate::measure::{MAX_TX_GAS, intrinsic_gas};
-use crate::{Arithmetic, ByFork, Contract, Error, Measurement, Profile, external};
+use super::builds::Builds;
+use super::case::Case;
+use super::options::ReportOptions;
+use crate::verifier::{verifier, verify};
+use crate::{Arithmetic, Error};
 
 /// The multiples of the precompiles' prices that are tried.
 pub(super) const PRICE_FACTORS: [u32; 3] = [2, 5, 10];
@@ -45,6 +45,15 @@ pub(crate) struct Row {
     pub calldata: Vec<u8>,
 }
 
+/// A row's verifier on a proof that opens many points.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct ManyPoints {
+    pub points: usize,
+    pub execution_gas: u64,
+    pub proof_bytes: usize,
+    pub single_proof_bytes: usize,
+}
+
 /// Execution gas with every price multiplied.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Dearer {
@@ -53,7 +62,7 @@ pub(crate) struct Dearer {
 }
 
 /// The builds that are reported. The published set is left out where it serves nothing.
-pub(crate) fn arms(workload: &Workload) -> Result<Vec<Arithmetic>, Error> {
+pub fn arms(workload: &Workload) -> Result<Vec<Arithmetic>, Error> {
     let (software, published) = (Arithmetic::software(), Arithmetic::published_set());
     let serves = verifier(workload, published.set())? != verifier(workload, software.set())?;
     let arms = [Some(software), serves.then_some(published), Some(Arithmetic::precompiles())];
@@ -113,7 +122,7 @@ impl Row {
     pub fn replay_on(&mut self, client: &Client) -> Result<(), Error> {
         let Self { measured, contract, calldata, set, .. } = self;
         let address = measured.send_on(client, contract, calldata);
-        if let Some(theirs) = address.and_then(|at| external::meter(client, at, calldata)) {
+        if let Some(theirs) = address.and_then(|at| meter(client, at, calldata)) {
             // Osaka has another price for modexp.
             let ours = match theirs == measured.execution_gas {
                 true => theirs,
@@ -135,38 +144,4 @@ impl Row {
         let found = rows.iter().find(|row| row.workload == workload && row.arithmetic == arm);
         found.expect("every workload has both")
     }
-}
-
-/// Measures a verifier, and makes sure that it accepted and that its profile is the receipt's gas.
-pub(crate) fn verify(
-    contract: &Contract,
-    calldata: &[u8],
-    arm: &Arithmetic,
-) -> Result<Measurement, Error> {
-    // Only Cancun has no floor, so only its receipt can vouch for a profile.
-    let measured = Measurement::run(contract, calldata, arm.set(), Hardfork::Cancun)?;
-    let profile = &measured.profile;
-    if let Some(failure) = &profile.failure {
-        return Err(Error::Check(format!("the verifier {failure}")));
-    }
-    let (base, calldata_gas) = intrinsic_gas(calldata);
-    let needed = base + calldata_gas + profile.execution_gas;
-    if needed > MAX_TX_GAS {
-        let fault = format!("it needs {needed} gas, and a transaction has at most {MAX_TX_GAS}");
-        return Err(Error::Check(format!("{fault}; try a smaller workload, or `extfield sweep`")));
-    }
-    if let Some(fork) = FORKS.into_iter().find(|&fork| measured.refusal.at(fork).is_some()) {
-        return Err(Error::Check(format!("{} {}", fork_title(fork), measured.status(fork))));
-    }
-    if profile.output[..] != U256::ONE.to_be_bytes::<32>()
-        || measured.success.all().contains(&false)
-    {
-        return Err(Error::Check("the verifier did not return true on every fork".to_owned()));
-    }
-    let receipt = execution_gas(measured.tx_gas.cancun, calldata);
-    let phases: u64 = profile.phases.iter().map(|phase| phase.gas).sum();
-    if [profile.execution_gas, phases] != [receipt; 2] {
-        return Err(Error::Check(format!("the profile has {phases} gas, the receipt {receipt}")));
-    }
-    Ok(measured)
 }

@@ -1,9 +1,8 @@
 //! The tables of security figures.
 
+use extfield_measure::Table;
 use extfield_prover::whir::ProximityGap;
 use extfield_prover::{Basis, ProofVersion, Security, Workload};
-
-use crate::Table;
 
 pub(super) fn table<'a>(workloads: impl Iterator<Item = &'a Workload> + Clone) -> Table {
     let figures = ["Per term", "Overall", "Collision", "Binding"];
@@ -19,8 +18,10 @@ pub(super) fn table<'a>(workloads: impl Iterator<Item = &'a Workload> + Clone) -
         table.row([workload.name(), basis].map(str::to_owned).into_iter().chain(bits));
     }
     let table = table.note(
-        "The weakest error term, the sum of all terms, collisions of Merkle digests, and the cost \
-         of making one commitment pass for two contradictory statements. All are rounded down.",
+        "With n bits, an attack takes about 2^n tries. Per term is the weakest single step of \
+         the proof, and Overall counts all steps together. Collision is for finding two inputs \
+         with one Merkle digest. Binding is for making one commitment pass for two statements \
+         that contradict each other. All are rounded down.",
     );
     let conjectured = workloads.filter_map(|workload| {
         let (name, bits) = (workload.name(), Security::rounded(workload.security().conjectured?));

@@ -1,12 +1,12 @@
 //! Whether the draft's operations are enough, and whether it needs each of them.
 
+use extfield_measure::{Table, grouped, share};
 use extfield_precompiles::{Operation, PrecompileSet};
 use serde::Serialize;
 
-use super::Case;
 use super::builds::Builds;
+use super::case::Case;
 use super::rows::Row;
-use crate::table::{Table, grouped, share};
 use crate::{Arithmetic, Error};
 
 /// Execution gas of one workload.
@@ -29,7 +29,7 @@ struct Lacking {
 }
 
 /// Every operation, less each of the draft's in turn.
-pub(crate) fn all_but() -> Vec<(Operation, PrecompileSet)> {
+pub fn all_but() -> Vec<(Operation, PrecompileSet)> {
     let all = PrecompileSet::all();
     PrecompileSet::minimal().operations().map(|one| (one, all.without(one))).collect()
 }
@@ -66,7 +66,13 @@ pub(super) fn table(all: &[Selection]) -> Option<Table> {
         let gas = [one.software_gas, one.all_gas, one.draft_gas].map(grouped);
         table.row([one.workload.clone()].into_iter().chain(gas).chain([one.kept(one.draft_gas)]));
     }
-    (!all.is_empty()).then(|| table.note("Execution gas, of a verifier compiled for each set."))
+    (!all.is_empty()).then(|| {
+        table.note(
+            "The execution gas of a verifier with no precompiles, with every operation that we \
+         tried, and with the draft's. The last column is how much of the greatest saving the \
+         draft's operations achieve.",
+        )
+    })
 }
 
 pub(super) fn necessity(all: &[Selection]) -> Option<Table> {
@@ -77,5 +83,8 @@ pub(super) fn necessity(all: &[Selection]) -> Option<Table> {
         let kept = one.all_but.iter().map(|lacking| one.kept(lacking.execution_gas));
         table.row([one.workload.clone()].into_iter().chain(kept));
     }
-    Some(table.note("The share of the saving that all other operations keep, without this one."))
+    Some(table.note(
+        "Each column takes one operation away from all that we tried, and shows how much of the \
+         saving is left. The lower the figure, the more that operation is needed.",
+    ))
 }

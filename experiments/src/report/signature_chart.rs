@@ -3,10 +3,10 @@
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::Report;
-use super::charts::COLOURS;
+use super::results::Report;
 use super::signatures::{Arms, crossing, sizes};
 use crate::Error;
+use crate::colours::COLOURS;
 
 type Arm = (&'static str, RGBColor, fn(Arms) -> u64);
 
@@ -16,8 +16,8 @@ const ARMS: [Arm; 2] = [
 ];
 
 impl Report {
-    /// It is empty unless two sizes or more were measured.
-    pub(crate) fn signature_chart(&self) -> Result<String, Error> {
+    /// Gas against the size of a committee. It is empty unless two sizes or more were measured.
+    pub fn signature_chart(&self) -> Result<String, Error> {
         let (sizes, mut svg) = (sizes(&self.signatures), String::new());
         let [_, .., largest] = sizes[..] else { return Ok(svg) };
         let point = |members: usize, gas: u64| (members as f64, gas as f64 / 1e6);

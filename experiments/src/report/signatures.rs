@@ -2,17 +2,19 @@
 
 use alloy_primitives::{Address, B256, U256};
 use alloy_sol_types::SolCall;
-use extfield_node::{Client, Config, Hardfork, Node, Rules};
+use extfield_measure::{Contract, MAX_TX_GAS, Table, grouped};
+use extfield_node::{Config, Hardfork, Node, Rules};
 use extfield_precompiles::PrecompileSet;
-use extfield_verifier_sol::build::{committee_sources, rival_sources};
+use extfield_rpc::Client;
+use extfield_verifier_sol::{committee_sources, rival_sources};
 use serde::Serialize;
 
 use super::builds::Builds;
+use super::case::Case;
 use super::rows::Row;
-use crate::measure::MAX_TX_GAS;
-use crate::signatures::{committee, example_call, rivals, seats};
-use crate::table::grouped;
-use crate::{Arithmetic, Contract, Error, Table};
+use crate::signatures::{committee, rivals, seats};
+use crate::signed_call::example_call;
+use crate::{Arithmetic, Error};
 
 /// Transaction gas when all members have signed.
 #[derive(Clone, Debug, Serialize)]
@@ -63,11 +65,7 @@ fn gas(client: &Client, to: Address, calldata: &[u8]) -> Result<u64, Error> {
 
 impl Comparison {
     /// Only the committed proofs of signatures have a known call, so other cases give nothing.
-    pub fn measure(
-        builds: &Builds,
-        case: &super::Case,
-        rows: &[Row],
-    ) -> Result<Option<Self>, Error> {
+    pub fn measure(builds: &Builds, case: &Case, rows: &[Row]) -> Result<Option<Self>, Error> {
         let (name, proof) = (case.workload.name(), &case.first);
         let members = seats(&case.workload).filter(|_| case.is_example);
         let Some((members, statement)) = members.zip(committee::statement(proof)) else {
@@ -156,15 +154,18 @@ pub(super) fn table(all: &[Comparison]) -> Option<Table> {
         table.row([workload.clone()].into_iter().chain(cells.map(grouped)));
     }
     let mut table = table.note(
-        "Each figure is a receipt's. The first two are the verifier's call, and the Committee \
-         contract's also makes a payment. BLS is far cheaper. Neither it nor ECDSA is post-quantum.",
+        "Each figure is the gas of a whole transaction. Software and Precompiles only check the \
+         proof of the signatures. The Committee columns check it in an account contract, which \
+         then makes a payment. BLS is far cheaper, but a quantum computer would break both it \
+         and ECDSA.",
     );
     let sizes = sizes(all);
     let crossings = [crossing(&sizes, |gas| gas.software), crossing(&sizes, |gas| gas.precompiles)];
     if let [Some((software, _)), Some((precompiles, _))] = crossings {
         table = table.note(format!(
-            "The proof is cheaper than ECDSA from {software} signers in software, and from \
-             {precompiles} with the precompiles (computed between the receipts)."
+            "One proof costs less than separate ECDSA signatures once there are {software} \
+             signers, or {precompiles} with the precompiles. These two counts are interpolated \
+             between the measured sizes."
         ));
     }
     (!table.rows.is_empty()).then_some(table)

@@ -1,11 +1,12 @@
 //! The tables that come straight from the rows.
 
+use extfield_measure::{
+    EIP170_BYTES, FORKS, Table, distinct, first_like, fork_title, grouped, saving,
+};
+
+use super::results::{Report, Subject};
 use super::rows::{PRICE_FACTORS, Row};
-use super::{Report, Subject};
-use crate::by_fork::{FORKS, first_like, fork_title};
-use crate::measure::EIP170_BYTES;
-use crate::table::{Table, grouped, saving};
-use crate::{Arithmetic, distinct};
+use crate::Arithmetic;
 
 /// The highest floor that has been proposed (EIP-8311), in gas for a byte.
 const PROPOSED_FLOOR: u32 = 96;
@@ -62,17 +63,22 @@ impl Report {
             table.row(line(row, figures.chain([code])));
         }
         let table = table.note(
-            "Transaction gas is a receipt's. Execution gas is the Cancun receipt less the base cost \
-             and the calldata. † The calldata floor sets the bill, so cheaper execution saves nothing.",
+            "Execution is the gas that the verifier itself spends. A tx column is the gas of the \
+             whole transaction, from its receipt on that fork. † This transaction pays the \
+             minimum for its bytes (the calldata floor), so cheaper execution would save it \
+             nothing.",
         );
         match oversize {
-            true => table.note("‡ Over EIP-170's 24,576 bytes: measured with the limit lifted."),
+            true => table.note(
+                "‡ This code is over the 24,576 bytes that may be deployed before Amsterdam \
+                 (EIP-170), so it was measured with that limit lifted.",
+            ),
             false => table,
         }
     }
 
     pub(super) fn saving_table(&self) -> Table {
-        let mut table = fork_table("Saving against software", &[]);
+        let mut table = fork_table("Gas that the precompiles save", &[]);
         for row in self.rows.iter().filter(|row| row.arithmetic != Arithmetic::SOFTWARE) {
             let (before, after) = (&self.software(row).measured, &row.measured);
             let forks = FORKS.map(|fork| saving(before.tx_gas.on(fork), after.tx_gas.on(fork)));
@@ -98,7 +104,8 @@ impl Report {
         }
         for fork in floored().filter(|&fork| first_like(fork) != fork) {
             let [name, first] = [fork, first_like(fork)].map(fork_title);
-            table = table.note(format!("{name}'s floor began with {first}."));
+            table =
+                table.note(format!("{name} has the same floor as {first}, which introduced it."));
         }
         let described = self.workloads.iter().filter(|subject| !subject.description.is_empty());
         let remark =
@@ -114,7 +121,10 @@ impl Report {
             let figures = [gas.len() as u64, gas[0], *gas.iter().min()?, *gas.iter().max()?];
             table.row(line(row, figures.map(grouped)));
         }
-        let table = table.note("Every other table is for the proof of seed 0.");
+        let table = table.note(
+            "These proofs differ only in the seed of their random data. Every other table uses \
+             seed 0.",
+        );
         (!table.rows.is_empty()).then_some(table)
     }
 
@@ -123,13 +133,13 @@ impl Report {
         let mut table = Table::new(
             "On the node at --rpc-url",
             &words,
-            &["Transaction gas", "Execution gas", "Ours"],
+            &["Transaction gas", "Execution gas", "Execution gas on ours"],
         );
         for row in &self.rows {
             let execution = row.external_execution_gas.into_iter().flatten().map(grouped);
             let [mut status, bill] = row.measured.external_cells()?;
             if !row.agrees() && !row.measured.forks_that_agree().is_empty() {
-                status = "the same bill, but other execution gas".to_owned();
+                status = "the same transaction gas, but other execution gas".to_owned();
             }
             table.row(line(row, [status, bill].into_iter().chain(execution)));
         }
@@ -142,7 +152,8 @@ impl Report {
         for row in &self.rows {
             table.row(line(row, row.measured.deployment_gas.all().map(grouped)));
         }
-        table.note("The receipts of a verifier and of the contracts that it needs, together.")
+        table
+            .note("The gas to deploy a verifier, together with any contracts that hold its tables.")
     }
 
     pub(super) fn what_if_table(&self) -> Table {
@@ -158,7 +169,11 @@ impl Report {
                 saving(before, after),
             ]);
         }
-        table.note("No node ran this: it is the larger of the Cancun receipt and Amsterdam's base cost plus that floor.")
+        table.note(
+            "These figures are computed, and no node ran them. Each is the transaction's gas on \
+             Cancun, which has no floor, or Amsterdam's base cost plus this floor if that is \
+             more.",
+        )
     }
 
     pub(super) fn phase_table(&self, workload: &str) -> Table {
@@ -203,8 +218,8 @@ impl Report {
             table.row([row.workload.clone(), charged].into_iter().chain(cells));
         }
         table.note(
-            "Execution gas, and its saving against software, of the same bytecode on a node with \
-             every price multiplied.",
+            "The execution gas of the same verifier on a node that multiplies the price of every \
+             precompile. In brackets is what it still saves against software.",
         )
     }
 
@@ -218,7 +233,7 @@ impl Report {
             table.row(line(row, row.cost_usd.all().map(|usd| format!("{usd:.places$}"))));
         }
         table.note(format!(
-            "At an assumed {} gwei for gas and {} dollars for an ether.",
+            "This assumes that gas costs {} gwei, and an ether {} dollars.",
             self.gas_price_gwei, self.eth_price_usd
         ))
     }

@@ -1,15 +1,13 @@
 //! The first screen: what the precompiles save, and where they save nothing.
 
-use std::cmp::Ordering::{Equal, Greater, Less};
-
+use extfield_measure::{External, FORKS, Measurement, Table, fork_title, grouped, saving};
 use extfield_node::Hardfork;
 
-use super::Report;
+use super::change::Change;
+use super::results::Report;
 use super::rows::Row;
 use super::signatures::sizes;
-use crate::by_fork::{FORKS, fork_title};
-use crate::table::{Table, grouped, saving};
-use crate::{Arithmetic, Measurement};
+use crate::Arithmetic;
 
 /// A workload's gas in software, and with the precompiles.
 struct Pair<'a> {
@@ -18,52 +16,22 @@ struct Pair<'a> {
     after: &'a Measurement,
 }
 
-/// More names than this are counted and not listed.
-const MOST_NAMES: usize = 2;
+const FLOOR: &str = "The calldata floor is the least that a transaction pays for the bytes that it \
+    carries. Proofs are long, so many pay just that, and then cheaper execution saves them nothing.";
 
-/// What became of some gas over these workloads, as the rest of a sentence that begins "they".
-fn outcome(gas: &[(&str, u64, u64)], what: &str) -> String {
-    let group = |wanted| gas.iter().filter(move |(_, before, after)| after.cmp(before) == wanted);
-    let names = |wanted| match Vec::from_iter(group(wanted).map(|one| one.0)) {
-        names if names.len() == gas.len() && names.len() > 1 => {
-            format!(
-                "{} of the {} proofs",
-                if wanted == Equal { "any" } else { "each" },
-                names.len()
-            )
-        }
-        names if names.len() > MOST_NAMES => format!("{} proofs", names.len()),
-        names => names.join(" and "),
-    };
-    let ratio = |one: &(&str, u64, u64)| one.2 as f64 / one.1 as f64;
-    let mut cheaper = Vec::from_iter(group(Less));
-    cheaper.sort_by(|a, b| ratio(b).total_cmp(&ratio(a)));
-    let mut parts = Vec::new();
-    if let (Some(least), Some(most)) = (cheaper.first(), cheaper.last()) {
-        let range =
-            crate::distinct([saving(least.1, least.2), saving(most.1, most.2)]).join(" to ");
-        parts.push(format!("take {range} off the {what} of {}", names(Less)));
-    }
-    let what = if parts.is_empty() { format!("the {what}") } else { "that".to_owned() };
-    for (order, verb) in [(Equal, "take nothing off"), (Greater, "raise")] {
-        if group(order).next().is_some() {
-            parts.push(format!("{verb} {what} of {}", names(order)));
-        }
-    }
-    parts.join(", and ")
+fn change<'a>(pairs: &[Pair<'a>], gas: impl Fn(&Measurement) -> u64) -> Change<'a> {
+    Change(pairs.iter().map(|one| (one.name, gas(one.before), gas(one.after))).collect())
 }
 
-fn bill(pairs: &[Pair], fork: Hardfork) -> String {
-    let gas =
-        pairs.iter().map(|one| (one.name, one.before.tx_gas.on(fork), one.after.tx_gas.on(fork)));
-    let bills = |one: &Pair| [one.before, one.after].map(|arm| arm.tx_gas.on(fork));
-    let others = Vec::from_iter(pairs.iter().filter(|one| bills(one)[1] >= bills(one)[0]));
-    let floored = |one: &&Pair| bills(one) == [one.before.floor_gas.on(fork); 2];
-    let reason = match !others.is_empty() && others.iter().all(floored) {
-        true => ": there, software already pays only the calldata floor",
+/// What becomes of the whole transaction on a fork.
+fn transaction(pairs: &[Pair], fork: Hardfork) -> String {
+    let gas = |arm: &Measurement| arm.tx_gas.on(fork);
+    let mut same = pairs.iter().filter(|one| gas(one.before) == gas(one.after));
+    let reason = match same.all(|one| gas(one.before) == one.before.floor_gas.on(fork)) {
+        true => ", because of the calldata floor",
         false => "",
     };
-    format!("On {} they {}{reason}.", fork_title(fork), outcome(&gas.collect::<Vec<_>>(), "bill"))
+    change(pairs, gas).describe(&format!("On {}, the whole transaction", fork_title(fork)), reason)
 }
 
 impl Report {
@@ -83,22 +51,61 @@ impl Report {
     /// One screen: what the precompiles save on the whole proofs, and where they save nothing.
     pub fn verdict(&self) -> Table {
         let pairs = self.pairs();
-        let forks = FORKS.map(|fork| format!("{} bill", fork_title(fork)));
+        let forks = FORKS.map(|fork| format!("{} transaction", fork_title(fork)));
         let figures = [&["Execution"], &forks.each_ref().map(String::as_str)[..]].concat();
-        let mut table = Table::new("Verdict", &["Saving on"], &figures);
+        let mut table = Table::new("Verdict", &["Gas saved for"], &figures);
         for Pair { name, before, after } in &pairs {
             let bills = FORKS.map(|fork| saving(before.tx_gas.on(fork), after.tx_gas.on(fork)));
             let execution = saving(before.execution_gas, after.execution_gas);
             table.row([(*name).to_owned(), execution].into_iter().chain(bills));
         }
-        let gas =
-            pairs.iter().map(|one| (one.name, one.before.execution_gas, one.after.execution_gas));
-        let execution = outcome(&gas.collect::<Vec<_>>(), "execution gas");
-        let sentences = [format!("The precompiles {execution}.")];
-        let bills = FORKS.map(|fork| bill(&pairs, fork));
-        table.lead = [&sentences[..], &bills].concat();
+        let execution = change(&pairs, |arm| arm.execution_gas);
+        table.lead.push(execution.describe("Executing the verifier", ""));
+        table.lead.extend(FORKS.map(|fork| transaction(&pairs, fork)));
+        table.lead.push(FLOOR.to_owned());
         table.notes = self.findings(&pairs);
         table
+    }
+
+    /// The verdict on the built-in workloads in a paragraph, for a reader who knows none of them.
+    pub(super) fn finding(&self) -> String {
+        let pairs = self.pairs();
+        let cheaper = |fork| change(&pairs, |arm| arm.tx_gas.on(fork)).summary();
+        format!(
+            "We measured {} proofs. The precompiles lower the gas of executing the verifier {}. \
+             The whole transaction gains less, because Ethereum charges a minimum for every byte \
+             sent, and these proofs are long. Under the rules of the Osaka upgrade, they lower its \
+             gas {}. The Amsterdam upgrade raises that minimum, and there they lower it {}.\n",
+            pairs.len(),
+            change(&pairs, |arm| arm.execution_gas).summary(),
+            cheaper(Hardfork::Osaka),
+            cheaper(Hardfork::Amsterdam),
+        )
+    }
+
+    /// How the user's node compares with ours, if the verifiers were sent there.
+    fn on_their_node(&self) -> Option<String> {
+        let count = |test: fn(&Row) -> bool| self.rows.iter().filter(|row| test(row)).count();
+        let (sent, same) = (count(|row| row.measured.external.is_some()), count(Row::agrees));
+        let lacking = count(|row| matches!(row.measured.external, Some(External::Lacking(_))));
+        let failed = count(|row| matches!(row.measured.external, Some(External::Failure(_))));
+        let priced = count(|row| {
+            let ran = matches!(row.measured.external, Some(External::TxGas(_)));
+            ran && row.arithmetic == Arithmetic::PUBLISHED && !row.agrees()
+        });
+        let mut text = format!(
+            "On the node at --rpc-url, {same} of {sent} verifiers cost the same gas as on ours."
+        );
+        for (count, remark) in [
+            (lacking, "could not be deployed, because that node lacks their precompiles"),
+            (failed, "failed there, and the report's table for that node says why"),
+            (priced, "with the published set would need a node that has the published prices"),
+        ] {
+            if count > 0 {
+                text += &format!(" {count} {remark}.");
+            }
+        }
+        (sent > 0).then_some(text)
     }
 
     fn findings(&self, pairs: &[Pair]) -> Vec<String> {
@@ -111,8 +118,9 @@ impl Report {
             ]
             .map(grouped);
             format!(
-                "On Osaka, {members} post-quantum signatures cost {software} gas in software and \
-                 {precompiles} with the precompiles. With ECDSA they cost {ecdsa}."
+                "On Osaka, checking {members} post-quantum signatures in one proof costs \
+                 {software} gas without the precompiles and {precompiles} with them. Checking as \
+                 many ECDSA signatures costs {ecdsa}."
             )
         });
         let shown =
@@ -120,7 +128,9 @@ impl Report {
         let break_even = shown.filter_map(|one| {
             let (start, peak) = one.span().filter(|(start, _)| start.slots > 0)?;
             Some(format!(
-                "On {}, {} gains once the application also writes {} new storage {}, and its saving reaches {}.",
+                "On {}, the precompiles start to save gas for {} once the same transaction also \
+                 does other work, such as writing {} new storage {}. With more work they save up \
+                 to {}.",
                 fork_title(one.fork),
                 one.workload,
                 start.slots,
@@ -129,52 +139,15 @@ impl Report {
             ))
         });
         let groth16 = format!(
-            "A Groth16 check costs {} gas, but needs a trusted setup, and a quantum computer breaks it.",
+            "For comparison, checking a Groth16 proof costs {} gas. Groth16 needs a trusted \
+             setup, and a quantum computer would break it.",
             grouped(self.groth16.tx_gas)
         );
         let what_if = self.floor_per_byte.map(|floor| {
-            let gas = pairs
-                .iter()
-                .map(|one| (one.name, one.before.at_floor(floor), one.after.at_floor(floor)));
-            let outcome = outcome(&gas.collect::<Vec<_>>(), "bill");
-            format!("At a floor of {floor} gas a byte they would {outcome} (computed).")
-        });
-        let sent = self.rows.iter().filter(|row| row.measured.external.is_some()).count();
-        let same = self.rows.iter().filter(|row| row.agrees()).count();
-        let differs = |row: &Row| row.arithmetic == Arithmetic::PUBLISHED && !row.agrees();
-        let hint = match self.rows.iter().any(differs) {
-            true => " The published-set rows need a node with their prices.",
-            false => "",
-        };
-        let external = (sent > 0).then(|| {
-            format!("On the node at --rpc-url, {same} of {sent} rows cost the same gas as on ours, in execution and on the bill.{hint}")
+            let what = format!("Computed for a floor of {floor} gas a byte, the whole transaction");
+            change(pairs, |arm| arm.at_floor(floor)).describe(&what, "")
         });
         let first = signatures.into_iter().chain(break_even);
-        first.chain([groth16]).chain(what_if).chain(external).collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::outcome;
-
-    #[test]
-    fn a_sentence_follows_its_figures() {
-        let (less, least, same, more) = (("a", 10, 9), ("b", 10, 5), ("c", 7, 7), ("d", 7, 8));
-        for (gas, sentence) in [
-            (&[least, less][..], "take 10.0% to 50.0% off the bill of each of the 2 proofs"),
-            (&[same], "take nothing off the bill of c"),
-            (&[same, same], "take nothing off the bill of any of the 2 proofs"),
-            (
-                &[less, same, more],
-                "take 10.0% off the bill of a, and take nothing off that of c, and raise that of d",
-            ),
-            (
-                &[("many", 10, 9), same, same, same, same],
-                "take 10.0% off the bill of many, and take nothing off that of 4 proofs",
-            ),
-        ] {
-            assert_eq!(outcome(gas, "bill"), sentence);
-        }
+        first.chain([groth16]).chain(what_if).chain(self.on_their_node()).collect()
     }
 }

@@ -1,10 +1,8 @@
 //! How fast go-ethereum imports the worst blocks, from a recorded run of `extfield price`.
 
+use extfield_measure::{Table, grouped};
 use extfield_precompiles::PrecompileSet;
 use serde::{Deserialize, Serialize};
-
-use crate::Table;
-use crate::table::grouped;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct WorstCase {
@@ -35,14 +33,17 @@ impl WorstCase {
     }
 
     pub fn table(&self) -> Table {
-        let (title, figures) = ("The worst blocks in go-ethereum", ["Mgas/s", "Times ecrecover"]);
+        let (title, figures) = ("The slowest blocks in go-ethereum", ["Mgas/s", "Times ecrecover"]);
         let mut table = Table::new(title, &["Operation", "Call"], &figures);
         for Block { operation, call, mgas_per_second, times_ecrecover } in &self.blocks {
             let rate = grouped(mgas_per_second.round() as u64);
             table.row([operation.clone(), call.clone(), rate, format!("{times_ecrecover:.1}")]);
         }
         table.note(format!(
-            "Recorded with {}, and not measured in this run. `extfield price --geth` repeats it.",
+            "Each block is filled with the slowest call of one operation. Mgas/s is millions of \
+             gas imported in a second, and the last column compares that with a block of \
+             ecrecover calls: above 1 is faster. These figures were recorded earlier with {}. \
+             `extfield price --geth` measures them again.",
             self.client
         ))
     }

@@ -1,43 +1,14 @@
 //! The `Committee` contract, as its users call it.
 
-use alloy_primitives::{Address, B256, U256, keccak256};
-use alloy_sol_types::{SolCall, SolValue, sol};
-use extfield_circuits::xmss::{Message, Root, Statement};
-use extfield_node::Client;
+use alloy_primitives::{Address, B256};
+use alloy_sol_types::SolValue;
+use extfield_circuits::xmss::{Root, Statement};
+use extfield_measure::Contract;
 use extfield_prover::Proof;
+use extfield_rpc::Client;
 use serde_json::{Value, json};
 
-use crate::{Contract, Error};
-
-sol! {
-    function execute(address to, uint256 value, bytes data, uint32 slot, uint32 signers, bytes proof) returns (bytes);
-}
-
-/// What members sign.
-#[derive(Clone, Debug)]
-pub(crate) struct Call {
-    pub to: Address,
-    pub value: u64,
-    pub data: Vec<u8>,
-    pub slot: u32,
-}
-
-impl Call {
-    /// What the contract's `message` gives.
-    pub fn message(&self, chain_id: u64, committee: Address) -> Message {
-        let Self { to, value, data, slot } = self;
-        let domain = keccak256("extfield/committee/1");
-        let fields = (domain, chain_id, committee, *slot, *to, *value, keccak256(data));
-        Message::from_hash(keccak256(fields.abi_encode()).0)
-    }
-
-    /// The calldata of `execute`.
-    pub fn execute(&self, signers: u32, proof: &[u8]) -> Vec<u8> {
-        let Self { to, value, data, slot } = self.clone();
-        let (value, proof) = (U256::from(value), proof.to_vec().into());
-        executeCall { to, value, data: data.into(), slot, signers, proof }.abi_encode()
-    }
-}
+use crate::Error;
 
 pub(crate) fn statement(proof: &Proof) -> Option<Statement> {
     Statement::from_public_values(proof.public_values()?)

@@ -4,7 +4,7 @@ use alloy_primitives::{Address, B256, U256, bytes, keccak256, uint};
 use alloy_signer::SignerSync;
 use alloy_signer_local::PrivateKeySigner;
 use alloy_sol_types::{SolCall, sol};
-use extfield_node::Client;
+use extfield_rpc::Client;
 
 use crate::Error;
 

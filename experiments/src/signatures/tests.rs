@@ -3,15 +3,19 @@
 use alloy_primitives::{Address, B256, Bytes, U256, bytes, keccak256};
 use alloy_sol_types::{SolCall, SolValue, sol};
 use extfield_circuits::xmss::{Root, Statement};
-use extfield_node::{Client, ClientError, Config, Hardfork, Node, Rules};
+use extfield_measure::Contract;
+use extfield_node::{Config, Hardfork, Node, Rules};
 use extfield_precompiles::PrecompileSet;
-use extfield_verifier_sol::Sources;
-use extfield_verifier_sol::build::{committee_sources, rival_sources};
+use extfield_rpc::{Client, ClientError};
+use extfield_solc::Sources;
+use extfield_verifier_sol::{
+    built_in_artifact, committee_sources, rival_sources, verifier_sources,
+};
 use serde_json::{Value, json};
 
-use super::committee::{self, Call};
-use super::{CHAIN_ID, DEPLOYER, example_call, rivals, serving};
-use crate::Contract;
+use super::sizes::serving;
+use super::{committee, rivals};
+use crate::signed_call::{CHAIN_ID, Call, DEPLOYER, example_call};
 use crate::workloads::committed_proofs;
 
 sol! {
@@ -33,9 +37,7 @@ fn node(chain_id: u64) -> (Node, Client) {
 }
 
 fn contract(sources: &Sources) -> Contract {
-    Contract::from(
-        &extfield_verifier_sol::built_in_artifact(sources).unwrap().expect("run `cargo xtask`"),
-    )
+    Contract::from(&built_in_artifact(sources).unwrap().expect("run `cargo xtask`"))
 }
 
 fn deploy(client: &Client, sources: &Sources) -> Address {
@@ -81,8 +83,7 @@ fn a_real_proof_serves_one_call_of_one_contract_on_one_chain() {
     let workload = serving(1).next().unwrap();
     let proof = &committed_proofs(&workload)[0];
     let Statement { root, signers, .. } = committee::statement(proof).unwrap();
-    let sources =
-        extfield_verifier_sol::verifier_sources(&workload, &PrecompileSet::none()).unwrap();
+    let sources = verifier_sources(&workload, &PrecompileSet::none()).unwrap();
     let calldata = example_call().execute(signers, proof.bytes());
 
     let (_node, client) = &node(CHAIN_ID + 1);

@@ -10,6 +10,7 @@ use alloy_signer::SignerSync;
 use alloy_signer_local::PrivateKeySigner;
 use alloy_trie::TrieAccount;
 use alloy_trie::root::{state_root_unhashed, storage_root_unhashed};
+use extfield_measure::MAX_TX_GAS;
 use extfield_precompiles::{ExtfieldEvmFactory, PrecompileSet};
 use revm::bytecode::Bytecode;
 use revm::context::{BlockEnv, CfgEnv, TxEnv};
@@ -20,7 +21,6 @@ use serde_json::{Map, Value, json};
 
 use super::cases::Case;
 use crate::Error;
-use crate::measure::MAX_TX_GAS;
 
 /// The key that Ethereum's own tests send from.
 const KEY: B256 = b256!("45a915e4d060149eb4365960e6a7a45f334393093061116b197e3240065ff2d8");

@@ -7,15 +7,14 @@ mod fill;
 mod probe;
 
 use extfield_precompiles::{ExtfieldEvmFactory, Field, Operation, PrecompileSet};
-use rayon::prelude::*;
 use serde_json::{Map, Value};
 
-use crate::Error;
+use crate::{Error, parallel};
 
 /// A file for each of the set's precompiles: its name, its number of fixtures and its text.
 pub fn files(set: &PrecompileSet) -> Result<Vec<(String, usize, String)>, Error> {
     let factory = ExtfieldEvmFactory::new(set.clone());
-    let file = |address| {
+    let file = |&address: &u16| {
         let (operation, field) = Operation::at(address).expect("a set has only operations");
         let name = operation.precompile_name(field.unwrap_or(Field::KoalaBear)).to_lowercase();
         let fixtures = cases::of(set, address)
@@ -24,7 +23,7 @@ pub fn files(set: &PrecompileSet) -> Result<Vec<(String, usize, String)>, Error>
         let fixtures: Map<_, _> = fixtures.collect::<Result<_, Error>>()?;
         Ok((format!("{name}.json"), fixtures.len(), format!("{:#}\n", Value::from(fixtures))))
     };
-    set.addresses().into_par_iter().map(file).collect()
+    parallel::try_map(&set.addresses(), file)
 }
 
 #[cfg(test)]

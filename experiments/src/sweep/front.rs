@@ -1,15 +1,16 @@
 //! One arithmetic's Pareto front, over every field, level and grinding budget.
 
+use extfield_measure::distinct;
 use extfield_prover::whir::{Parameters, Schedule};
 use extfield_prover::{Calibration, Workload};
-use rayon::prelude::*;
 
+use super::goal::Goal;
 use super::model::{self, GasModel, Tariff};
+use super::point::{Figures, Point};
 use super::round::Round;
 use super::search::{Search, neighbours, pareto};
 use super::subject::Subject;
-use super::{Figures, Goal, Point};
-use crate::{Arithmetic, Error};
+use crate::{Arithmetic, Error, parallel};
 
 /// How far the level of each error term may be raised, so that their sum meets the goal.
 const MAX_LEVEL_MARGIN: usize = 5;
@@ -28,8 +29,8 @@ pub(super) fn find(
     clock: &Calibration,
 ) -> Result<Vec<Point>, Error> {
     let subject = Subject::new(goal.air.as_ref().and_then(Workload::air), arm)?;
-    let search = |base| candidates(goal, &base, (&subject, arm), tariff, clock);
-    let found = bases(goal, clock).into_par_iter().map(search).collect::<Result<Vec<_>, _>>()?;
+    let search = |base: &Parameters| candidates(goal, base, (&subject, arm), tariff, clock);
+    let found = parallel::try_map(&bases(goal, clock), search)?;
     let position = |point: &Point| (point.predicted.seconds, point.predicted.tx_gas as f64);
     let mut found = found.concat();
     if goal.overall {
@@ -89,7 +90,7 @@ fn candidates(
         Search { base, level: goal.level, max_seconds: goal.max_seconds, cost: &cost }.front()
     });
     let point = |parameters| point(goal, parameters, (subject, arm, &model), tariff, clock);
-    Ok(crate::distinct(fronts).into_iter().filter_map(point).collect())
+    Ok(distinct(fronts).into_iter().filter_map(point).collect())
 }
 
 /// The fronts heed each term and not their sum, so the cheapest schedule that meets it may lie
@@ -111,10 +112,10 @@ fn polish(
         let model = GasModel::load(start.parameters.field, arm)?;
         let mut best = Some(start);
         while let Some(Point { parameters, predicted, .. }) = best {
-            let near = neighbours(&parameters, goal.max_pow_bits).into_par_iter();
-            let near: Vec<_> = near
-                .filter_map(|one| point(goal, one, (subject, arm, &model), tariff, clock))
-                .collect();
+            let near = parallel::map(&neighbours(&parameters, goal.max_pow_bits), |one| {
+                point(goal, one.clone(), (subject, arm, &model), tariff, clock)
+            });
+            let near = Vec::from_iter(near.into_iter().flatten());
             let cheaper = near.iter().filter(|one| one.predicted.tx_gas < predicted.tx_gas);
             best = cheaper.min_by_key(|one| one.predicted.tx_gas).cloned();
             seen.extend(near);

@@ -1,4 +1,4 @@
-//! Predicts a schedule's gas from coefficients that `fit` found.
+//! Predicts a schedule's gas from coefficients that `cargo xtask fit` found.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,8 @@ use super::round::{FEATURES, Round};
 use super::subject::Subject;
 use crate::{Arithmetic, Error};
 
-pub(super) const MODEL_VERSION: u32 = 1;
+/// The version of `gas-model.json`.
+pub const MODEL_VERSION: u32 = 1;
 
 /// The calldata that holds no proof: selector, offsets, lengths and padding, on average.
 const FRAMING_ZEROS: f64 = 164.0;
@@ -21,12 +22,15 @@ const RANDOM_ZEROS: f64 = 1.15 / 256.0;
 
 /// `gas-model.json`.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct ModelFile {
+pub struct ModelFile {
+    /// That of the file's format.
     pub version: u32,
+    /// One for each field and arithmetic.
     pub fits: Vec<Fit>,
 }
 
 impl ModelFile {
+    /// The committed file.
     pub fn built_in() -> Self {
         serde_json::from_str(include_str!("gas-model.json")).expect("the model is valid")
     }
@@ -34,8 +38,10 @@ impl ModelFile {
 
 /// The execution gas of one field's verifiers with one arithmetic.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Fit {
+pub struct Fit {
+    /// The field's name.
     pub field: String,
+    /// `software` or `precompiles`.
     pub arithmetic: String,
     /// By the names of [`FEATURES`].
     pub gas_per_unit: BTreeMap<String, f64>,
@@ -45,10 +51,10 @@ pub(super) struct Fit {
 
 /// Execution gas for each unit of each feature.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct GasModel(pub [f64; FEATURES.len()]);
+pub struct GasModel(pub [f64; FEATURES.len()]);
 
 impl GasModel {
-    pub fn load(field: Field, arm: &Arithmetic) -> Result<Self, Error> {
+    pub(super) fn load(field: Field, arm: &Arithmetic) -> Result<Self, Error> {
         let file = ModelFile::built_in();
         let fits = |fit: &&Fit| fit.field == field.name() && fit.arithmetic == arm.name();
         let fit = file.fits.iter().find(fits);
@@ -57,7 +63,7 @@ impl GasModel {
     }
 
     /// The execution gas of a whole proof, its bytes, and how many of those are the padding's zeros.
-    pub fn predict(&self, subject: &Subject, rounds: &[Round]) -> (f64, [f64; 2]) {
+    pub(super) fn predict(&self, subject: &Subject, rounds: &[Round]) -> (f64, [f64; 2]) {
         let bytes: f64 = rounds.iter().map(Round::bytes).sum();
         let gas = subject.openings * self.execution_gas(rounds) + subject.execution_gas;
         let zeros =
@@ -65,6 +71,7 @@ impl GasModel {
         (gas, [subject.openings * bytes + subject.bytes, zeros])
     }
 
+    /// The execution gas of one opening.
     pub fn execution_gas(&self, rounds: &[Round]) -> f64 {
         let features = rounds.iter().flat_map(|round| round.features().into_iter().zip(self.0));
         features.map(|(count, gas)| count * gas).sum()
@@ -119,12 +126,11 @@ pub(super) fn calldata_bytes(bytes: f64) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use extfield_verifier_sol::calldata;
+    use extfield_measure::{Contract, FORKS, Measurement};
+    use extfield_verifier_sol::{built_in_artifact, calldata, verifier_sources};
 
     use super::*;
-    use crate::by_fork::FORKS;
     use crate::workloads::{BUILT_IN, committed_proofs};
-    use crate::{Contract, Measurement};
 
     /// No built-in workload is in the fit.
     #[test]
@@ -133,11 +139,8 @@ mod tests {
             let Some(schedule) = workload.closing_schedule() else { continue };
             let (rounds, call) = (Round::all(schedule), calldata(&committed_proofs(&workload)[0]));
             for arm in [Arithmetic::software(), Arithmetic::precompiles()] {
-                let sources =
-                    extfield_verifier_sol::verifier_sources(&workload, arm.set()).unwrap();
-                let contract = Contract::from(
-                    &extfield_verifier_sol::built_in_artifact(&sources).unwrap().unwrap(),
-                );
+                let sources = verifier_sources(&workload, arm.set()).unwrap();
+                let contract = Contract::from(&built_in_artifact(&sources).unwrap().unwrap());
                 let measured =
                     Measurement::run(&contract, &call, arm.set(), Hardfork::Cancun).unwrap().tx_gas;
                 let subject = Subject::new(workload.air(), &arm).unwrap();

@@ -1,11 +1,11 @@
 //! The fronts as a chart.
 
+use extfield_measure::{fork_title, grouped};
 use plotters::prelude::*;
 
-use super::{Point, Sweep};
-use crate::by_fork::fork_title;
-use crate::report::charts::COLOURS;
-use crate::table::grouped;
+use super::point::Point;
+use super::results::Sweep;
+use crate::colours::COLOURS;
 use crate::{Arithmetic, Error};
 
 impl Sweep {

@@ -3,30 +3,33 @@
 use extfield_prover::Calibration;
 use extfield_prover::whir::Schedule;
 
+/// Plonky3 sends the polynomial once at most this many variables remain.
+pub const MAX_FINAL_VARIABLES: usize = 6;
 /// The software row kernel cuts rows into tiles of 2^4 entries.
 const TILE_VARIABLES: usize = 4;
 
 /// An oracle, with what it needs to know of its schedule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Round {
-    pub first: bool,
-    pub last: bool,
-    pub variables: usize,
-    pub fold: usize,
-    pub log_inv_rate: usize,
-    pub queries: usize,
-    pub ood_samples: usize,
-    pub query_pow_bits: usize,
-    pub sumcheck_pow_bits: usize,
-    pub wide_nonces: bool,
-    pub degree: usize,
-    pub digest_bytes: usize,
+pub struct Round {
+    pub(super) first: bool,
+    pub(super) last: bool,
+    pub(super) variables: usize,
+    pub(super) fold: usize,
+    pub(super) log_inv_rate: usize,
+    pub(super) queries: usize,
+    pub(super) ood_samples: usize,
+    pub(super) query_pow_bits: usize,
+    pub(super) sumcheck_pow_bits: usize,
+    pub(super) wide_nonces: bool,
+    pub(super) degree: usize,
+    pub(super) digest_bytes: usize,
 }
 
 /// A quantity that gas may grow with, by its name in the model's file.
 type Feature = (&'static str, fn(&Round) -> f64);
 
-pub(super) const FEATURES: [Feature; 28] = [
+/// What the model may charge for.
+pub const FEATURES: [Feature; 28] = [
     ("oracle", |_| 1.0),
     ("call", |r| when(r.first, 1)),
     ("variables", |r| when(r.first, r.variables)),
@@ -62,6 +65,7 @@ fn when(condition: bool, count: usize) -> f64 {
 }
 
 impl Round {
+    /// The oracles of a schedule, in order.
     pub fn all(schedule: &Schedule) -> Vec<Self> {
         let oracles = schedule.oracles();
         let rounds = oracles.iter().enumerate().map(|(index, oracle)| Self {
@@ -82,16 +86,16 @@ impl Round {
     }
 
     /// The variables after its fold.
-    pub fn left(&self) -> usize {
+    pub(super) fn left(&self) -> usize {
         self.variables - self.fold
     }
 
-    pub fn depth(&self) -> usize {
+    pub(super) fn depth(&self) -> usize {
         self.left() + self.log_inv_rate
     }
 
     /// The base-field values in a row.
-    pub fn row_width(&self) -> usize {
+    pub(super) fn row_width(&self) -> usize {
         (if self.first { 1 } else { self.degree }) << self.fold
     }
 
@@ -102,7 +106,7 @@ impl Round {
     }
 
     /// The expected number of distinct rows.
-    pub fn rows(&self) -> f64 {
+    pub(super) fn rows(&self) -> f64 {
         self.nodes_hit(self.depth())
     }
 
@@ -114,7 +118,7 @@ impl Round {
 
     /// The time of its tree, its encoding and its grinding. That steers the search; what is
     /// reported is the prover's own estimate for the whole schedule.
-    pub fn seconds(&self, speed: &Calibration) -> f64 {
+    pub(super) fn seconds(&self, speed: &Calibration) -> f64 {
         const KECCAK_RATE: usize = 136;
         let (rows, width) = ((self.depth() as f64).exp2(), self.row_width());
         let tree = rows * (4 * width / KECCAK_RATE + 2) as f64;
@@ -126,12 +130,13 @@ impl Round {
             + butterflies / speed.butterflies_per_second
     }
 
+    /// Its count of each of the [`FEATURES`].
     pub fn features(&self) -> [f64; FEATURES.len()] {
         FEATURES.map(|(_, feature)| feature(self))
     }
 
     /// The expected bytes that it adds to the point and the proof. They look random.
-    pub fn bytes(&self) -> f64 {
+    pub(super) fn bytes(&self) -> f64 {
         let last = when(self.last, 2 * self.left() + (1 << self.left()));
         let elements =
             when(self.first, self.variables + 1) + (self.ood_samples + 2 * self.fold) as f64;

@@ -7,8 +7,7 @@ use extfield_prover::engine::MAX_BITS;
 use extfield_prover::whir::Parameters;
 use p3_whir::SecurityAssumption::JohnsonBound;
 
-use super::MAX_FINAL_VARIABLES;
-use super::round::Round;
+use super::round::{MAX_FINAL_VARIABLES, Round};
 
 const MAX_FOLD: usize = 8;
 const MAX_RATE: usize = 20;

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
+use extfield_measure::grouped;
 use extfield_precompiles::PrecompileSet;
 
 use crate::checkout::Blocks;
-use crate::markdown::{grouped, table};
+use crate::items::{group_by, join};
+use crate::markdown::table;
 use crate::record::{Block, Clients, Group, Record};
-use crate::{group_by, join};
 
 pub fn blocks(record: &Record, both: &Clients) -> Result<Blocks> {
     let specified = record.of(&PrecompileSet::minimal());

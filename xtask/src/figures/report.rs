@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
+use extfield_measure::{grouped, saving};
 use serde::Deserialize;
 
 use crate::checkout::Blocks;
-use crate::markdown::{grouped, saving, table};
+use crate::markdown::table;
 
 /// The workloads that the draft argues from.
 const SHOWN: [&str; 5] =

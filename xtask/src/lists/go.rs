@@ -2,9 +2,9 @@
 
 use extfield_precompiles::{Field, Modulus, Operation, PrecompileSet};
 
-use super::{camel_case, precompiles, top_power};
+use super::names::{camel_case, precompiles, top_power};
 use crate::checkout::Blocks;
-use crate::join;
+use crate::items::join;
 use crate::record::Group;
 
 pub fn blocks() -> Blocks {

@@ -1,11 +1,12 @@
 //! The lists of the draft and the docs.
 
+use extfield_measure::grouped;
 use extfield_node::{Hardfork, Rules};
 use extfield_precompiles::{Field, Modulus, Operation, PrecompileSet};
 
-use super::{precompiles, top_power};
+use super::names::{precompiles, top_power};
 use crate::checkout::Blocks;
-use crate::markdown::{grouped, table, word_table};
+use crate::markdown::{table, word_table};
 
 pub fn blocks() -> Blocks {
     let addresses = precompiles(&PrecompileSet::minimal())

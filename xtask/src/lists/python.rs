@@ -2,10 +2,10 @@
 
 use extfield_precompiles::{Field, PrecompileSet};
 
-use super::{precompiles, top_power};
+use super::names::{precompiles, top_power};
 use crate::checkout::Blocks;
+use crate::items::{group_by, join};
 use crate::record::Group;
-use crate::{group_by, join};
 
 pub fn blocks() -> Blocks {
     let fields = Field::ALL.iter().map(|&field| {

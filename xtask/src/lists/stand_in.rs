@@ -5,9 +5,9 @@ use extfield_precompiles::{Field, Operation, PrecompileSet};
 use extfield_verifier_sol::Sources;
 use extfield_verifier_sol::build::Solc;
 
-use super::{camel_case, precompiles, top_power};
+use super::names::{camel_case, precompiles, top_power};
 use crate::checkout::{Blocks, Checkout};
-use crate::join;
+use crate::items::join;
 
 pub fn blocks() -> Blocks {
     let fields = Field::ALL.iter().enumerate().map(|(index, &field)| {

@@ -1,0 +1,76 @@
+//! A workload's verifier: its sources, and its gas once it has accepted a proof.
+
+use alloy_primitives::U256;
+use extfield_measure::{Contract, FORKS, MAX_TX_GAS, Measurement, fork_title, intrinsic_gas};
+use extfield_node::Hardfork;
+use extfield_precompiles::PrecompileSet;
+use extfield_prover::Workload;
+use extfield_prover::air::Instance;
+use extfield_solc::Sources;
+use extfield_verifier_sol::verifier_sources;
+
+use crate::arithmetic::Arithmetic;
+use crate::error::Error;
+
+/// The Solidity of a workload's verifier that may call these precompiles.
+pub fn verifier(workload: &Workload, set: &PrecompileSet) -> Result<Sources, Error> {
+    verifier_sources(workload, set)
+        .map_err(|error| Error::Input(format!("workload {}: {error}", workload.name())))
+}
+
+/// Refuses an AIR that has nothing to prove, or an instance that does not meet it.
+pub(crate) fn check_instance(
+    workload: &Workload,
+    instance: Option<&Instance>,
+) -> Result<(), Error> {
+    let refuse = |fault: String| Error::Input(format!("workload {}: {fault}", workload.name()));
+    match (workload.air(), instance) {
+        (Some(stark), Some(instance)) => stark.check(instance).map_err(|e| refuse(e.to_string())),
+        (Some(stark), None) if !stark.has_example() => Err(refuse(
+            "it has nothing to prove yet; give its table with --trace, and any public values \
+                 with --public"
+                .to_owned(),
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// What a Cancun receipt charges beyond the base cost and the calldata.
+pub(crate) fn execution_gas(receipt_gas: u64, calldata: &[u8]) -> u64 {
+    let (base, calldata) = intrinsic_gas(calldata);
+    receipt_gas - base - calldata
+}
+
+/// Measures a verifier, and makes sure that it accepted and that its profile is the receipt's gas.
+pub(crate) fn verify(
+    contract: &Contract,
+    calldata: &[u8],
+    arm: &Arithmetic,
+) -> Result<Measurement, Error> {
+    // Only Cancun has no floor, so only its receipt can vouch for a profile.
+    let measured = Measurement::run(contract, calldata, arm.set(), Hardfork::Cancun)?;
+    let profile = &measured.profile;
+    if let Some(failure) = &profile.failure {
+        return Err(Error::Check(format!("the verifier {failure}")));
+    }
+    let (base, calldata_gas) = intrinsic_gas(calldata);
+    let needed = base + calldata_gas + profile.execution_gas;
+    if needed > MAX_TX_GAS {
+        let fault = format!("it needs {needed} gas, and a transaction has at most {MAX_TX_GAS}");
+        return Err(Error::Check(format!("{fault}; try a smaller workload, or `extfield sweep`")));
+    }
+    if let Some(fork) = FORKS.into_iter().find(|&fork| measured.refusal.at(fork).is_some()) {
+        return Err(Error::Check(format!("{} {}", fork_title(fork), measured.status(fork))));
+    }
+    if profile.output[..] != U256::ONE.to_be_bytes::<32>()
+        || measured.success.all().contains(&false)
+    {
+        return Err(Error::Check("the verifier did not return true on every fork".to_owned()));
+    }
+    let receipt = execution_gas(measured.tx_gas.cancun, calldata);
+    let phases: u64 = profile.phases.iter().map(|phase| phase.gas).sum();
+    if [profile.execution_gas, phases] != [receipt; 2] {
+        return Err(Error::Check(format!("the profile has {phases} gas, the receipt {receipt}")));
+    }
+    Ok(measured)
+}

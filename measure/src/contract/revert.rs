@@ -1,0 +1,64 @@
+//! Why a call reverted, in words.
+
+use alloy_dyn_abi::{DynSolValue, JsonAbiExt};
+use alloy_json_abi::JsonAbi;
+use alloy_primitives::{Bytes, U160, hex};
+use alloy_sol_types::{Panic, Revert, SolError, sol};
+use extfield_rpc::ClientError;
+
+sol! {
+    /// What a verifier's constructor reverts with on a chain that lacks one of its precompiles.
+    error MissingPrecompile(address precompile);
+}
+
+/// What a call or a deployment reverted with, if that is why the node refused it.
+pub(crate) fn revert_data(error: &ClientError) -> Option<Bytes> {
+    let ClientError::Rpc { data: Some(data), .. } = error else { return None };
+    data.as_str()?.parse().ok()
+}
+
+/// The short address of the precompile that a constructor missed.
+pub(crate) fn missing_precompile(data: &[u8]) -> Option<String> {
+    let address = MissingPrecompile::abi_decode(data).ok()?.precompile;
+    Some(format!("{:#06x}", U160::from_be_slice(address.as_slice()).saturating_to::<u64>()))
+}
+
+/// Decodes revert data: a message, a panic, or an error of one of the ABIs.
+pub(crate) fn explain_revert<'a>(abis: impl Iterator<Item = &'a JsonAbi>, data: &Bytes) -> String {
+    let named = || {
+        let (selector, arguments) = data.split_first_chunk::<4>()?;
+        let error = abis.flat_map(JsonAbi::errors).find(|error| error.selector() == selector)?;
+        let values = error.abi_decode_input(arguments).ok()?;
+        Some(format!("{}({})", error.name, show_all(&values)))
+    };
+    if data.is_empty() {
+        "reverted with no data".to_owned()
+    } else if let Some(address) = missing_precompile(data) {
+        format!(
+            "reverted because the chain has no precompile at {address}; use a chain with the \
+             precompiles, or a verifier that was built with --arithmetic software"
+        )
+    } else if let Ok(revert) = Revert::abi_decode(data) {
+        format!("reverted with {:?}", revert.reason())
+    } else if let Ok(panic) = Panic::abi_decode(data) {
+        format!("reverted with {panic}")
+    } else {
+        format!("reverted with {}", named().unwrap_or_else(|| data.to_string()))
+    }
+}
+
+fn show_all(values: &[DynSolValue]) -> String {
+    let show = |value: &DynSolValue| match value {
+        DynSolValue::Bool(flag) => flag.to_string(),
+        DynSolValue::Int(number, _) => number.to_string(),
+        DynSolValue::Uint(number, _) => number.to_string(),
+        DynSolValue::Address(address) => address.to_string(),
+        DynSolValue::String(text) => format!("{text:?}"),
+        DynSolValue::Array(items) | DynSolValue::FixedArray(items) => {
+            format!("[{}]", show_all(items))
+        }
+        DynSolValue::Tuple(items) => format!("({})", show_all(items)),
+        other => hex::encode_prefixed(other.abi_encode_packed()),
+    };
+    values.iter().map(show).collect::<Vec<_>>().join(", ")
+}
