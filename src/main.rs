@@ -10,6 +10,7 @@ mod instance;
 mod keys;
 mod numbers;
 mod progress;
+mod remarks;
 mod sender;
 mod workload;
 

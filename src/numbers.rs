@@ -1,6 +1,14 @@
-//! Reading a user's evaluations and points.
+//! Every table of numbers that a user brings: evaluations, points, public values and traces.
+//!
+//! One reader gives the numbers and their layout. Each use then refuses the layouts that could
+//! mean something else to it.
 
-use std::io::{BufReader, Read};
+mod cells;
+mod json;
+mod table;
+mod text;
+
+use std::io::BufReader;
 use std::path::Path;
 
 use anyhow::anyhow;
@@ -8,146 +16,271 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use extfield_experiments::input;
 use extfield_prover::whir::Schedule;
 
+use self::table::{Fault, Row, Table};
+use self::text::Headings;
 use crate::failure::{Failure, Outcome};
+use crate::files;
 
-const SEPARATORS: &str = "every comma and space separates two numbers";
+/// What one trace file must hold.
+#[derive(Clone, Copy)]
+pub struct Shape<'a> {
+    pub name: &'a str,
+    pub width: usize,
+    pub height: usize,
+    pub prime: u32,
+}
 
 /// The schedule's `2^variables` evaluations. With `pad`, zeros follow a shorter list.
 pub fn evaluations(path: &Path, schedule: &Schedule, pad: bool) -> Outcome<Vec<u32>> {
     let count = 1 << schedule.variables();
-    let mut numbers = read(path, count, schedule.field().prime())?;
-    let (found, path) = (numbers.len(), path.display());
+    let table = read(path, count, schedule.field().prime(), Headings::Marked)?;
+    let (found, shown) = (table.numbers.len(), path.display());
     if found == 0 {
-        return Err(Failure::input(anyhow!("{path} has no numbers")));
+        return Err(Failure::input(anyhow!("{shown} has no numbers")));
     }
+    check_list(&table, pad).map_err(|fault| in_file(path, fault))?;
     if found > count || found < count && !pad {
-        let remedy = if found < count { ", and --pad adds zeros to shorter data" } else { "" };
+        let remedy = match found < count {
+            true => "--pad adds zeros to shorter data",
+            false => "shorten the data, or choose a workload with more variables",
+        };
+        let found = counted(found, "number");
         return Err(Failure::input(anyhow!(
-            "{path} has {found} numbers and the workload needs {count}; {SEPARATORS}{remedy}"
+            "{shown} has {found} and the workload needs {count}; {remedy}"
         )));
     }
+    let zeros = (found < count).then(|| format!(", and added {}", counted(count - found, "zero")));
+    report(path, found, &zeros.unwrap_or_default());
+    let mut numbers = table.numbers;
     numbers.resize(count, 0);
     Ok(numbers)
+}
+
+/// Refuses a layout in which not every cell is surely the next entry of one list. With `pad`, no
+/// length shows that an entry is missing.
+fn check_list(table: &Table, pad: bool) -> Result<(), Fault> {
+    const REMEDY: &str = "put one whole number on each line, with no thousands marks";
+    let refuse = |row: &Row, fault: String| Err(Fault::At(row.place.clone(), fault));
+    let width = table.width();
+    let ragged = table.find(|other| other != width);
+    if let Some(row) = table.joined.as_ref().filter(|_| !table.is_split || ragged.is_some()) {
+        let Row { text, width, .. } = row;
+        return refuse(
+            row,
+            format!("`{text}` may be {width} numbers, or have decimals or thousands; {REMEDY}"),
+        );
+    }
+    let is_wrapped_end = |row: &Row| row.number == table.height && row.width < width;
+    if let Some(row) = ragged.filter(|row| pad || !is_wrapped_end(row)) {
+        let (text, found) = (&row.text, counted(row.width, "number"));
+        return refuse(
+            row,
+            format!("`{text}` has {found} and the first row has {width}; {REMEDY}"),
+        );
+    }
+    if let Some(gap) = table.gap.clone().filter(|_| pad && width == 1) {
+        let fault =
+            "it is empty, which may be a missing number; write the number, or remove the line";
+        return Err(Fault::At(gap, fault.to_owned()));
+    }
+    let index = ragged.is_none().then(|| index_column(table)).flatten();
+    match (index, table.find(|_| true)) {
+        (Some(column), Some(row)) => refuse(
+            row,
+            format!(
+                "from `{}` on, column {column} counts up, so it may be an index and not data; \
+                 remove it, or put one number on each line",
+                row.text
+            ),
+        ),
+        _ => Ok(()),
+    }
+}
+
+/// A column, counted from 1, that numbers the rows, or a first one that rises as ids and times do.
+fn index_column(table: &Table) -> Option<usize> {
+    /// Unsorted data rises through this many rows by chance once in 40,320 files.
+    const TELLING_ROWS: usize = 8;
+    let (numbers, width) = (&table.numbers, table.width());
+    if width < 2 || table.height < 2 {
+        return None;
+    }
+    let steps = |column: usize| {
+        let cells = numbers[column..].iter().step_by(width);
+        cells.clone().zip(cells.skip(1))
+    };
+    let counts = |&column: &usize| steps(column).all(|(&above, &below)| above + 1 == below);
+    let rises = table.height >= TELLING_ROWS && steps(0).all(|(above, below)| above < below);
+    let found = [0, width - 1].into_iter().find(counts);
+    found.or((rises && !numbers.is_sorted()).then_some(0)).map(|column| column + 1)
 }
 
 /// The coefficients of one point or more. A row is a coordinate, whole points, or a lone number.
 pub fn points(path: &Path, schedule: &Schedule) -> Outcome<Vec<u32>> {
     let (variables, degree) = (schedule.variables(), schedule.field().degree());
-    let (count, shown) = (variables * degree, path.display());
-    // The line of each row's start, and its length. An array of JSON is one row on any lines.
-    let (mut numbers, mut rows, mut open) = (Vec::new(), Vec::<(usize, usize)>::new(), None);
-    scan(path, count * schedule.max_claims(), schedule.field().prime(), |number, place| {
-        if open.replace(place.row) != Some(place.row) {
-            rows.push((place.line, 0));
-        }
-        rows.last_mut().expect("a row is open").1 += 1;
-        numbers.push(number);
-    })?;
-    let fits = |&(_, len): &(usize, usize)| match rows[0].1 {
-        first if first == 1 || first == degree => len == first,
-        _ => len.is_multiple_of(count),
-    };
-    let found = numbers.len();
-    if let Some(row) = rows.iter().position(|row| !fits(row)).filter(|_| rows.len() > 1) {
-        let (line, len) = rows[row];
-        return Err(Failure::input(anyhow!(
-            "{shown}, line {line}: row {} has {len} numbers; a point is {variables} rows of {degree} \
-             coefficients, or one row of {count}",
-            row + 1
-        )));
+    let (count, prime) = (variables * degree, schedule.field().prime());
+    let table = read(path, count * schedule.max_claims(), prime, Headings::Marked)?;
+    let misfit = table.find(|width| match table.width() {
+        first if first == 1 || first == degree => width != first,
+        _ => width == 0 || !width.is_multiple_of(count),
+    });
+    if let Some(Row { place, number, width, text }) = misfit.filter(|_| table.height > 1) {
+        let fault = format!(
+            "row {number} has {} (`{text}`); a point is {variables} rows of {degree} coefficients, \
+             or one row of {count}",
+            counted(*width, "number")
+        );
+        return Err(in_file(path, Fault::At(place.clone(), fault)));
     }
+    let found = table.numbers.len();
     if found == 0 || !found.is_multiple_of(count) {
         return Err(Failure::input(anyhow!(
-            "{shown} has {found} numbers and the workload needs {count} for each point; {SEPARATORS}"
+            "{} has {} and the workload needs {count} for each point",
+            path.display(),
+            counted(found, "number")
         )));
     }
-    Ok(numbers)
+    report(path, found, &format!(": {}", counted(found / count, "point")));
+    Ok(table.numbers)
 }
 
-/// Reads a plain list, a CSV file without a header, or a JSON array, of about `most` numbers at most.
-pub fn read(path: &Path, most: usize, prime: u32) -> Outcome<Vec<u32>> {
-    let mut numbers = Vec::with_capacity(most);
-    scan(path, most, prime, |number, _| numbers.push(number))?;
-    Ok(numbers)
+/// The `count` values that `--public` lists, or that are in the one file that it names.
+pub fn public_values(given: &[String], count: usize, prime: u32) -> Outcome<Vec<u32>> {
+    let file = match given {
+        [file] if file.parse::<u64>().is_err() && Path::new(file).exists() => Some(Path::new(file)),
+        _ => None,
+    };
+    let blame = |fault| match (file, fault) {
+        (Some(file), fault) => in_file(file, fault),
+        (None, Fault::At(_, fault) | Fault::Whole(fault)) => {
+            Failure::input(anyhow!("--public: {fault}"))
+        }
+    };
+    let table = match file {
+        Some(file) => read(file, count, prime, Headings::Marked)?,
+        None => text::read(given.join("\n").as_bytes(), count, prime, Headings::None)
+            .map_err(|fault| blame(fault).hint("or name a file that exists"))?,
+    };
+    // The count rules out decimals, but a value may have been left out beside a thousands mark.
+    if let Some(row) = table.joined.as_ref().filter(|row| cells::has_thousands(&row.text, ',')) {
+        let Row { place, text, width, .. } = row;
+        let remedy = "write no thousands marks, and put spaces between values";
+        let fault = format!("`{text}` may be one value or {width}; {remedy}");
+        return Err(blame(Fault::At(place.clone(), fault)));
+    }
+    let found = table.numbers.len();
+    if found != count {
+        return Err(Failure::input(anyhow!(
+            "the workload needs {count} public values, and --public has {found}"
+        )));
+    }
+    if let Some(file) = file {
+        report(file, found, "");
+    }
+    Ok(table.numbers)
 }
 
-#[derive(Clone, Copy)]
-struct Place {
-    line: usize,
-    /// It changes from one row to the next.
-    row: usize,
+/// The cells of a trace, row by row.
+pub fn trace(path: &Path, shape: Shape) -> Outcome<Vec<u32>> {
+    let Shape { width, height, prime, .. } = shape;
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    // Two more rows leave room for a header.
+    let most = width * (height + 2);
+    let cells = if extension == "bin" || extension == "raw" {
+        raw_words(&files::read(path, file_limit(most))?, shape)
+    } else {
+        rows(read(path, most, prime, Headings::Plain)?, shape)
+    };
+    let cells = cells.map_err(|fault| in_file(path, fault))?;
+    report(path, cells.len(), &format!(": {} of {width}", counted(height, "row")));
+    Ok(cells)
 }
 
-/// Passes on each number as it is read, since the text is several times the size of the numbers.
-fn scan(path: &Path, most: usize, prime: u32, mut each: impl FnMut(u32, Place)) -> Outcome {
-    /// More than any number has, with the spaces of other scripts around it.
-    const MAX_WORD_BYTES: usize = 1 << 10;
+fn raw_words(bytes: &[u8], Shape { name, width, height, prime }: Shape) -> Result<Vec<u32>, Fault> {
+    let (found, needed) = (bytes.len(), size_of::<u32>() * width * height);
+    if found != needed {
+        return Err(Fault::Whole(format!(
+            "it has {found} bytes, and table {name:?} needs {needed}: {height} rows of {width} words"
+        )));
+    }
+    let cells: Vec<_> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+    match cells.iter().position(|&cell| cell >= prime) {
+        Some(at) => Err(Fault::Whole(format!(
+            "row {}, column {} is {}, which is not below {prime}; words are little-endian",
+            at / width,
+            at % width,
+            cells[at]
+        ))),
+        None => Ok(cells),
+    }
+}
+
+fn rows(table: Table, Shape { name, width, height, .. }: Shape) -> Result<Vec<u32>, Fault> {
+    if table.height == 1 && table.numbers.len() == width * height {
+        return Ok(table.numbers);
+    }
+    if let Some(Row { place, width: found, text, .. }) = table.find(|found| found != width) {
+        let remedy = match *found > width && table.height > 1 {
+            true => "remove any index column, decimals and thousands marks",
+            false => "give every cell of every row",
+        };
+        let (found, columns) = (counted(*found, "number"), counted(width, "column"));
+        let fault = format!("`{text}` has {found}, and table {name:?} has {columns}; {remedy}");
+        return Err(Fault::At(place.clone(), fault));
+    }
+    if table.height != height {
+        let below = |Row { place, text, .. }| format!(" below its header ({place}, `{text}`)");
+        return Err(Fault::Whole(format!(
+            "it has {} of numbers{}, and table {name:?} needs {height}",
+            counted(table.height, "row"),
+            table.heading.map(below).unwrap_or_default()
+        )));
+    }
+    Ok(table.numbers)
+}
+
+/// Reads a file of about `most` numbers at most. It is decoded as it is read, since all of its text
+/// may need more memory than the proof does.
+fn read(path: &Path, most: usize, prime: u32, headings: Headings) -> Outcome<Table> {
     let (limit, shown) = (file_limit(most), path.display());
     let unread = |error| Failure::input(anyhow!("cannot read {shown}: {error}"));
+    let too_large = || {
+        Failure::input(anyhow!(
+            "{shown} is larger than the limit of {limit} bytes, which is room for all the numbers \
+             that the workload takes"
+        ))
+    };
     let mut file = input::open(path, limit).map_err(unread)?;
+    if file.get_ref().metadata().map_err(unread)?.len() > limit {
+        return Err(too_large());
+    }
     let text = DecodeReaderBytesBuilder::new().strip_bom(true).build(&mut file);
-    let (mut place, mut depth, mut word) = (Place { line: 1, row: 0 }, 0_usize, Vec::new());
-    let (mut blank, mut comment, mut previous) = (true, false, 0);
-    for byte in BufReader::new(text).bytes().chain([Ok(b'\n')]) {
-        let byte = byte.map_err(unread)?;
-        comment |= blank && byte == b'#';
-        blank &= byte.is_ascii_whitespace();
-        let in_word = !(comment || byte.is_ascii() && is_separator(byte.into()));
-        if in_word && word.len() < MAX_WORD_BYTES {
-            word.push(byte);
-        } else if !word.is_empty() {
-            let refuse =
-                |fault: &str| Failure::input(anyhow!("{shown}, line {}: {fault}", place.line));
-            let text = str::from_utf8(&word)
-                .map_err(|_| refuse("this is not UTF-8 text; save it as UTF-8"))?;
-            let text = Some(text)
-                .filter(|text| text.len() < MAX_WORD_BYTES)
-                .ok_or_else(|| refuse("this is too long for a number"))?;
-            for word in words(text) {
-                let hint =
-                    |fault| refuse(&format!("{fault}, and start a title or a header with #"));
-                each(number(word, prime).map_err(hint)?, place);
-            }
-            word.clear();
-        }
-        match byte {
-            b'[' if !comment => (depth, place.row) = (depth + 1, place.row + 1),
-            b']' if !comment => (depth, place.row) = (depth.saturating_sub(1), place.row + 1),
-            b'\r' | b'\n' => {
-                place.line += usize::from((previous, byte) != (b'\r', b'\n'));
-                (place.row, blank, comment) = (place.row + usize::from(depth == 0), true, false);
-            }
-            _ => {}
-        }
-        previous = byte;
+    let table = text::read(BufReader::new(text), most, prime, headings);
+    // A pipe shows its size only now.
+    if file.limit() == 0 {
+        return Err(too_large());
     }
-    match file.limit() {
-        0 => Err(Failure::input(anyhow!("{shown} is larger than the limit of {limit} bytes"))),
-        _ => Ok(()),
-    }
+    table.map_err(|fault| in_file(path, fault))
 }
 
 /// The most bytes that a file of so many numbers may have.
-pub fn file_limit(numbers: usize) -> u64 {
+fn file_limit(numbers: usize) -> u64 {
     (1 << 16) + 32 * numbers as u64
 }
 
-fn is_separator(c: char) -> bool {
-    c.is_whitespace() || matches!(c, ',' | ';' | '|' | '[' | ']' | '"')
-}
-
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(is_separator).filter(|word| !word.is_empty())
-}
-
-pub fn number(word: &str, prime: u32) -> Result<u32, String> {
-    let number = match word.strip_prefix("0x").or(word.strip_prefix("0X")) {
-        Some(digits) => u32::from_str_radix(digits, 16),
-        // Exponents stay refused: a spreadsheet that writes them has rounded the value.
-        None => word.strip_suffix(".0").unwrap_or(word).parse(),
-    };
-    number.ok().filter(|&number| number < prime).ok_or_else(|| {
-        let last = prime - 1;
-        format!("`{word:.40}` is not a whole number from 0 to {last}; write every digit, in decimal or 0x hex")
+fn in_file(path: &Path, fault: Fault) -> Failure {
+    let path = path.display();
+    Failure::input(match fault {
+        Fault::At(place, fault) => anyhow!("{path}, {place}: {fault}"),
+        Fault::Whole(fault) => anyhow!("{path}: {fault}"),
     })
+}
+
+fn report(path: &Path, found: usize, more: &str) {
+    let line = format!("read {} from {}{more}", counted(found, "number"), path.display());
+    eprintln!("{}", extfield_experiments::printable(&line));
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -45,6 +45,8 @@ fn every_form_of_a_trace_gives_the_same_proof() {
             "saved.csv",
             "\u{feff}Squares 2\r\n\r\nx;y\r\n3;9\r\n\"4\";16.0\r\n;\r\n5;0X19\r\n6;36".as_bytes(),
         ),
+        ("titled.csv", b"2024 \"run, final\nsep=,\nx, y,\n3, 9,\n4, \"16\",\n5, 25,\n6, 36,\n"),
+        ("aligned.txt", b"# x y\n 3   9\n 4  16\n\n 5  25\n 6  36 \n"),
         ("tabs.txt", b"3\t9\r4\t16\r5\t25\r6\t36\r"),
         ("rows.json", b"[\n [3,\n 9], [4, 16],\n [5, \"25\"], [6, 36]]"),
         ("flat.json", b"[3, 9, 4, 16, 5, 25, 6, 36]"),
@@ -63,9 +65,28 @@ fn a_wrong_trace_is_refused_with_its_place() {
         ("t.csv", "3,9\n4,16\n5,26\n6,36", "table \"squares\" breaks constraint 0 in row 2"),
         ("t.csv", "2,4\n4,16\n5,25\n6,36", "breaks constraint 1 in row 0"),
         ("t.csv", "3,9\n4,16\n5,25", "3 rows of numbers"),
-        ("t.csv", "3,9\n4,,\n5,25\n6,36", "line 2 has 1 numbers"),
+        (
+            "t.csv",
+            "3,9\n4,,\n5,25\n6,36",
+            "line 2: `4,,` has 1 number, and table \"squares\" has 2 columns",
+        ),
         ("t.csv", "3,9x\n4,16\n5,25\n6,36", "line 1: `9x`"),
         ("t.csv", "3,9\n-4,16\n5,25\n6,36", "line 2: `-4`"),
+        ("t.csv", "3,9x\n3,9\n4,16\n5,25\n6,36", "line 1: `9x`"),
+        ("t.csv", "x,9\n3,9\n4,16\n5,25\n6,36", "line 1: `x`"),
+        ("t.csv", "3,9\n#N/A,#N/A\n4,16\n5,25\n6,36", "line 2: `#N/A`"),
+        ("t.csv", "3,9\n4,,16\n5,25\n6,36", "line 2: cell 2 of `4,,16` is empty"),
+        ("t.csv", "x,y\n\"3,9\"\n4,16\n5,25\n6,36", "line 2: `3,9`"),
+        ("t.csv", ",x,y\n0,3,9\n1,4,16\n2,5,25\n3,6,36", "remove any index column"),
+        ("t.csv", "x,y\na,3,9\nb,4,16\nc,5,25\nd,6,36", "line 5: `d`"),
+        ("t.csv", "x,y", "0 rows of numbers below its header"),
+        (
+            "t.csv",
+            "c0,c1\n3,9\n4,16\n5,25",
+            "t.csv: it has 3 rows of numbers below its header (line 1, `c0,c1`), and table \
+             \"squares\" needs 4\n",
+        ),
+        ("t.json", "[[3,9],[4],[16,5,25],[6,36]]", "item [1]: `[4]` has 1 number"),
         ("t.json", "[[3,9],[4,16],[5,25],[6,36", "not a JSON array"),
         ("t.bin", "1234", "it has 4 bytes"),
     ] {
@@ -76,6 +97,9 @@ fn a_wrong_trace_is_refused_with_its_place() {
         ("--seed 1", "needs --trace"),
         ("--trace clean.csv", "needs 1 public values"),
         ("--trace clean.csv clean.csv --public 3", "a file for each of the tables"),
+        ("--trace clean.csv --public 1,200", "`1,200` may be one value or 2"),
+        ("--trace clean.csv --public ,3", "cell 1 of `,3` is empty"),
+        ("--trace clean.csv --public absent.txt", "name a file that exists"),
         ("--trace clean.csv --public 2130706436", "from 0 to 2130706432"),
     ] {
         folder.fails(&format!("{PROVE} {arguments} --out never.json"), 2, cause);

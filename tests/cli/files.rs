@@ -1,5 +1,7 @@
 //! What every command does with a user's files.
 
+mod numbers;
+
 use std::fs;
 
 use serde_json::{Value, json};
