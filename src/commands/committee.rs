@@ -1,7 +1,7 @@
 //! `extfield committee`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
 use extfield_circuits::xmss::{Committee, CommitteeError};
@@ -16,7 +16,7 @@ pub struct Args {
     /// Text files of the members' public keys, in hex, one on each line
     #[arg(value_name = "KEYS", required = true)]
     keys: Vec<PathBuf>,
-    /// Where to write the committee, for `extfield aggregate` [default: only print its root]
+    /// A new file for the committee, which `extfield aggregate` needs [default: only print its root]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Print the result as JSON
@@ -36,7 +36,7 @@ pub fn run(args: Args) -> Outcome {
         error => Failure::input(error),
     })?;
     if let Some(path) = &args.out {
-        files::write(path, committee.encode())?;
+        save(path, &committee)?;
     }
 
     let workload = signatures::serving(keys.len()).next().expect("the largest serves all");
@@ -46,4 +46,21 @@ pub fn run(args: Args) -> Outcome {
         false => format!("root       {root}\nmembers    {members}\nworkload   {workload}"),
     };
     Ok(writeln!(io::stdout(), "{text}")?)
+}
+
+/// Never replaces another committee: an account needs its old one to hand over to a new one.
+fn save(path: &Path, committee: &Committee) -> Outcome {
+    files::check_writable(path)?;
+    if files::is_special(path) || !path.metadata().is_ok_and(|file| file.len() > 0) {
+        return files::write(path, committee.encode());
+    }
+    let held = match keys::committee(path) {
+        Ok(old) if old.root() == committee.root() => return Ok(()),
+        Ok(old) => format!("another committee, {}, which an account may still need", old.root()),
+        Err(_) => "something other than a committee".to_owned(),
+    };
+    Err(Failure::input(anyhow!(
+        "{} holds {held}; move it, or choose another --out",
+        path.display()
+    )))
 }

@@ -1,5 +1,6 @@
 //! What every command does with a user's files.
 
+mod keys;
 mod numbers;
 
 use std::fs;

@@ -50,7 +50,7 @@ fn every_form_of_a_key_list_gives_one_root() {
         (format!("{a}\nnone yet"), "line 2 has no key"),
         (format!("{}\n{a}", &b[2..30]), "line 1 has no key"),
         (format!("{a}\n{}{}", &b[..34], &a[34..]), "one signer may stand for both"),
-        (String::new(), "1 to 1024 members, not 0"),
+        (String::new(), "bad.txt has no key"),
     ] {
         folder.write("bad.txt", text);
         folder.fails("committee bad.txt --out never.json", 2, cause);
