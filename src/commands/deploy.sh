@@ -5,25 +5,49 @@
 #   sh deploy.sh --rpc-url http://127.0.0.1:8545 --unlocked --from 0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266
 set -eu
 here="$(dirname "$0")"
+tables=TABLES
+
+fail() {
+  echo "error: $*" >&2
+  exit 1
+}
+
+# Simulates the constructor, so that a chain without the precompiles is found before anything is paid for.
+check_precompiles() {
+  url='' previous=''
+  for argument in "$@"; do
+    case "$previous" in --rpc-url | -r) url="$argument" ;; esac
+    case "$argument" in --rpc-url=*) url="${argument#*=}" ;; esac
+    previous="$argument"
+  done
+  # The tables have no addresses yet. The constructor looks at them only after the precompiles.
+  zeros=''
+  while [ "${#zeros}" -lt $((64 * tables)) ]; do zeros="${zeros}00000000"; done
+  selector="$(cast sig 'MissingPrecompile(address)')"
+  missing="$(cast call ${url:+--rpc-url "$url"} --create "$initcode$zeros" 2>&1 >/dev/null |
+    sed -n "s/.*${selector}0*\([0-9a-f]*\).*/0x\1/p" | head -n 1)"
+  [ -z "$missing" ] || fail "this chain has no precompile at $missing, and the verifier needs it, so nothing was sent;" \
+    "write the verifier again with \`--arithmetic software\`, or with the chain's own set"
+}
 
 create() {
-  code="$1"
-  shift
-  receipt="$(cast send "$@" --create "$code")"
-  if ! echo "$receipt" | grep -q '^status  *1'; then
-    echo "the deployment failed: $receipt" >&2
-    exit 1
-  fi
+  what="$1" code="$2"
+  shift 2
+  receipt="$(cast send "$@" --create "$code")" || fail "$what was not deployed; cast says why above"
+  echo "$receipt" | grep -q '^status  *1' || fail "$what was not deployed: its transaction reverted or ran out of gas.
+$receipt"
   echo "$receipt" | sed -n 's/^contractAddress  *//p'
 }
 
+command -v cast >/dev/null || fail "this script needs Foundry's cast; install it, or add it to PATH"
 initcode="$(cat "$here/initcode.hex")"
+check_precompiles "$@"
 index=0
-while [ "$index" -lt TABLES ]; do
+while [ "$index" -lt "$tables" ]; do
   table="$(cat "$here/table-$index.hex")"
-  address="$(create "$table" "$@")"
+  address="$(create "table $index" "$table" "$@")"
   echo "table $index is at $address" >&2
   initcode="${initcode}000000000000000000000000${address#0x}"
   index=$((index + 1))
 done
-create "$initcode" "$@"
+create 'the verifier' "$initcode" "$@"

@@ -26,6 +26,6 @@ pub fn run(args: Args) -> Outcome {
     let arithmetic = Arithmetic::load(&args.arithmetic).map_err(Failure::input)?;
     let sources = extfield_verifier_sol::library_sources(args.field, arithmetic.set())?;
     let written = Vec::from_iter(sources.files().clone());
-    Folder::open(&args.out, "libraries", |_| false)?.write(&written)?;
+    Folder::at(&args.out, "libraries", |_| false)?.write(&written)?;
     Ok(writeln!(io::stdout(), "the libraries of {} are in {}", args.field, args.out.display())?)
 }

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use alloy_primitives::hex;
 use extfield_experiments::{Arithmetic, signatures, workloads};
 use extfield_prover::ProofVersion;
-use extfield_verifier_sol::build::{
-    Artifact, SOLC_VERSION, Solc, committee_sources, standard_json, unpacker_sources,
+use extfield_solc::{Artifact, SOLC_VERSION, Solc, Sources, standard_json};
+use extfield_verifier_sol::{
+    air_gas, built_in_artifact, calldata, committee_sources, unpacker_sources, verifier_sources,
 };
-use extfield_verifier_sol::{Sources, air_gas, calldata};
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
@@ -24,7 +24,7 @@ const MAX_TX_GAS: f64 = 16_777_216.0;
 #[derive(clap::Args)]
 pub struct Args {
     /// A built-in workload or a workload file
-    #[arg(long, value_name = "NAME|FILE", default_value = "whir-ext5")]
+    #[arg(long, value_name = "NAME|FILE")]
     workload: String,
     /// software, published-set, precompiles, or a set of precompiles that the verifier may call
     #[arg(long, value_name = "NAME|FILE", default_value = "precompiles")]
@@ -56,44 +56,56 @@ pub fn run(args: Args) -> Outcome {
     let workload = workload::load(&args.workload, args.proof_version)?;
     workload::warn(&workload);
     let arithmetic = Arithmetic::load(&args.arithmetic).map_err(Failure::input)?;
-    let sources = extfield_verifier_sol::verifier_sources(&workload, arithmetic.set())
-        .map_err(Failure::input)?;
-    let folder = Folder::open(&args.out, "verifier", is_result)?;
-    let artifact = if args.sources_only { None } else { Some(build(&args, &sources)?) };
+    let sources = verifier_sources(&workload, arithmetic.set()).map_err(Failure::input)?;
+    let folder = Folder::at(&args.out, "verifier", is_result)?;
+    let committee = signatures::seats(&workload).map(|_| committee_sources());
+    let unpacker = args.packed.then(unpacker_sources);
+    let is_software = arithmetic.name() == "software";
+    let call_gas = workload.air().map(|stark| {
+        air_gas(stark, !is_software).map(|gas| gas + 16.0 * stark.own_proof_bytes() as f64)
+    });
+    let call_gas = call_gas.transpose().map_err(Failure::input)?;
 
+    // First come the files that need no compiler.
     let solidity = sources.files().iter();
     let mut written: Vec<_> =
         solidity.map(|(to, text)| (format!("src/{to}"), text.clone())).collect();
     let mut add = |name: &str, text: String| written.push((name.to_owned(), text + "\n"));
     add("solc-input.json", format!("{:#}", standard_json(&sources)));
-    if let Some(artifact) = &artifact {
-        add("abi.json", format!("{:#}", artifact.abi()));
-        add("initcode.hex", artifact.initcode().to_string());
-        add("artifact.json", serde_json::to_string(artifact)?);
+    for (name, sources) in [("Committee.sol", &committee), ("Unpacker.sol", &unpacker)] {
+        if let Some(sources) = sources {
+            add(&format!("src/{name}"), sources.files()[name].trim_end().to_owned());
+        }
+    }
+    if !args.sources_only {
         let script = include_str!("deploy.sh").trim_end();
         add("deploy.sh", script.replace("TABLES", &sources.tables().len().to_string()));
-    }
-    if signatures::seats(&workload).is_some() {
-        let committee = committee_sources();
-        add("src/Committee.sol", committee.files()["Committee.sol"].trim_end().to_owned());
-        if artifact.is_some() {
-            let artifact = build(&args, &committee)?;
-            add("committee.abi.json", format!("{:#}", artifact.abi()));
-            add("committee.hex", artifact.initcode().to_string());
-        }
-    }
-    if args.packed {
-        let unpacker = unpacker_sources();
-        add("src/Unpacker.sol", unpacker.files()["Unpacker.sol"].trim_end().to_owned());
-        if artifact.is_some() {
-            add("unpacker.hex", build(&args, &unpacker)?.initcode().to_string());
-        }
     }
     for (index, table) in sources.tables().iter().enumerate() {
         add(&format!("table-{index}.hex"), table.to_string());
     }
     if let Some(proof) = workloads::committed_proofs(&workload).first() {
         add("calldata.hex", hex::encode_prefixed(calldata(proof)));
+    }
+
+    let build = |sources: Option<&Sources>| {
+        let sources = sources.filter(|_| !args.sources_only);
+        sources.map(|sources| build(&args, sources, || folder.foresee(&written))).transpose()
+    };
+    let artifact = build(Some(&sources))?;
+    let (committee, unpacker) = (build(committee.as_ref())?, build(unpacker.as_ref())?);
+    let mut add = |name: &str, text: String| written.push((name.to_owned(), text + "\n"));
+    if let Some(artifact) = &artifact {
+        add("abi.json", format!("{:#}", artifact.abi()));
+        add("initcode.hex", artifact.initcode().to_string());
+        add("artifact.json", serde_json::to_string(artifact)?);
+    }
+    if let Some(committee) = committee {
+        add("committee.abi.json", format!("{:#}", committee.abi()));
+        add("committee.hex", committee.initcode().to_string());
+    }
+    if let Some(unpacker) = unpacker {
+        add("unpacker.hex", unpacker.initcode().to_string());
     }
     folder.write(&written)?;
 
@@ -106,11 +118,8 @@ pub fn run(args: Args) -> Outcome {
     if let Some(bytes) = initcode_bytes.filter(|&bytes| bytes > 2 * MAX_RUNTIME_BYTES) {
         eprintln!("warning: {bytes} bytes of initcode are too many to deploy before Amsterdam");
     }
-    if let Some(stark) = workload.air() {
-        let gas = air_gas(stark, arithmetic.name() != "software").map_err(Failure::input)?;
-        if gas + 16.0 * stark.own_proof_bytes() as f64 > MAX_TX_GAS {
-            eprintln!("warning: a proof will need more gas than an Osaka transaction may have");
-        }
+    if call_gas.is_some_and(|gas| gas > MAX_TX_GAS) {
+        eprintln!("warning: a proof will need more gas than an Osaka transaction may have");
     }
     let (file, contract) = sources.contract();
     let mut out = io::stdout().lock();
@@ -147,12 +156,12 @@ fn is_result(name: &str) -> bool {
     named.contains(&name) || (name.starts_with("table-") && name.ends_with(".hex"))
 }
 
-fn build(args: &Args, sources: &Sources) -> Outcome<Artifact> {
-    if let Some(artifact) =
-        extfield_verifier_sol::built_in_artifact(sources)?.filter(|_| !args.recompile)
-    {
+/// `check` comes before the compiler, which may take minutes.
+fn build(args: &Args, sources: &Sources, check: impl FnOnce() -> Outcome) -> Outcome<Artifact> {
+    if let Some(artifact) = built_in_artifact(sources)?.filter(|_| !args.recompile) {
         return Ok(artifact);
     }
+    check()?;
     eprintln!("compiling with solc {SOLC_VERSION}");
     Ok(Solc::new(args.solc.as_deref()).compile(sources)?)
 }

@@ -2,6 +2,7 @@
 
 mod keys;
 mod numbers;
+mod output;
 
 use std::fs;
 
@@ -78,7 +79,7 @@ fn a_proof_and_a_workload_in_utf16_are_read() {
 #[test]
 fn a_second_run_into_a_folder_leaves_no_mix_and_removes_only_its_own() {
     let folder = Folder::new();
-    folder.text("verifier --out out");
+    folder.text("verifier --workload whir-ext5 --out out");
     folder.write("out/src/Mine.sol", "mine");
     folder.text("verifier --workload circle-stark --sources-only --out out");
     for gone in ["initcode.hex", "artifact.json", "src/WhirVerifier.sol", "src/whir"] {
@@ -86,7 +87,11 @@ fn a_second_run_into_a_folder_leaves_no_mix_and_removes_only_its_own() {
     }
     assert_eq!(folder.read("out/src/Mine.sol"), "mine");
     folder.write("out/initcode.hex", "mine");
-    folder.fails("verifier --sources-only --out out", 2, "not ours to remove");
+    folder.fails(
+        "verifier --workload whir-ext5 --sources-only --out out",
+        2,
+        "initcode.hex was not written by",
+    );
     assert_eq!(folder.read("out/initcode.hex"), "mine");
 
     let points = |bits| folder.json(&format!("{SWEEP} {bits}"))["points"].as_array().unwrap().len();
@@ -130,7 +135,7 @@ fn an_escape_character_stays_text() {
     folder.write("key.toml", format!("{WORKLOAD}\"\\u001b[31m\" = 1"));
     is_text("prove --workload key.toml --out never.json");
 
-    folder.text("verifier --out out");
+    folder.text("verifier --workload whir-ext5 --out out");
     let artifact = folder.read("out/artifact.json");
     folder.write("contract", artifact.replace("Merkle.open", "Merkle.\\u001b[31m<open>"));
     is_text("measure --contract contract --calldata out/calldata.hex --top 99 --flame-graph g.svg");

@@ -8,6 +8,7 @@ use alloy_primitives::{hex, keccak256};
 use serde_json::Value;
 
 use crate::extfield;
+use crate::folder::Folder;
 use crate::submit::with_proof;
 
 const OWN: &str = "version = 1\nname = \"own\"\nprotocol = \"whir\"\nfield = \"koalabear-ext5\"\n\
@@ -17,7 +18,9 @@ const OWN: &str = "version = 1\nname = \"own\"\nprotocol = \"whir\"\nfield = \"k
 fn verifier(folder: &Path, flags: &[&str]) -> Output {
     fs::write(folder.join("own.toml"), OWN).unwrap();
     let fixed = ["verifier", "--out", "out", "--solc", "./no-such-solc"];
-    extfield().current_dir(folder).args(fixed).args(flags).output().unwrap()
+    let workload =
+        ["--workload", "whir-ext5"].into_iter().filter(|_| !flags.contains(&"--workload"));
+    extfield().current_dir(folder).args(fixed).args(workload).args(flags).output().unwrap()
 }
 
 #[test]
@@ -44,6 +47,66 @@ fn a_schedule_of_ones_own_needs_a_compiler_for_its_bytecode_only() {
     let output = verifier(folder.path(), &["--workload", "own.toml", "--sources-only"]);
     assert!(output.status.success(), "{output:?}");
     assert!(folder.path().join("out/src/WhirVerifier.sol").exists());
+}
+
+#[test]
+fn there_is_no_default_workload() {
+    let folder = Folder::new();
+    folder.fails("verifier --out never.json", 2, "--workload");
+}
+
+#[test]
+fn a_file_in_the_way_is_found_before_the_compiler_is_run() {
+    for name in ["abi.json", "deploy.sh", "solc-input.json"] {
+        let folder = Folder::new();
+        fs::create_dir(folder.path("out")).unwrap();
+        folder.write(&format!("out/{name}"), "mine");
+        let output = verifier(folder.0.path(), &["--workload", "own.toml"]);
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        assert!(stderr.contains(name) && !stderr.contains("compiling"), "{stderr}");
+    }
+}
+
+/// The stand-in for `cast` notes each transaction, and answers as the real one does.
+#[cfg(unix)]
+#[test]
+fn the_script_prints_an_address_only_if_the_verifier_was_deployed() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = Folder::new();
+    folder.text("verifier --workload air-lookup --out out");
+    // Only a large AIR has tables, and none is built in.
+    folder.write("out/deploy.sh", folder.read("out/deploy.sh").replace("tables=0", "tables=1"));
+    folder.write("out/table-0.hex", "0x00");
+    let selector = hex::encode(&keccak256("MissingPrecompile(address)")[..4]);
+    let deploy = |call: &str, send: &str| {
+        let cases = format!("sig) echo 0x{selector};; call) {call};; send) echo >>sent; {send};;");
+        folder.write("cast", format!("#!/bin/sh\ncase $1 in {cases} esac\n"));
+        folder.write("sent", "");
+        fs::set_permissions(folder.path("cast"), fs::Permissions::from_mode(0o755)).unwrap();
+        let path = format!("{}:{}", folder.0.path().display(), std::env::var("PATH").unwrap());
+        let mut script = std::process::Command::new("sh");
+        script
+            .args(["out/deploy.sh", "--rpc-url", "node"])
+            .current_dir(&folder.0)
+            .env("PATH", path);
+        let output = script.output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
+        assert_eq!(output.status.success(), !stdout.is_empty(), "{stdout}{stderr}");
+        (stdout + &stderr, folder.read("sent").len())
+    };
+    let receipt = |status| format!("echo contractAddress 0xabc; echo 'status  {status}'");
+    let (printed, sent) = deploy("exit 1", &receipt("1 (success)"));
+    assert!(printed.starts_with("0xabc\n") && sent > 1, "{printed}");
+    for send in [receipt("0 (failed)"), "exit 1".to_owned()] {
+        let (printed, sent) = deploy("exit 1", &send);
+        assert!(printed.contains("table 0 was not deployed") && sent == 1, "{printed}");
+    }
+    let revert =
+        format!("[ $3 = node ] && echo 'data: \"0x{selector}{:064x}\"' >&2; exit 1", 0x801);
+    let (printed, sent) = deploy(&revert, &receipt("1 (success)"));
+    assert!(printed.contains("no precompile at 0x801") && sent == 0, "{printed}");
 }
 
 #[test]
