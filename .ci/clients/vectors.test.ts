@@ -1,4 +1,4 @@
-// The stand-ins, on a chain with no precompiles, against the vectors of the `eip` set.
+// The stand-ins, on a chain with no precompiles, against the vectors of every operation.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -18,8 +18,8 @@ async function start(...args: string[]) {
 test("the stand-ins give each vector's output, and revert on each failing vector", async (t) => {
   const folder = mkdtempSync(`${tmpdir()}/vectors-`);
   t.after(() => rmSync(folder, { recursive: true }));
-  execFileSync(extfieldBinary(), ["vectors", "write", "--precompiles", "eip", "--out", folder]);
-  const source = await start("--precompiles", "eip", "--stand-ins");
+  execFileSync(extfieldBinary(), ["vectors", "write", "--precompiles", "all", "--out", folder]);
+  const source = await start("--precompiles", "all", "--stand-ins");
   const stock = await start("--precompiles", "none", "--gas-limit", "2000000000");
   const listed = await source.request({ method: "extfield_precompiles", params: [] });
   // The worst-case vectors are for timing, and are far too large for Solidity.

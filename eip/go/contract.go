@@ -32,20 +32,8 @@ type addressRow struct {
 // degree, which is also the id of its KoalaBear field.
 const withHeader = 0x0f
 
-// Draft returns the draft's precompiles by address: the set `minimal`.
+// Draft returns the draft's precompiles by address: the set `eip`.
 func Draft() map[uint16]*Contract {
-	contracts := Contracts()
-	for _, row := range addressRows {
-		if !row.inDraft {
-			delete(contracts, row.address)
-		}
-	}
-	return contracts
-}
-
-// Contracts returns the precompiles of the set `eip` by address: the draft's, and MUL, MUL_BATCH
-// and MAC.
-func Contracts() map[uint16]*Contract {
 	var prices []Price
 	for _, row := range priceRows {
 		p := row.price

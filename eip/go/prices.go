@@ -1,19 +1,8 @@
 package extfield
 
-// priceRows is the gas table of the set `eip`, which includes the draft's.
+// priceRows is the gas table of the draft.
 var priceRows = []priceRow{
 	// generated: go-prices
-	{"MUL", []uint32{0}, 4, price{184, 0, 0, 0}},
-	{"MUL", []uint32{0}, 5, price{192, 0, 0, 0}},
-	{"MUL", []uint32{0}, 8, price{240, 0, 0, 0}},
-	{"MUL_BATCH", []uint32{0}, 4, price{128, 59, 0, 0}},
-	{"MUL_BATCH", []uint32{0}, 5, price{128, 65, 0, 0}},
-	{"MUL_BATCH", []uint32{0}, 8, price{120, 118, 0, 0}},
-	{"MAC", []uint32{0, 1}, 1, price{192, 48, 0, 0}},
-	{"MAC", []uint32{0, 1}, 2, price{192, 48, 0, 0}},
-	{"MAC", []uint32{0, 1}, 4, price{192, 48, 0, 0}},
-	{"MAC", []uint32{0, 1}, 5, price{192, 55, 0, 0}},
-	{"MAC", []uint32{0, 1}, 8, price{192, 95, 0, 0}},
 	{"MAT_VEC", []uint32{0}, 1, price{232, 24, 24, 4}},
 	{"MAT_VEC", []uint32{0}, 2, price{232, 24, 24, 17}},
 	{"MAT_VEC", []uint32{0}, 4, price{232, 24, 24, 39}},

@@ -43,6 +43,19 @@ func Priced(prices []Price) (map[uint16]*Contract, error) {
 	return contracts, nil
 }
 
+// Prices returns a table for each field and value of flags that the precompile serves.
+func (c *Contract) Prices() []Price {
+	var prices []Price
+	for index, byFlags := range c.prices {
+		for flags, gas := range byFlags {
+			if gas != nil {
+				prices = append(prices, Price{c.op.name, []string{fieldRows[index].name}, []uint32{uint32(flags)}, *gas})
+			}
+		}
+	}
+	return prices
+}
+
 func (p Price) addTo(contracts map[uint16]*Contract) error {
 	name := strings.ReplaceAll(strings.ToUpper(strings.TrimSpace(p.Operation)), "-", "_")
 	name = strings.TrimPrefix(name, "EXTFIELD_")

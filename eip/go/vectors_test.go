@@ -121,11 +121,11 @@ func allContracts() map[uint16]*Contract {
 	return contracts
 }
 
-func TestTheReleasedSetKeepsItsAddresses(t *testing.T) {
-	if len(Contracts()) != 12 || len(Draft()) != 5 {
-		t.Errorf("got %d and %d addresses", len(Contracts()), len(Draft()))
-	}
-	if gas := Contracts()[0x0501].RequiredGas(make([]byte, 64)); gas != 24 {
-		t.Errorf("EXT5_MUL costs %d", gas)
+func TestTheDraftHasItsAddressesAndNoOthers(t *testing.T) {
+	draft := Draft()
+	for _, row := range addressRows {
+		if (draft[row.address] != nil) != row.inDraft {
+			t.Errorf("%#04x: in the draft is %v, and Draft disagrees", row.address, row.inDraft)
+		}
 	}
 }

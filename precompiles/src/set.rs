@@ -45,19 +45,14 @@ impl PrecompileSet {
     }
 
     /// What the EIP draft specifies: five addresses, at the measured prices.
-    pub fn minimal() -> Self {
-        Self::measured(Operation::ALL.iter().copied().filter(|operation| operation.in_draft()))
-    }
-
-    /// Twelve addresses, at the measured prices: the draft's, and `MUL`, `MUL_BATCH` and `MAC`.
     pub fn eip() -> Self {
-        use Operation::*;
-        Self::measured([Mul, MulBatch, Mac, MatVec, PolyEval, TensorProd, MulEach, InvBatch])
+        let (all, specified) = (Self::all(), Operation::ALL.iter().filter(|it| it.in_draft()));
+        specified.fold(Self::none(), |set, &operation| set.with(operation, &all))
     }
 
-    fn measured(operations: impl IntoIterator<Item = Operation>) -> Self {
-        let all = Self::all();
-        operations.into_iter().fold(Self::none(), |set, operation| set.with(operation, &all))
+    /// Another name for [`eip`](Self::eip).
+    pub fn minimal() -> Self {
+        Self::eip()
     }
 
     /// The operations and prices of "EVM Verification of WHIR over a 31-bit Field" (alxkzmn,
@@ -89,10 +84,9 @@ impl PrecompileSet {
     pub fn named(name: &str) -> Option<Self> {
         match name.to_ascii_lowercase().as_str() {
             "all" => Some(Self::all()),
-            "eip" => Some(Self::eip()),
+            "eip" | "minimal" => Some(Self::eip()),
             "published" => Some(Self::published()),
             "none" => Some(Self::none()),
-            "minimal" => Some(Self::minimal()),
             _ => None,
         }
     }

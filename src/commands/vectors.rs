@@ -32,7 +32,7 @@ enum Action {
         /// JSON files, each named after its precompile: ext5_mul.json, fail-extfield_mac.json
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
-        /// The set to run them on: all, minimal, eip, published or a TOML file
+        /// The set to run them on: all, eip (also called minimal), published or a TOML file
         #[arg(long, default_value = "all", value_name = "NAME|FILE")]
         precompiles: String,
         /// The precompile, such as EXT5_MUL, where the names of the files do not say
@@ -44,7 +44,7 @@ enum Action {
         /// The folder to write into
         #[arg(long, default_value = "eip/vectors", value_name = "DIR")]
         out: PathBuf,
-        /// The set to cover: all, minimal, eip, published or a TOML file
+        /// The set to cover: all, eip (also called minimal), published or a TOML file
         #[arg(long, default_value = "eip", value_name = "NAME|FILE")]
         precompiles: String,
     },
@@ -53,8 +53,8 @@ enum Action {
         /// The folder to write into
         #[arg(long, default_value = "state-tests", value_name = "DIR")]
         out: PathBuf,
-        /// The set to cover: all, minimal, eip, published or a TOML file
-        #[arg(long, default_value = "minimal", value_name = "NAME|FILE")]
+        /// The set to cover: all, eip (also called minimal), published or a TOML file
+        #[arg(long, default_value = "eip", value_name = "NAME|FILE")]
         precompiles: String,
     },
     /// Print vectors with random input, valid and not, to test another client against
@@ -65,8 +65,8 @@ enum Action {
         /// The same seed gives the same vectors
         #[arg(long, default_value_t = 0)]
         seed: u64,
-        /// The set to run them on: all, minimal, eip, published or a TOML file
-        #[arg(long, default_value = "minimal", value_name = "NAME|FILE")]
+        /// The set to run them on: all, eip (also called minimal), published or a TOML file
+        #[arg(long, default_value = "eip", value_name = "NAME|FILE")]
         precompiles: String,
     },
 }

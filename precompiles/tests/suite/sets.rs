@@ -82,7 +82,7 @@ fn sets_are_edited_by_operation() {
 #[test]
 fn built_in_sets_survive_a_file_as_windows_saves_it() {
     for name in PrecompileSet::NAMES {
-        let set = PrecompileSet::load(name).unwrap();
+        let set = PrecompileSet::named(name).unwrap();
         let text = format!("\u{feff}{}", set.to_toml().replace('\n', "\r\n"));
         assert_eq!(PrecompileSet::from_toml(&text).unwrap(), set, "{name}");
     }
@@ -110,7 +110,13 @@ fn a_bad_file_names_its_fault() {
     assert!(error("").contains("version"));
     assert!(error("version = 2\nnew = 1").contains("has version 2"));
     assert!(error(&"#".repeat(2 << 20)).contains("limit"));
-    assert!(
-        PrecompileSet::load("al").unwrap_err().to_string().contains("all, eip, published, none")
-    );
+    assert_eq!(PrecompileSet::named("al"), None);
+}
+
+#[test]
+fn eip_is_the_set_of_the_draft_and_minimal_its_other_name() {
+    for name in ["eip", "Minimal"] {
+        let set = PrecompileSet::named(name).unwrap();
+        assert_eq!(set.addresses(), [0x0f03, 0x0f04, 0x0f05, 0x0f06, 0x0f07], "{name}");
+    }
 }
