@@ -63,7 +63,7 @@ func loadGenesis(path string) (*core.Genesis, error) {
 	}
 	defer file.Close()
 	genesis := new(core.Genesis)
-	if err := json.NewDecoder(file).Decode(genesis); err != nil {
+	if err := json.NewDecoder(asText(file)).Decode(genesis); err != nil {
 		return nil, fmt.Errorf("%s is no genesis file: %w", path, err)
 	}
 	if genesis.Config == nil || genesis.Config.ChainID == nil {

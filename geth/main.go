@@ -23,7 +23,7 @@ func main() {
 
 func run() error {
 	var o options
-	set := flag.String("precompiles", "all", "all, minimal, eip, published, none, or a price set's `file`")
+	flag.StringVar(&o.set, "precompiles", "", "all, eip (also called minimal), published, none, or a price set's `file`\n(default: what the --datadir was made with, or else all)")
 	verbose := flag.Bool("verbose", false, "print go-ethereum's log")
 	timing := flag.Bool("time-blocks", false, "start no node, and time the blocks that 'extfield price' sends")
 	flag.BoolVar(&o.dev, "dev", false, "unlock Anvil's accounts, and make a block for each transaction")
@@ -48,15 +48,15 @@ func run() error {
 	if *verbose {
 		log.SetDefault(log.NewLogger(log.NewTerminalHandlerWithLevel(os.Stderr, slog.LevelInfo, false)))
 	}
-	contracts, err := loadSet(*set)
-	if err != nil {
-		return fmt.Errorf("cannot use the precompile set %s: %w", *set, err)
-	}
-	register(contracts)
-
 	stop := make(chan os.Signal, 1)
 	signal.Notify(stop, os.Interrupt, syscall.SIGTERM)
-	stack, cleanUp, err := start(o)
+	// Recent state reaches the disk only in a clean stop, so a closed terminal must lead to one.
+	// Under nohup it must lead to none.
+	if !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(stop, syscall.SIGHUP)
+	}
+	signal.Ignore(syscall.SIGPIPE)
+	stack, contracts, cleanUp, err := start(o)
 	if err != nil {
 		return err
 	}

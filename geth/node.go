@@ -24,6 +24,7 @@ type options struct {
 	dev                        bool
 	port, enginePort, peerPort int
 	secret, genesis, folder    string
+	set                        string // empty unless the flag is given
 	peers                      []*enode.Node
 }
 
@@ -43,11 +44,11 @@ func (o options) nodeConfig() *node.Config {
 	return &config
 }
 
-// start returns a running node, and what to call once it is closed.
-func start(o options) (stack *node.Node, cleanUp func(), err error) {
+// start returns a running node, its precompiles, and what to call once it is closed.
+func start(o options) (stack *node.Node, contracts precompiles, cleanUp func(), err error) {
 	config := ethconfig.Defaults
 	if config.Genesis, err = loadGenesis(o.genesis); err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
 	config.NetworkId, config.SyncMode = config.Genesis.Config.ChainID.Uint64(), ethconfig.FullSync
 	config.Miner.GasCeil = config.Genesis.GasLimit
@@ -57,14 +58,19 @@ func start(o options) (stack *node.Node, cleanUp func(), err error) {
 
 	keys, err := os.MkdirTemp("", "extfield-geth-keys")
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
 	cleanUp = func() { os.RemoveAll(keys) }
 	if stack, err = node.New(o.nodeConfig()); err != nil {
 		cleanUp()
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
-	backend, err := serve(stack, &config)
+	// The node holds the folder's lock by now, and has run no block yet.
+	var backend *eth.Ethereum
+	if contracts, err = chooseSet(o.set, stack.InstanceDir()); err == nil {
+		register(contracts)
+		backend, err = serve(stack, &config)
+	}
 	if err == nil && o.dev {
 		err = registerDev(stack, backend, keys)
 	}
@@ -74,9 +80,9 @@ func start(o options) (stack *node.Node, cleanUp func(), err error) {
 	if err != nil {
 		stack.Close()
 		cleanUp()
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
-	return stack, cleanUp, nil
+	return stack, contracts, cleanUp, nil
 }
 
 // serve registers the services of cmd/geth, which cannot be imported.

@@ -106,6 +106,7 @@ func TestAPeerValidatesAProofAndAStockNodeRejectsIt(t *testing.T) {
 	folder := t.TempDir()
 	check(t, rust("verifier", "--workload", "whir-100-strict", "--arithmetic", "precompiles", "--out", folder).Run())
 	maker := startNode(t, "--dev", "--precompiles", "minimal")
+	plain := maker.send(t, &common.Address{0xaa}, filepath.Join(folder, "calldata.hex"))
 	deployed := maker.send(t, nil, filepath.Join(folder, "initcode.hex"))
 	verified := maker.send(t, &deployed.ContractAddress, filepath.Join(folder, "calldata.hex"))
 	want, err := maker.HeaderByHash(t.Context(), verified.BlockHash)
@@ -125,16 +126,17 @@ func TestAPeerValidatesAProofAndAStockNodeRejectsIt(t *testing.T) {
 	}
 
 	stock := startNode(t, "--precompiles", "none", "--peer", maker.enode)
-	if verdict := stock.follow(t, deployed.BlockHash); verdict.Status != engine.VALID {
-		t.Fatalf("the stock node says %+v of the deployment", verdict)
+	if verdict := stock.follow(t, plain.BlockHash); verdict.Status != engine.VALID {
+		t.Fatalf("the stock node says %+v of a block that calls no precompile", verdict)
 	}
-	block, err := maker.BlockByHash(t.Context(), verified.BlockHash)
+	// The verifier's constructor calls the precompiles already.
+	block, err := maker.BlockByHash(t.Context(), deployed.BlockHash)
 	check(t, err)
 	payload := engine.BlockToExecutableData(block, new(big.Int), nil, nil).ExecutionPayload
 	var verdict engine.PayloadStatusV1
 	check(t, stock.engine.Call(&verdict, "engine_newPayloadV4", payload, []common.Hash{}, block.BeaconRoot(), []hexutil.Bytes{}))
-	if verdict.Status != engine.INVALID || verdict.LatestValidHash == nil || *verdict.LatestValidHash != deployed.BlockHash {
-		t.Fatalf("the stock node says %+v of the proof", verdict)
+	if verdict.Status != engine.INVALID || verdict.LatestValidHash == nil || *verdict.LatestValidHash != plain.BlockHash {
+		t.Fatalf("the stock node says %+v of the deployment", verdict)
 	}
 	t.Log("the stock node says:", *verdict.ValidationError)
 }

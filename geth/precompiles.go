@@ -11,6 +11,8 @@ import (
 	"github.com/BurntSushi/toml"
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/vm"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"extfield"
 	"extfield/sets"
@@ -48,24 +50,27 @@ func loadSet(nameOrPath string) (precompiles, error) {
 	switch name := strings.ToLower(nameOrPath); name {
 	case "none":
 		return nil, nil
-	case "minimal":
+	case "eip", "minimal":
 		return extfield.Draft(), nil
-	case "eip":
-		return extfield.Contracts(), nil
 	case "all", "published":
 		file, err = sets.Files.Open(name + ".toml")
 	default:
 		file, err = os.Open(nameOrPath)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w; give a TOML file or one of all, minimal, eip, published, none", err)
+		return nil, fmt.Errorf("%w; give a TOML file or one of all, eip, minimal, published, none", err)
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxSetBytes+1))
+	text, err := io.ReadAll(io.LimitReader(asText(file), maxSetBytes+1))
 	if err != nil {
 		return nil, err
 	}
 	return parseSet(string(text))
+}
+
+// asText reads UTF-8, or UTF-16 after its byte order mark.
+func asText(file io.Reader) io.Reader {
+	return transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
 }
 
 func parseSet(text string) (precompiles, error) {

@@ -39,7 +39,7 @@ item = 7
 func TestRandomInputsFareAsInRust(t *testing.T) {
 	partial := filepath.Join(t.TempDir(), "partial.toml")
 	check(t, os.WriteFile(partial, []byte(partialSet), 0o600))
-	for _, set := range []string{"all", "minimal", "eip", "published", partial} {
+	for _, set := range []string{"all", "eip", "published", partial} {
 		t.Run(filepath.Base(set), func(t *testing.T) { compareWithRust(t, set) })
 	}
 }
