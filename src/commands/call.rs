@@ -185,11 +185,21 @@ fn shape(operation: Operation, field: Field, args: &Args) -> Result<Shape> {
 /// Reads a list such as `1,2,3`, `[1, 0x10, -1]` or `1 2 3`.
 fn coefficients(text: &str, prime: u32, most: usize) -> Result<Vec<u32>> {
     let list = text.trim().trim_start_matches(['[', '(']).trim_end_matches([']', ')']);
+    ensure!(
+        !(list.contains(',') && list.contains(';')),
+        "its commas may separate coefficients or mark decimals; use commas alone, between whole numbers"
+    );
     let mut coefficients = Vec::new();
     for part in list.trim().trim_end_matches([',', ';']).split([',', ';']) {
         ensure!(!part.trim().is_empty(), "a coefficient is missing");
         for word in part.split_whitespace() {
             let digits = word.strip_prefix(['-', '\u{2212}']).unwrap_or(word);
+            let is_padded_group = matches!(digits.as_bytes(), [b'0', b'0'..=b'9', b'0'..=b'9']);
+            ensure!(
+                !(is_padded_group && list.contains(',')),
+                "{word:?} may be a coefficient or a group of thousands; leave out its leading zeros, \
+                 or the comma before it"
+            );
             let value = match digits.strip_prefix("0x").or(digits.strip_prefix("0X")) {
                 Some(hex) => u32::from_str_radix(hex, 16),
                 None => digits.parse(),

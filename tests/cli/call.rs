@@ -74,6 +74,8 @@ fn a_failure_names_its_cause() {
         ("mul 1 2130706433", 2, "operand 2"),
         ("mul 1,,2 1", 2, "a coefficient is missing"),
         ("mul 1.5 1", 2, "not a whole number"),
+        ("mul 1,5;2,5 1", 2, "mark decimals"),
+        ("mul 1,000 1", 2, "group of thousands"),
         ("mul_base 1 1,2", 2, "takes 1"),
         ("mul --field qm31 1 2", 2, "mul_each"),
         ("ext8_mul --field qm31 1 2", 2, "leave out --field"),
@@ -91,5 +93,20 @@ fn a_failure_names_its_cause() {
             output.status.code() == Some(status) && message.contains(cause),
             "{args}: {message}"
         );
+    }
+}
+
+#[test]
+fn no_failure_shows_more_of_the_url_than_its_origin() {
+    let node = node(PrecompileSet::none());
+    let origin = node.url();
+    // Nothing can listen on port 0.
+    for (url, cause) in [
+        ("http://me:SECRET@127.0.0.1:0/SECRET?key=SECRET", "a node at http://127.0.0.1:0: "),
+        (&format!("{}/SECRET", origin.replace("http", "ws")), "must start with http://"),
+    ] {
+        let output = extfield().args(["call", "square", "1", "--rpc-url", url]).output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert!(message.contains(cause) && !message.contains("SECRET"), "{message}");
     }
 }
