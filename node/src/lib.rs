@@ -18,9 +18,12 @@
 
 mod accounts;
 mod chain;
+mod change;
 mod console;
 mod error;
 mod fork;
+mod genesis;
+mod geth_json;
 mod hardfork;
 mod limits;
 mod node;
@@ -42,10 +45,11 @@ pub use rules::{IntrinsicGas, Rules};
 #[doc(hidden)]
 pub use {
     accounts::Keys,
-    chain::Genesis,
+    chain::StateFile,
     error::ChainError,
     fork::ForkOptions,
-    limits::{BLOCK_GAS, STATE_FILE_BYTES, TIMESTAMP},
+    genesis::Genesis,
+    limits::{BLOCK_GAS, CHAIN_ID, STATE_FILE_BYTES, TIMESTAMP},
     options::{Notice, Notices, Options},
     rules::Context,
     sandbox::{BlockRun, PreparedBlock, Sandbox},

@@ -47,3 +47,5 @@ pub const SNAPSHOTS: usize = 65_536;
 /// Far enough from 2^64 that no run of blocks overflows a timestamp.
 pub const TIMESTAMP: u64 = 1 << 62;
 pub const RECEIPT_WAIT: Duration = Duration::from_secs(30);
+/// For calls that are still running when the node stops.
+pub const LAST_WAIT: Duration = Duration::from_millis(500);

@@ -12,7 +12,7 @@ use revm::Inspector;
 use revm::context::result::ExecutionResult;
 use tokio::runtime::Runtime;
 
-use crate::chain::{Chain, Database, Mining, Observer, StoreError, Summary};
+use crate::chain::{Chain, Database, Mining, Observer, StateFile, StoreError, Summary};
 use crate::rpc::Api;
 use crate::server::{self, Guard};
 use crate::simulate::{Overrides, Simulation};
@@ -30,7 +30,7 @@ pub struct Config {
     stand_ins: bool,
     observer: Option<Observer>,
     options: Options,
-    state: Option<Vec<u8>>,
+    state: Option<StateFile>,
 }
 
 impl Config {
@@ -93,9 +93,9 @@ impl Config {
         Self { options, ..self }
     }
 
-    /// Starts from Anvil's state file, or from one of our dumps.
+    /// Starts from a state file.
     #[doc(hidden)]
-    pub fn with_state(self, file: Vec<u8>) -> Self {
+    pub fn with_state(self, file: StateFile) -> Self {
         Self { state: Some(file), ..self }
     }
 
@@ -142,7 +142,7 @@ impl Node {
         let address = listener.local_addr().map_err(unheard)?;
         let chain = Arc::new(Chain::open(rules, options, database.as_ref(), mining, observer)?);
         state
-            .map_or(Ok(()), |file| chain.load(&file))
+            .map_or(Ok(()), |file| chain.load_state(file))
             .map_err(|error| StartError::State(error.to_string()))?;
 
         let runtime = tokio::runtime::Builder::new_multi_thread()
@@ -195,6 +195,13 @@ impl Node {
     /// The upstream, and the pinned block.
     pub fn fork(&self) -> Option<(Endpoint, u64)> {
         self.chain.remote().map(|remote| (remote.upstream.endpoint(), remote.number))
+    }
+
+    /// Closes every connection, so that no client hears of a change that comes after a last save.
+    pub fn stop_serving(&mut self) {
+        if let Some(runtime) = self.runtime.take() {
+            runtime.shutdown_timeout(limits::LAST_WAIT);
+        }
     }
 
     /// Writes Anvil's state file.

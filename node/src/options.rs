@@ -5,8 +5,8 @@ use std::sync::Arc;
 use alloy_primitives::U256;
 
 use crate::accounts::Keys;
-use crate::chain::Genesis;
 use crate::fork::ForkOptions;
+use crate::genesis::Genesis;
 
 /// Each field is a flag of `docs/node.md`.
 #[derive(Clone, Default)]

@@ -297,8 +297,8 @@ impl Rules {
         // Sets are compared by meaning, so that a new layout of the TOML outdates no file.
         if PrecompileSet::from_toml(set).ok().as_ref() != Some(self.precompiles()) {
             return Err(
-                "it was made with other --precompiles, or other prices; without that flag, \
-                 a --db file brings its own"
+                "it was made with other --precompiles, or other prices; with a --db file, leave out \
+                 --precompiles to use the file's own"
                     .into(),
             );
         }

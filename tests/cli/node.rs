@@ -1,70 +1,16 @@
 //! `extfield node`.
 
-use std::io::{BufRead, BufReader, Lines, Read};
-use std::process::{Child, ChildStdout, Command, Stdio};
+mod files;
+mod running;
+mod stored;
+
 use std::time::Duration;
 
 use alloy_primitives::Address;
-use extfield_rpc::{Client, Endpoint};
 use serde_json::{Value, json};
 
-use crate::extfield;
-
-/// A node of the test's own, killed when dropped.
-pub struct Running {
-    pub child: Child,
-    console: Lines<BufReader<ChildStdout>>,
-    pub port: String,
-    pub client: Client,
-}
-
-impl Running {
-    pub fn start(args: &[&str]) -> Self {
-        Self::start_with(extfield(), args)
-    }
-
-    pub fn start_with(mut command: Command, args: &[&str]) -> Self {
-        command
-            .args(["node", "--port", "0"])
-            .args(args)
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        let mut child = command.spawn().unwrap();
-        let mut console = BufReader::new(child.stdout.take().unwrap()).lines();
-        let line =
-            console.by_ref().map(Result::unwrap).find(|line| line.starts_with("Listening on "));
-        let port = line.expect("the node ended").rsplit(':').next().unwrap().to_owned();
-        let endpoint: Endpoint = format!("http://127.0.0.1:{port}").parse().unwrap();
-        Self { child, console, client: Client::new(endpoint), port }
-    }
-
-    /// As Ctrl-C does.
-    #[cfg(unix)]
-    pub fn interrupt(&self) {
-        let kill = format!("kill -INT {}", self.child.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-    }
-
-    fn warnings(mut self) -> String {
-        self.child.kill().unwrap();
-        let mut text = String::new();
-        self.child.stderr.take().unwrap().read_to_string(&mut text).unwrap();
-        text
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
-
-/// The exit status and the standard error of a node that does not start.
-fn failure(args: &[&str]) -> (Option<i32>, String) {
-    let output = extfield().arg("node").args(args).output().unwrap();
-    (output.status.code(), String::from_utf8(output.stderr).unwrap())
-}
+pub use self::running::Running;
+use self::running::failure;
 
 #[test]
 fn flags_set_the_chain_and_the_console_logs_each_transaction() {
@@ -74,7 +20,10 @@ fn flags_set_the_chain_and_the_console_logs_each_transaction() {
     assert_eq!(node.client.request::<Value>("extfield_precompiles", json!([])).unwrap(), json!([]));
     let hash = node.client.send(Address::repeat_byte(1), &[1]).unwrap().hash;
     let split = "base 21000, calldata 16, execution 0, precompiles 0, floor 0";
-    assert_eq!(node.console.next().unwrap().unwrap(), format!("block 1 {hash} gas 21016: {split}"));
+    assert_eq!(
+        node.console.as_mut().unwrap().next().unwrap().unwrap(),
+        format!("block 1 {hash} gas 21016: {split}")
+    );
     assert_eq!(node.warnings(), "");
 }
 
@@ -163,4 +112,29 @@ fn every_served_receipt_outlives_a_kill() {
             failure(&["--port", "0", "--chain-id", "1", "--db", link.to_str().unwrap()]);
         assert!(status == Some(2) && before == files(), "a refusal through a link changed them");
     }
+}
+
+#[test]
+fn the_keys_of_a_users_own_phrase_are_not_printed() {
+    let first_key = "0x1ab42cc412b618bdea3a599e3c9bae199ebf030895b039e9db1e30dafb12b727";
+    let node = Running::start(&["--mnemonic", &format!("{}about", "abandon ".repeat(11))]);
+    assert!(node.banner.contains("0x9858EfFD232B4033E47d90003D41EC34EcaEda94"), "{}", node.banner);
+    assert!(!node.banner.contains(first_key) && node.banner.contains("not shown"));
+    let (_, public) = extfield_node::dev_accounts().next().unwrap();
+    assert!(Running::start(&[]).banner.contains(&public.to_string()));
+}
+
+#[test]
+fn a_fork_shows_only_the_origin_of_its_url() {
+    let upstream = Running::start(&[]);
+    let origin = upstream.client.endpoint().to_string();
+    let url = format!("{}/SECRET?key=SECRET", origin.replace("//", "//me:SECRET@"));
+    let flags = ["--no-storage-caching", "--retries", "0", "--fork-header", "X-Key: SECRET"];
+    let node = Running::start(&[&["--fork-url", &url], &flags[..]].concat());
+    let info: Value = node.client.request("anvil_nodeInfo", json!([])).unwrap();
+    assert_eq!(info["forkConfig"]["forkUrl"], origin);
+    drop(upstream);
+    let refusal = node.client.code(Address::repeat_byte(7)).unwrap_err().to_string();
+    assert!(refusal.contains(&origin) && node.banner.contains(&origin), "{refusal}");
+    assert!(!format!("{info} {refusal} {}", node.banner).contains("SECRET"));
 }

@@ -1,31 +1,45 @@
 //! Anvil's state file: JSON with the last state, and with blocks and receipts.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fmt::Display;
 use std::io::{self, Read, Write};
 use std::sync::Arc;
 
 use alloy_consensus::{Header, ReceiptEnvelope, Signed, Transaction as _, TxEnvelope};
-use alloy_primitives::{Address, B256, Bytes, U64, U256};
+use alloy_primitives::{Address, B256, Bytes, U256};
+use extfield_precompiles::PrecompileSet;
 use flate2::read::GzDecoder;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::block::Included;
 use super::history::Entry;
-use super::origin::Allocation;
 use super::{Block, Chain};
 use crate::error::{ChainError, Result, within};
+use crate::geth_json::{self, Object, number, plain};
 use crate::limits;
 use crate::state::Change;
 
-#[derive(Deserialize)]
-struct File {
-    accounts: BTreeMap<Address, Allocation>,
-    best_block_number: Option<U64>,
-    #[serde(default)]
-    blocks: Vec<FileBlock>,
-    #[serde(default)]
-    transactions: Vec<Outcome>,
+const GZIP: &[u8] = &[0x1f, 0x8b];
+const ORIGIN_VERSION: u32 = 1;
+
+/// A state file that has been read.
+#[derive(Clone)]
+pub struct StateFile {
+    accounts: Vec<Change>,
+    /// Those that lead to the best one, oldest first.
+    blocks: Vec<Block>,
+    precompiles: Option<PrecompileSet>,
+    fork_block: Option<u64>,
+}
+
+/// What Anvil's format has no place for. It is under the key `extfield`, which Anvil passes over.
+#[derive(Deserialize, Serialize)]
+struct Origin {
+    version: u32,
+    /// A set's TOML.
+    precompiles: String,
+    fork_block: Option<u64>,
 }
 
 #[derive(Deserialize)]
@@ -57,38 +71,86 @@ struct Info {
 
 /// Whether the bytes are JSON, or gzipped as `anvil_dumpState` gives them.
 pub fn is_one(bytes: &[u8]) -> bool {
-    bytes.starts_with(&[0x1f, 0x8b]) || without_mark(bytes).trim_ascii_start().starts_with(b"{")
+    bytes.starts_with(GZIP) || bytes.trim_ascii_start().starts_with(b"{")
 }
 
-fn without_mark(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+impl StateFile {
+    /// Reads the file's text.
+    pub fn from_json(json: &str) -> Result<Self> {
+        Self::read(json).map_err(ChainError::invalid)
+    }
+
+    /// Reads the parameter of `anvil_loadState`.
+    pub(super) fn from_request(bytes: &[u8]) -> Result<Self> {
+        let mut unpacked = Vec::new();
+        let json = if bytes.starts_with(GZIP) {
+            let mut reader = GzDecoder::new(bytes).take(limits::UNPACKED_BYTES + 1);
+            reader.read_to_end(&mut unpacked).map_err(refuse)?;
+            within("its unpacked size in bytes", unpacked.len() as u64, limits::UNPACKED_BYTES)
+                .map_err(refuse)?;
+            &unpacked
+        } else {
+            bytes
+        };
+        Self::read(str::from_utf8(json).map_err(refuse)?).map_err(refuse)
+    }
+
+    fn read(json: &str) -> Result<Self, String> {
+        let file = Object::parse(json)?;
+        let origin = file.get("extfield", |json| {
+            match Object::parse(json)?.require("version", number)? {
+                ORIGIN_VERSION => plain::<Origin>(json),
+                other => {
+                    Err(format!("it has version {other}, and this node reads {ORIGIN_VERSION}"))
+                }
+            }
+        })?;
+        let set = origin.as_ref().map(|origin| PrecompileSet::from_toml(&origin.precompiles));
+        Ok(Self {
+            accounts: file.require("accounts", geth_json::accounts)?,
+            blocks: best_chain(
+                file.get("best_block_number", number)?,
+                file.get("blocks", plain)?.unwrap_or_default(),
+                file.get("transactions", plain)?.unwrap_or_default(),
+            )?,
+            precompiles: set.transpose().map_err(|fault| format!("its precompiles: {fault}"))?,
+            fork_block: origin.and_then(|origin| origin.fork_block),
+        })
+    }
+
+    /// The precompiles of the node that wrote it, if it says.
+    pub fn precompiles(&self) -> Option<&PrecompileSet> {
+        self.precompiles.as_ref()
+    }
+
+    /// The block at which that node had forked another chain, if it says.
+    pub fn fork_block(&self) -> Option<u64> {
+        self.fork_block
+    }
 }
 
-/// The file's accounts, and its blocks that lead to the best one, oldest first.
-fn decode(bytes: &[u8]) -> Result<(Vec<Change>, Vec<Block>), String> {
-    let mut unpacked = Vec::new();
-    let json = if bytes.starts_with(&[0x1f, 0x8b]) {
-        GzDecoder::new(bytes)
-            .take(limits::UNPACKED_BYTES + 1)
-            .read_to_end(&mut unpacked)
-            .map_err(|e| e.to_string())?;
-        within("its unpacked size in bytes", unpacked.len() as u64, limits::UNPACKED_BYTES)
-            .map_err(|e| e.to_string())?;
-        &unpacked
-    } else {
-        without_mark(bytes)
-    };
-    let file: File = serde_json::from_slice(json).map_err(|error| error.to_string())?;
-    let outcomes =
-        file.transactions.into_iter().map(|it| ((it.block_hash, it.info.transaction_index), it));
+pub fn refuse(why: impl Display) -> ChainError {
+    ChainError::invalid(format!("cannot load the state: {why}"))
+}
+
+/// The blocks that lead to number `best`, or else to the highest, oldest first.
+fn best_chain(
+    best: Option<u64>,
+    blocks: Vec<FileBlock>,
+    outcomes: Vec<Outcome>,
+) -> Result<Vec<Block>, String> {
+    let best = best.or(blocks.iter().map(|block| block.header.number).max());
+    if let Some(best) = best.filter(|&best| blocks.iter().all(|block| block.header.number != best))
+        && !outcomes.is_empty()
+    {
+        return Err(format!("its best_block_number is {best}, and it has no such block"));
+    }
+    let outcomes = outcomes.into_iter().map(|it| ((it.block_hash, it.info.transaction_index), it));
     let mut outcomes = HashMap::<_, _>::from_iter(outcomes);
 
     // Each start of Anvil adds a genesis block, so the file may have blocks that lead nowhere.
-    let hashed =
-        Vec::from_iter(file.blocks.into_iter().map(|block| (block.header.hash_slow(), block)));
-    let best = hashed
-        .iter()
-        .filter(|(_, block)| Some(U64::from(block.header.number)) == file.best_block_number);
+    let hashed = Vec::from_iter(blocks.into_iter().map(|block| (block.header.hash_slow(), block)));
+    let best = hashed.iter().filter(|(_, block)| Some(block.header.number) == best);
     let mut next = best.max_by_key(|(_, block)| block.header.timestamp).map(|(hash, _)| *hash);
     let (mut by_hash, mut blocks) = (HashMap::<_, _>::from_iter(hashed), Vec::new());
     while let Some((hash, FileBlock { header, transactions })) =
@@ -121,13 +183,12 @@ fn decode(bytes: &[u8]) -> Result<(Vec<Change>, Vec<Block>), String> {
         blocks.push(Block { hash, header, transactions, changes: Vec::new() });
     }
     blocks.reverse();
-    Ok((file.accounts.iter().map(|(&address, account)| account.change(address)).collect(), blocks))
+    Ok(blocks)
 }
 
 /// The journal after a load. As in Anvil, the file's accounts go on top of those that there are.
-pub fn merge(journal: &[Entry], bytes: &[u8]) -> Result<Vec<Entry>> {
-    let refuse = |why: String| ChainError::invalid(format!("cannot load Anvil's state: {why}"));
-    let (accounts, mut blocks) = decode(bytes).map_err(refuse)?;
+pub fn merge(journal: &[Entry], file: StateFile) -> Result<Vec<Entry>> {
+    let StateFile { accounts, mut blocks, .. } = file;
     let mut entries = Vec::new();
     if let Some(fork @ Entry::Fork(pinned)) = journal.first() {
         blocks.retain(|block| block.number() > pinned.number());
@@ -165,6 +226,7 @@ struct Written<B, T> {
     accounts: BTreeMap<Address, Record>,
     blocks: B,
     transactions: T,
+    extfield: Origin,
 }
 
 /// An array whose items are made one at a time.
@@ -214,6 +276,11 @@ impl Chain {
                 json!({ "header": block.header, "transactions": transactions, "ommers": [] })
             })),
             transactions: Each(outcomes),
+            extfield: Origin {
+                version: ORIGIN_VERSION,
+                precompiles: self.rules.precompiles().to_toml(),
+                fork_block: head.state.remote().map(|remote| remote.number),
+            },
         };
         Ok(serde_json::to_writer(out, &file)?)
     }

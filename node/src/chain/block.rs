@@ -14,7 +14,7 @@ use crate::state::Change;
 /// A signed transaction with its sender.
 pub type Transaction = Recovered<TxEnvelope>;
 
-#[derive(Debug, RlpEncodable, RlpDecodable)]
+#[derive(Clone, Debug, RlpEncodable, RlpDecodable)]
 pub struct Block {
     pub hash: B256,
     pub header: Header,
@@ -24,7 +24,7 @@ pub struct Block {
 }
 
 /// A transaction in a block.
-#[derive(Debug, RlpEncodable, RlpDecodable)]
+#[derive(Clone, Debug, RlpEncodable, RlpDecodable)]
 pub struct Included {
     /// Stored, because an impersonated sender cannot be recovered from the signature.
     pub sender: Address,

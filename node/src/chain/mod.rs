@@ -31,13 +31,14 @@ use alloy_primitives::map::AddressSet;
 use alloy_primitives::{B256, keccak256};
 use parking_lot::{Mutex, RwLock};
 
+pub use self::anvil_state::StateFile;
 pub use self::block::{Block, PlacedLog, Transaction, without_blobs};
 pub use self::builder::{Builder, Sealed};
 use self::history::History;
 pub use self::history::View;
 pub use self::mining::Mining;
 pub use self::next::NextBlock;
-pub use self::origin::{Genesis, system_contracts};
+pub use self::origin::system_contracts;
 use self::rewind::Snapshots;
 pub use self::rewind::{Forking, Maker};
 use self::store::Store;

@@ -35,10 +35,7 @@ impl NextBlock {
             } else {
                 Clock::default()
             },
-            base_fee: genesis
-                .base_fee_per_gas
-                .map(|fee| fee.to())
-                .filter(|&fee| is_new || fee == 0),
+            base_fee: genesis.base_fee_per_gas.filter(|&fee| is_new || fee == 0),
             gas_limit: options.gas_limit,
             coinbase: genesis.coinbase.unwrap_or_default(),
             ..Self::default()

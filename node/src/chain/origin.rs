@@ -1,21 +1,19 @@
 //! Where a chain starts: at a genesis block of its own, or at a block of another chain.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use alloy_consensus::Header;
 use alloy_eips::eip1559::INITIAL_BASE_FEE;
 use alloy_eips::eip7910::SystemContract;
 use alloy_eips::{eip2935, eip4788, eip7002, eip7251, eip8282};
-use alloy_primitives::{Address, B256, Bytes, U64, U256, address, bytes};
-use serde::Deserialize;
+use alloy_primitives::{Address, B256, Bytes, U256, address, bytes};
 
 use super::history::{Entry, History};
 use super::{Block, clock, header};
 use crate::error::{ChainError, Result};
 use crate::fork::Upstream;
-use crate::state::{Change, Slot, State};
-use crate::{Hardfork, Options, Rules, limits};
+use crate::state::{Change, State};
+use crate::{Hardfork, Options, Rules};
 
 /// The public-domain "deterministic deployment proxy" by Zoltu and Arachnid (EIP-7997). forge
 /// deploys libraries and salted contracts through it.
@@ -74,69 +72,6 @@ pub fn system_contracts(
     .filter_map(move |(since, contract)| (fork >= since).then_some(contract))
 }
 
-/// What we take from go-ethereum's `genesis.json`.
-#[derive(Clone, Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-#[allow(missing_docs)]
-pub struct Genesis {
-    #[serde(default)]
-    config: ChainConfig,
-    pub timestamp: Option<U64>,
-    pub number: Option<U64>,
-    pub gas_limit: Option<U64>,
-    pub base_fee_per_gas: Option<U64>,
-    pub(super) coinbase: Option<Address>,
-    #[serde(default)]
-    extra_data: Bytes,
-    alloc: BTreeMap<Address, Allocation>,
-}
-
-#[derive(Clone, Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ChainConfig {
-    chain_id: Option<u64>,
-}
-
-/// An account in a genesis or a state file.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Allocation {
-    nonce: U64,
-    balance: U256,
-    code: Option<Bytes>,
-    storage: BTreeMap<U256, U256>,
-}
-
-impl Allocation {
-    pub fn change(&self, address: Address) -> Change {
-        let storage = self.storage.iter().map(|(&key, &value)| Slot { key, value }).collect();
-        let (nonce, balance, code) =
-            (self.nonce.to(), self.balance, self.code.clone().unwrap_or_default());
-        Change { address, wipe: false, nonce, balance, sets_code: true, code, storage }
-    }
-}
-
-impl Genesis {
-    /// Reads the file.
-    pub fn decode(json: &str) -> Result<Self> {
-        let genesis: Self = serde_json::from_str(json).map_err(ChainError::invalid)?;
-        let time = U64::from(limits::TIMESTAMP);
-        if genesis.timestamp.max(genesis.number) > Some(time) {
-            return Err(ChainError::invalid(format!("its timestamp or number is over {time}")));
-        }
-        Ok(genesis)
-    }
-
-    /// That of its `config`.
-    pub fn chain_id(&self) -> Option<u64> {
-        self.config.chain_id
-    }
-
-    fn changes(&self) -> impl Iterator<Item = Change> {
-        self.alloc.iter().map(|(&address, account)| account.change(address))
-    }
-}
-
 fn funded(options: &Options, state: &State) -> Result<Vec<Change>> {
     let balance = options.balance.unwrap_or(U256::from(10u128.pow(22)));
     let fund = |(address, _)| Ok(Change { balance, ..state.unchanged(address)? });
@@ -157,19 +92,18 @@ pub fn fresh(rules: &Rules, options: &Options) -> Result<History> {
         ..Change::default()
     });
     let changes = Vec::from_iter(
-        funded(options, &state)?.into_iter().chain(deployed).chain(genesis.changes()),
+        funded(options, &state)?.into_iter().chain(deployed).chain(genesis.accounts.clone()),
     );
     changes.iter().for_each(|change| state.apply(change));
 
-    let or = |asked: Option<U64>, usual: u64| asked.map_or(usual, |asked| asked.to());
     let header = Header {
         state_root: state.root(),
-        timestamp: or(genesis.timestamp, clock::wall_time()),
-        base_fee_per_gas: Some(or(genesis.base_fee_per_gas, INITIAL_BASE_FEE)),
+        timestamp: genesis.timestamp.unwrap_or_else(clock::wall_time),
+        base_fee_per_gas: Some(genesis.base_fee_per_gas.unwrap_or(INITIAL_BASE_FEE)),
         gas_limit: rules.gas_limit(),
         beneficiary: genesis.coinbase.unwrap_or_default(),
         extra_data: genesis.extra_data.clone(),
-        ..header::empty(rules, B256::ZERO, or(genesis.number, 0))
+        ..header::empty(rules, B256::ZERO, genesis.number.unwrap_or(0))
     };
     let mut history = History::default();
     history.push(
@@ -187,7 +121,7 @@ pub fn forked(options: &Options, upstream: &Arc<Upstream>, block: Option<i64>) -
         history.apply(entry, Some(upstream)).map_err(ChainError::invalid)?;
     }
     let changes =
-        funded(options, &history.head().state)?.into_iter().chain(options.genesis.changes());
+        funded(options, &history.head().state)?.into_iter().chain(options.genesis.accounts.clone());
     changes.for_each(|change| history.edit(change.into()));
     Ok(history)
 }

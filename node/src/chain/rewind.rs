@@ -7,7 +7,7 @@ use alloy_primitives::{B256, U64};
 use extfield_rpc::Endpoint;
 
 use super::history::{History, Mark};
-use super::{Chain, Event, Miner, NextBlock, Transaction, anvil_state, dump, origin};
+use super::{Chain, Event, Miner, NextBlock, StateFile, Transaction, anvil_state, dump, origin};
 use crate::error::{ChainError, Result, within};
 use crate::fork::Upstream;
 use crate::limits;
@@ -103,17 +103,20 @@ impl Chain {
 
     /// Loads a dump of ours, or Anvil's state.
     pub fn load(&self, bytes: &[u8]) -> Result<()> {
+        if anvil_state::is_one(bytes) {
+            return self.load_state(StateFile::from_request(bytes)?);
+        }
         let miner = &mut *self.miner.lock();
         let upstream = self.remote().map(|remote| remote.upstream.clone());
-        if !anvil_state::is_one(bytes) {
-            return self.replace(miner, dump::decode(&self.rules, bytes, upstream.as_ref())?);
-        }
+        self.replace(miner, dump::decode(&self.rules, bytes, upstream.as_ref())?)
+    }
+
+    pub fn load_state(&self, file: StateFile) -> Result<()> {
+        let miner = &mut *self.miner.lock();
+        let upstream = self.remote().map(|remote| remote.upstream.clone());
         let (journal, mut history) = (self.history.read().journal().to_vec(), History::default());
-        for entry in anvil_state::merge(&journal, bytes)? {
-            let applied = history.apply(entry, upstream.as_ref());
-            applied.map_err(|fault| {
-                ChainError::invalid(format!("cannot load Anvil's state: {fault}"))
-            })?;
+        for entry in anvil_state::merge(&journal, file)? {
+            history.apply(entry, upstream.as_ref()).map_err(anvil_state::refuse)?;
         }
         self.replace(miner, history)
     }

@@ -22,14 +22,17 @@ pub struct Cache {
     warned: Once,
 }
 
+/// In `folder`, or else in the user's cache folder.
+pub fn file(folder: Option<PathBuf>) -> Option<PathBuf> {
+    let usual = || Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("extfield"));
+    Some(folder.or_else(usual)?.join(FILE))
+}
+
 impl Cache {
     /// A fork works without its cache, so a failure is only a warning.
-    pub fn open(folder: Option<PathBuf>, notices: &Notices) -> Option<Self> {
-        let usual = || Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("extfield"));
-        let opened = match folder.or_else(usual) {
-            Some(folder) => {
-                connect(&folder).map_err(|e| format!("{}: {e}", folder.join(FILE).display()))
-            }
+    pub fn open(file: Option<PathBuf>, notices: &Notices) -> Option<Self> {
+        let opened = match file {
+            Some(file) => connect(&file).map_err(|e| format!("{}: {e}", file.display())),
             None => Err("there is no home folder".to_owned()),
         };
         let warn =
@@ -55,9 +58,9 @@ impl Cache {
     }
 }
 
-fn connect(folder: &Path) -> Result<Connection, Box<dyn Error>> {
-    std::fs::create_dir_all(folder)?;
-    let connection = Connection::open(std::path::absolute(folder.join(FILE))?)?;
+fn connect(file: &Path) -> Result<Connection, Box<dyn Error>> {
+    file.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+    let connection = Connection::open(std::path::absolute(file)?)?;
     connection.busy_timeout(Duration::from_secs(5))?;
     connection.pragma_update(None, "journal_mode", "WAL")?;
     connection.pragma_update(None, "synchronous", "NORMAL")?;

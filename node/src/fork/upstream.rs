@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::cache::Cache;
+use super::cache::{self, Cache};
 use crate::state::StateError;
 use crate::{Notice, Notices};
 
@@ -49,6 +49,11 @@ impl Default for ForkOptions {
 }
 
 impl ForkOptions {
+    /// The file for the upstream's replies, unless none is kept or there is no home folder.
+    pub fn cache_file(&self) -> Option<PathBuf> {
+        self.caches.then(|| cache::file(self.cache_folder.clone())).flatten()
+    }
+
     /// The URL of the flags keeps its headers when a client names it again. No other gets them.
     fn client(&self, url: &Endpoint) -> Client {
         let endpoint = self.url.as_ref().filter(|ours| ours.has_url_of(url)).unwrap_or(url);
@@ -65,7 +70,7 @@ pub struct Upstream {
 
 impl Upstream {
     pub fn new(url: &Endpoint, options: &ForkOptions, notices: &Notices) -> Self {
-        let cache = options.caches.then(|| Cache::open(options.cache_folder.clone(), notices));
+        let cache = options.caches.then(|| Cache::open(options.cache_file(), notices));
         Self {
             client: options.client(url).into(),
             options: options.clone(),

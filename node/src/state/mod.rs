@@ -8,7 +8,6 @@ mod trie;
 use std::sync::Arc;
 
 use alloy_primitives::{Address, B256, Bytes, KECCAK256_EMPTY, U256, keccak256};
-use alloy_rlp::{RlpDecodable, RlpEncodable};
 use alloy_trie::TrieAccount;
 use revm::bytecode::Bytecode;
 use revm::state::AccountInfo;
@@ -17,6 +16,7 @@ use self::base::Base;
 pub use self::base::StateError;
 pub use self::draft::{BlockHashes, Draft};
 use self::trie::{Trie, Value};
+pub use crate::change::{Change, Slot};
 use crate::fork::Remote;
 
 #[derive(Clone, Debug, Default)]
@@ -42,25 +42,6 @@ struct Account {
 pub struct Code {
     pub hash: B256,
     pub analysed: Bytecode,
-}
-
-/// What became of one account. The journal stores these.
-#[derive(Clone, Debug, Default, RlpEncodable, RlpDecodable)]
-pub struct Change {
-    pub address: Address,
-    /// The account loses its code and storage first.
-    pub wipe: bool,
-    pub nonce: u64,
-    pub balance: U256,
-    pub sets_code: bool,
-    pub code: Bytes,
-    pub storage: Vec<Slot>,
-}
-
-#[derive(Clone, Debug, RlpEncodable, RlpDecodable)]
-pub struct Slot {
-    pub key: U256,
-    pub value: U256,
 }
 
 impl State {
@@ -175,12 +156,6 @@ impl State {
         } else {
             self.accounts.insert(path, Arc::new(account));
         }
-    }
-}
-
-impl Change {
-    pub fn set_code(&mut self, code: Bytes) {
-        (self.sets_code, self.code) = (true, code);
     }
 }
 

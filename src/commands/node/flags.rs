@@ -1,25 +1,33 @@
 //! The node's flags, and the configuration that they give.
 
 use std::net::{IpAddr, Ipv4Addr};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use alloy_primitives::U256;
 use alloy_primitives::utils::parse_ether;
-use alloy_primitives::{U64, U256};
 use anyhow::{Context, anyhow};
 use clap::value_parser;
 use extfield_node::{
-    BLOCK_GAS, Config, ForkOptions, Genesis, Hardfork, Keys, Mining, Options, Rules,
-    STATE_FILE_BYTES, TIMESTAMP,
+    BLOCK_GAS, CHAIN_ID, Config, ForkOptions, Genesis, Hardfork, Keys, Mining, Options, Rules,
+    STATE_FILE_BYTES, StateFile, TIMESTAMP,
 };
+use extfield_precompiles::PrecompileSet;
 use extfield_rpc::Endpoint;
 
-use super::state_file::StateFlags;
+use super::claim::Claim;
+use super::paths;
+use super::state_file::{StateFlags, interval};
 use crate::failure::{Failure, Outcome};
 use crate::files;
 
 /// No transaction can pay for more code.
 const ENDLESS_CODE_BYTES: usize = 1 << 30;
+const CHAIN_IDS: RangeInclusive<u64> = 1..=CHAIN_ID - 1;
+const GAS_LIMITS: RangeInclusive<u64> = 21_000..=BLOCK_GAS;
+/// Of a database's own name, and of the files that SQLite keeps beside it.
+const SQLITE_ENDINGS: [&str; 4] = ["", "-wal", "-shm", "-journal"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,12 +38,12 @@ pub struct Args {
     #[arg(long, short, default_value_t = 8545)]
     port: u16,
     /// The chain id [default: 31337, or that of the forked chain]
-    #[arg(long, value_parser = value_parser!(u64).range(1..1 << 53))]
+    #[arg(long, value_parser = value_parser!(u64).range(CHAIN_IDS))]
     chain_id: Option<u64>,
     #[arg(long, default_value_t, help = Hardfork::choices(|_| true))]
     hardfork: Hardfork,
-    /// all, minimal, eip, published, none, or a TOML file of operations and prices [default: what the --db
-    /// file was made with, or else all]
+    /// all, eip (also called minimal), published, none, or a TOML file of operations and prices [default:
+    /// what the database or the state file was made with, or else all]
     #[arg(long, value_name = "NAME|FILE")]
     precompiles: Option<String>,
     /// The limit on a contract's code [default: the fork's]
@@ -45,7 +53,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "code_size_limit")]
     disable_code_size_limit: bool,
     /// The block gas limit [default: 60000000, from Amsterdam on 200000000]
-    #[arg(long, value_name = "GAS", value_parser = value_parser!(u64).range(21_000..=BLOCK_GAS))]
+    #[arg(long, value_name = "GAS", value_parser = value_parser!(u64).range(GAS_LIMITS))]
     gas_limit: Option<u64>,
     /// Give a block ten billion gas
     #[arg(long, conflicts_with = "gas_limit")]
@@ -107,11 +115,20 @@ fn ether(text: &str) -> Result<U256, &'static str> {
         .ok_or("expected an amount of ether, such as 100")
 }
 
-pub fn interval(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse().ok().filter(|&seconds| seconds >= 0.001);
-    seconds
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        .ok_or_else(|| "expected a number of seconds, 0.001 at least".to_owned())
+/// What a genesis file gives, unless a flag does. It must be in the flag's range.
+fn flag_or_genesis(
+    (flag, given): (&str, Option<u64>),
+    (key, in_file): (&str, Option<u64>),
+    range: RangeInclusive<u64>,
+) -> Outcome<Option<u64>> {
+    match given.or(in_file) {
+        Some(value) if !range.contains(&value) => Err(Failure::input(anyhow!(
+            "the --init file's {key} is {value}, and this node takes {} to {}; override it with {flag}",
+            range.start(),
+            range.end()
+        ))),
+        value => Ok(value),
+    }
 }
 
 impl Args {
@@ -119,17 +136,53 @@ impl Args {
         self.precompiles.as_deref().unwrap_or("all")
     }
 
+    /// Whether the accounts come from a phrase of the user's.
+    pub fn has_own_phrase(&self) -> bool {
+        self.genesis.mnemonic.is_some()
+    }
+
+    /// Refuses flags with which the node would write one file over another.
+    pub fn check_files(&self) -> Outcome {
+        let with_logs = |flag, file: PathBuf| {
+            let file = paths::resolve(&file);
+            SQLITE_ENDINGS.map(|ending| {
+                let mut name = file.clone().into_os_string();
+                name.push(ending);
+                (flag, PathBuf::from(name))
+            })
+        };
+        let fork = self.fork.options()?;
+        let cache = fork.cache_file().filter(|_| fork.url.is_some());
+        let set = self.precompiles.as_ref().filter(|name| PrecompileSet::named(name).is_none());
+        let mut files = Vec::from_iter(self.genesis.init.clone().map(|file| ("--init", file)));
+        files.extend(set.map(|file| ("--precompiles", file.into())));
+        files.extend(self.db.clone().into_iter().flat_map(|file| with_logs("--db", file)));
+        files.extend(cache.into_iter().flat_map(|file| with_logs("--fork-cache", file)));
+        files.extend(self.state.files());
+        paths::check_distinct(&files)
+    }
+
+    /// Refuses a database over which another node would save its state.
+    pub fn check_database(&self) -> Outcome {
+        let Some(file) = &self.db else { return Ok(()) };
+        let free = Claim::check_free(file);
+        free.with_context(|| format!("cannot use {}", file.display())).map_err(Failure::input)
+    }
+
     pub fn options(&self) -> Outcome<Options> {
         let options = self.genesis.options()?;
-        let gas_limit =
-            options.genesis.gas_limit.map(|gas| gas.to::<u64>().clamp(21_000, BLOCK_GAS));
+        let gas_limit = self.disable_block_gas_limit.then_some(BLOCK_GAS).or(self.gas_limit);
         Ok(Options {
-            chain_id: self.chain_id.or(options.genesis.chain_id()),
-            gas_limit: self
-                .disable_block_gas_limit
-                .then_some(BLOCK_GAS)
-                .or(self.gas_limit)
-                .or(gas_limit),
+            chain_id: flag_or_genesis(
+                ("--chain-id", self.chain_id),
+                ("chainId", options.genesis.chain_id),
+                CHAIN_IDS,
+            )?,
+            gas_limit: flag_or_genesis(
+                ("--gas-limit", gas_limit),
+                ("gasLimit", options.genesis.gas_limit),
+                GAS_LIMITS,
+            )?,
             console_log: !self.disable_console_log && !self.quiet,
             anvil_compatible: self.anvil_compatible,
             fork: self.fork.options()?,
@@ -137,8 +190,12 @@ impl Args {
         })
     }
 
-    pub fn rules(&self, options: &Options) -> Outcome<Rules> {
-        let set = files::read_set(self.set_name())?;
+    /// Unless the flag names a set, a state file brings its own.
+    pub fn rules(&self, options: &Options, state: Option<&StateFile>) -> Outcome<Rules> {
+        let set = match (&self.precompiles, state.and_then(StateFile::precompiles)) {
+            (None, Some(stored)) => stored.clone(),
+            _ => files::read_set(self.set_name())?,
+        };
         let code_bytes =
             self.disable_code_size_limit.then_some(ENDLESS_CODE_BYTES).or(self.code_size_limit);
         let rules =
@@ -167,14 +224,12 @@ impl Args {
         }
     }
 
-    pub fn warn(&self) {
-        if !self.host.is_loopback() {
-            let host = self.host;
-            eprintln!("warning: {host} is not loopback: whoever can reach it controls the chain");
-        }
-        if self.allow_origin.iter().any(|origin| origin == "*") {
-            eprintln!("warning: any web page that you open can control the chain");
-        }
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let host = self.host;
+        let open = format!("{host} is not loopback: whoever can reach it controls the chain");
+        let any_page = self.allow_origin.iter().any(|origin| origin == "*");
+        let pages = any_page.then(|| "any web page that you open can control the chain".to_owned());
+        (!host.is_loopback()).then_some(open).into_iter().chain(pages)
     }
 }
 
@@ -222,15 +277,15 @@ struct GenesisFlags {
 impl GenesisFlags {
     fn options(&self) -> Outcome<Options> {
         let read = |path: &PathBuf| {
-            let genesis = Genesis::decode(&files::read_text(path, STATE_FILE_BYTES)?);
+            let genesis = Genesis::from_json(&files::read_text(path, STATE_FILE_BYTES)?);
             genesis
                 .with_context(|| format!("{} is no genesis.json", path.display()))
                 .map_err(Failure::input)
         };
         let mut genesis = self.init.as_ref().map(read).transpose()?.unwrap_or_default();
-        genesis.timestamp = self.timestamp.map(U64::from).or(genesis.timestamp);
-        genesis.number = self.number.map(U64::from).or(genesis.number);
-        genesis.base_fee_per_gas = self.base_fee.map(U64::from).or(genesis.base_fee_per_gas);
+        genesis.timestamp = self.timestamp.or(genesis.timestamp);
+        genesis.number = self.number.or(genesis.number);
+        genesis.base_fee_per_gas = self.base_fee.or(genesis.base_fee_per_gas);
         let keys = match (self.mnemonic.as_deref(), self.derivation_path.as_deref(), self.accounts)
         {
             (None, None, None) => Keys::default(),

@@ -1,14 +1,17 @@
 //! `extfield node`: the dev node.
 
+mod claim;
 mod flags;
+mod paths;
+mod signals;
 mod state_file;
 
 use std::io::{self, Write};
 use std::sync::mpsc;
-use std::time::Duration;
 
 use anyhow::anyhow;
-use extfield_node::{Keys, Node, Notice, Notices, Rules, StartError};
+use extfield_node::{Keys, Node, Notice, Notices, StartError};
+use extfield_precompiles::PrecompileSet;
 
 pub use self::flags::Args;
 use crate::failure::{Failure, Outcome};
@@ -20,44 +23,51 @@ pub fn run(args: Args) -> Outcome {
     if args.print_stand_ins {
         return Ok(io::stdout().write_all(extfield_node::STAND_IN_SOURCE.as_bytes())?);
     }
-    let (mut options, saved) = (args.options()?, args.state.read()?);
-    let (rules, keys) = (args.rules(&options)?, options.keys.clone());
+    args.check_files()?;
+    args.check_database()?;
+    let (mut options, _claim) = (args.options()?, args.state.claim()?);
+    let saved = args.state.read(&mut options.fork)?;
+    let (rules, keys) = (args.rules(&options, saved.as_ref())?, options.keys.clone());
     let (console, lines) = mpsc::sync_channel::<String>(CONSOLE_BACKLOG);
     let (logs, warnings) = (console.clone(), printer(io::stderr(), "warning: "));
+    let failures = warnings.clone();
     options.notices = Notices::to(move |notice| match notice {
         Notice::Log(text) => drop(logs.try_send(text)),
         Notice::Warning(text) => drop(warnings.try_send(text)),
     });
-    let mut config = args.config(rules.clone(), options);
+    let mut config = args.config(rules, options);
     if !args.quiet {
         config = config.with_observer(move |summary| drop(console.try_send(summary.to_string())));
     }
 
-    args.warn();
+    args.warnings().for_each(|warning| drop(writeln!(io::stderr(), "warning: {warning}")));
     keep_freed_memory();
-    if let Some(bytes) = saved {
-        config = config.with_state(bytes);
+    if let Some(state) = saved {
+        config = config.with_state(state);
     }
-    let node = Node::start(config).map_err(|error| match error {
+    let mut node = Node::start(config).map_err(|error| match error {
         StartError::Database { .. } | StartError::State(_) => Failure::input(error),
         _ => error.into(),
     })?;
+    // Where letter case does not count, two names prove to be one only once the file exists.
+    args.check_files()?;
     // Only now, so that Ctrl-C still ends a start that waits for an upstream.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let mut stopped = Box::pin(runtime.block_on(async { stop_signal() })?);
+    let mut stopped = Box::pin(runtime.block_on(async { signals::stop() })?);
     if !args.quiet {
         // A closed standard output ends the log, and not the node.
-        let _ = banner(&args, &rules, &keys, &node);
+        let _ = banner(&args, &keys, &node);
         std::thread::spawn(move || {
             lines.iter().try_for_each(|line| writeln!(io::stdout(), "{line}"))
         });
     }
-    let interval = args.state.state_interval.unwrap_or(Duration::MAX);
+    let interval = args.state.interval();
     while runtime.block_on(async { tokio::time::timeout(interval, &mut stopped).await }).is_err() {
-        if let Err(failure) = args.state.write(&node) {
-            failure.report();
+        if let Err(Failure::Run(error) | Failure::Input(error)) = args.state.write(&node) {
+            let _ = failures.try_send(format!("{error:#}; the node goes on, and will try again"));
         }
     }
+    node.stop_serving();
     args.state.write(&node)?;
     node.stalled()
         .map_or(Ok(()), |fault| Err(anyhow!("the last block was not mined: {fault}").into()))
@@ -77,20 +87,20 @@ fn keep_freed_memory() {
     drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
 }
 
-fn banner(args: &Args, asked: &Rules, keys: &Keys, node: &Node) -> io::Result<()> {
+fn banner(args: &Args, keys: &Keys, node: &Node) -> io::Result<()> {
     let mut out = io::stdout().lock();
-    let public = if keys.iter().next() == Keys::default().iter().next() {
-        " The keys are public: never use them elsewhere."
+    // A console often ends up in a log, where keys that may guard money must not go.
+    if args.has_own_phrase() && keys.iter().next() != Keys::default().iter().next() {
+        writeln!(out, "Funded accounts. Their keys come from your phrase, and are not shown.")?;
+        keys.iter().try_for_each(|(address, _)| writeln!(out, "  {address}"))?;
     } else {
-        ""
-    };
-    writeln!(out, "Funded accounts and their keys.{public}")?;
-    for (address, key) in keys.iter() {
-        writeln!(out, "  {address} {key}")?;
+        let public = "The keys are public: never use them elsewhere.";
+        writeln!(out, "Funded accounts and their keys. {public}")?;
+        keys.iter().try_for_each(|(address, key)| writeln!(out, "  {address} {key}"))?;
     }
     let rules = node.rules();
-    let stored = rules.precompiles() != asked.precompiles();
-    let set = if stored { "those of the --db file" } else { args.set_name() };
+    let stored = PrecompileSet::named(args.set_name()).is_some_and(|it| it != *rules.precompiles());
+    let set = if stored { "those of the stored chain" } else { args.set_name() };
     let count = rules.precompiles().addresses().len();
     writeln!(
         out,
@@ -102,27 +112,4 @@ fn banner(args: &Args, asked: &Rules, keys: &Keys, node: &Node) -> io::Result<()
         writeln!(out, "Forked from {upstream} at block {block}")?;
     }
     writeln!(out, "Listening on {}", node.address())
-}
-
-/// Ends at Ctrl-C or SIGTERM. The handlers are in place when this returns.
-#[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-/// Ends at Ctrl-C. The handler is in place when this returns.
-#[cfg(windows)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move {
-        interrupt.recv().await;
-    })
 }

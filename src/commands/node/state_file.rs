@@ -3,11 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Context;
-use extfield_node::{Node, STATE_FILE_BYTES};
+use anyhow::{Context, anyhow};
+use extfield_node::{ForkOptions, Node, STATE_FILE_BYTES, StateFile};
 
-use crate::failure::Outcome;
+use super::claim::Claim;
+use super::paths;
+use crate::failure::{Failure, Outcome};
 use crate::files;
+
+/// So that a crash or a power cut loses little.
+const USUAL_INTERVAL: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "State files, in Anvil's format")]
@@ -22,9 +27,16 @@ pub struct StateFlags {
     /// Both; the file need not exist yet
     #[arg(long, value_name = "FILE", conflicts_with = "load_state")]
     state: Option<PathBuf>,
-    /// Also write it at this interval
-    #[arg(long, short, value_name = "SECONDS", requires = "written", value_parser = super::flags::interval)]
-    pub state_interval: Option<Duration>,
+    /// Also write it at this interval [default: 60]
+    #[arg(long, short, value_name = "SECONDS", requires = "written", value_parser = interval)]
+    state_interval: Option<Duration>,
+}
+
+pub fn interval(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().filter(|&seconds| seconds >= 0.001);
+    seconds
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or_else(|| "expected a number of seconds, 0.001 at least".to_owned())
 }
 
 /// A folder stands for `state.json` in it.
@@ -32,19 +44,82 @@ fn file(path: &Path) -> PathBuf {
     if path.is_dir() { path.join("state.json") } else { path.to_owned() }
 }
 
+fn read(path: &Path) -> Outcome<StateFile> {
+    let state = StateFile::from_json(&files::read_text(path, STATE_FILE_BYTES)?);
+    state.with_context(|| format!("{} is no state file", path.display())).map_err(Failure::input)
+}
+
 impl StateFlags {
+    fn source(&self) -> Option<PathBuf> {
+        let resumed = self.state.as_deref().map(file).filter(|path| path.exists());
+        resumed.or(self.load_state.as_deref().map(file))
+    }
+
     fn target(&self) -> Option<PathBuf> {
         self.state.as_deref().or(self.dump_state.as_deref()).map(file)
     }
 
-    /// The file to start from. It also finds out now if the one at the end cannot be written.
-    pub fn read(&self) -> Outcome<Option<Vec<u8>>> {
-        self.target().map_or(Ok(()), |path| files::check_writable(&path))?;
-        let resumed = self.state.as_deref().map(file).filter(|path| path.exists());
-        resumed
-            .or(self.load_state.as_deref().map(file))
-            .map(|path| files::read(&path, STATE_FILE_BYTES))
-            .transpose()
+    /// Whether the node writes the file that it starts from, as with `--state`.
+    fn resumes(&self) -> bool {
+        self.source().zip(self.target()).is_some_and(|(from, to)| paths::is_same(&from, &to))
+    }
+
+    /// Each file with its flag. Loading and dumping one file is a long way to say `--state`.
+    pub fn files(&self) -> impl Iterator<Item = (&'static str, PathBuf)> {
+        let flag = if self.state.is_some() { "--state" } else { "--dump-state" };
+        let source = self.source().filter(|_| !self.resumes());
+        source
+            .map(|path| ("--load-state", path))
+            .into_iter()
+            .chain(self.target().map(|it| (flag, it)))
+    }
+
+    /// Makes sure now that the file can be written at the end, and that doing so destroys nothing.
+    pub fn claim(&self) -> Outcome<Option<Claim>> {
+        let Some(path) = self.target() else { return Ok(None) };
+        files::check_writable(&path)?;
+        if files::is_special(&path) {
+            return Ok(None);
+        }
+        let claim = Claim::take(&path).with_context(|| format!("cannot use {}", path.display()));
+        let claim = claim.map_err(Failure::input)?;
+        let is_filled = path.metadata().is_ok_and(|file| file.len() > 0);
+        if is_filled && !self.resumes() && read(&path).is_err() {
+            return Err(Failure::input(anyhow!(
+                "--dump-state would replace {}, which is no state file; name another, or delete it",
+                path.display()
+            )));
+        }
+        Ok(Some(claim))
+    }
+
+    /// The state to start from. That of a fork pins `fork` to its block, since its own blocks would
+    /// not follow any other.
+    pub fn read(&self, fork: &mut ForkOptions) -> Outcome<Option<StateFile>> {
+        let Some(path) = self.source() else { return Ok(None) };
+        let state = read(&path)?;
+        let Some(pinned) = state.fork_block() else { return Ok(Some(state)) };
+        let asked = fork.block.filter(|&block| block >= 0).unwrap_or(pinned.cast_signed());
+        let remedy = match fork.url {
+            None => "give its --fork-url again",
+            Some(_) if asked != pinned.cast_signed() => "leave out --fork-block-number",
+            Some(_) => {
+                fork.block = Some(asked);
+                return Ok(Some(state));
+            }
+        };
+        if self.resumes() {
+            let path = path.display();
+            return Err(Failure::input(anyhow!("{path} holds a fork at block {pinned}; {remedy}")));
+        }
+        Ok(Some(state))
+    }
+
+    /// How long to wait between saves.
+    pub fn interval(&self) -> Duration {
+        // A pipe would get one state after another.
+        let usual = self.target().filter(|path| !files::is_special(path)).map(|_| USUAL_INTERVAL);
+        self.state_interval.or(usual).unwrap_or(Duration::MAX)
     }
 
     pub fn write(&self, node: &Node) -> Outcome {

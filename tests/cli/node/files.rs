@@ -1,0 +1,174 @@
+//! The files that `extfield node` reads and writes.
+
+use std::fs;
+use std::path::Path;
+
+use alloy_primitives::{Address, B256, U256};
+use extfield_precompiles::PrecompileSet;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::running::{Running, failure};
+
+const ACCOUNT: Address = Address::repeat_byte(0xaa);
+
+/// A new folder, and the path of a file in it.
+fn scratch() -> (TempDir, impl Fn(&str) -> String) {
+    let folder = TempDir::new().unwrap();
+    let root = folder.path().to_owned();
+    (folder, move |name: &str| root.join(name).to_str().unwrap().to_owned())
+}
+
+fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+fn ask(node: &Running, method: &str, params: Value) -> Value {
+    node.client.request(method, params).unwrap()
+}
+
+fn has_receipt(node: &Running, hash: B256) -> bool {
+    ask(node, "eth_getTransactionReceipt", json!([hash]))["status"] == "0x1"
+}
+
+#[track_caller]
+fn assert_refused(args: &[&str], words: &str) {
+    let (status, message) = failure(&[&["--port", "0"], args].concat());
+    assert!(status == Some(2) && message.contains(words), "{args:?}: {message}");
+}
+
+#[test]
+fn genesis_state_and_price_files_are_read_as_go_ethereum_does_and_in_utf16() {
+    let (_folder, path) = scratch();
+    let storage = json!({ format!("{:064x}", 16): format!("{:064x}", 257) });
+    let accounts = json!({ ACCOUNT.to_string(): { "Balance": "10", "storage": storage } });
+    let file = json!({ "config": { "chainid": 77 }, "alloc": accounts, "accounts": accounts });
+    fs::write(path("set.toml"), utf16(&PrecompileSet::eip().to_toml())).unwrap();
+    for flag in ["--init", "--load-state", "--state"] {
+        fs::write(path("file"), utf16(&file.to_string())).unwrap();
+        let node = Running::start(&[flag, &path("file"), "--precompiles", &path("set.toml")]);
+        let slot = ask(&node, "eth_getStorageAt", json!([ACCOUNT, "0x10", "latest"]));
+        assert_eq!(slot, json!(B256::from(U256::from(257))), "{flag}");
+        assert_eq!(ask(&node, "eth_getBalance", json!([ACCOUNT, "latest"])), "0xa");
+        assert_eq!(ask(&node, "net_version", json!([])) == "77", flag == "--init");
+        let served = ask(&node, "extfield_precompiles", json!([]));
+        assert_eq!(served.as_array().unwrap().len(), PrecompileSet::eip().entries().count());
+    }
+}
+
+#[test]
+fn a_genesis_file_past_a_limit_is_refused_unless_a_flag_overrides_it() {
+    let (_folder, path) = scratch();
+    for (file, flag) in [
+        (json!({ "gasLimit": "0x1fffffffffffff", "alloc": {} }), "--gas-limit"),
+        (json!({ "config": { "chainId": 0 }, "alloc": {} }), "--chain-id"),
+    ] {
+        fs::write(path("genesis.json"), file.to_string()).unwrap();
+        assert_refused(&["--init", &path("genesis.json")], flag);
+        Running::start(&["--init", &path("genesis.json"), flag, "30000"]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_state_is_saved_when_the_terminal_closes_and_keeps_its_precompiles() {
+    let (folder, path) = scratch();
+    let (state, mut first) = (path("new/state.json"), Value::Null);
+    let mut hashes = Vec::new();
+    for flags in [&["--precompiles", "published"][..], &[], &[]] {
+        let mut node = Running::start(&[&["--state", &state], flags].concat());
+        let served = ask(&node, "extfield_precompiles", json!([]));
+        first = if first.is_null() { served.clone() } else { first };
+        assert!(served == first && hashes.iter().all(|&hash| has_receipt(&node, hash)));
+        node.close_console();
+        hashes.push(node.client.send(ACCOUNT, &[]).unwrap().hash);
+        node.signal("HUP");
+        assert!(node.child.wait().unwrap().success());
+    }
+    assert_eq!(folder.path().join("new").read_dir().unwrap().count(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_failed_save_that_nobody_can_be_told_of_does_not_end_the_node() {
+    let (_folder, path) = scratch();
+    let state = path("folder/state.json");
+    let mut node = Running::start(&["--state", &state, "--state-interval", "0.01"]);
+    node.close_console();
+    let hash = node.client.send(ACCOUNT, &[]).unwrap().hash;
+    // A file in the folder's place fails every save.
+    while fs::write(path("folder"), "").is_err() {
+        let _ = fs::remove_dir_all(path("folder"));
+    }
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    fs::remove_file(path("folder")).unwrap();
+    node.signal("TERM");
+    assert!(node.child.wait().unwrap().success());
+    assert!(has_receipt(&Running::start(&["--load-state", &state]), hash));
+}
+
+#[cfg(unix)]
+#[test]
+fn under_nohup_it_outlives_its_terminal() {
+    let mut nohup = std::process::Command::new("nohup");
+    nohup.arg(env!("CARGO_BIN_EXE_extfield")).stdin(std::process::Stdio::null());
+    let node = Running::start_with(nohup, &[]);
+    node.signal("HUP");
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    assert!(node.client.send(ACCOUNT, &[]).unwrap().success);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_fork_resumes_from_its_state_file_after_the_upstream_has_mined() {
+    let ((_folder, path), upstream) = (scratch(), Running::start(&[]));
+    let (state, url) = (path("state.json"), upstream.client.endpoint().to_string());
+    let flags = ["--state", &state, "--no-storage-caching", "--fork-url", &url];
+    let mut node = Running::start(&flags);
+    let hash = node.client.send(ACCOUNT, &[]).unwrap().hash;
+    node.signal("INT");
+    assert!(node.child.wait().unwrap().success());
+
+    ask(&upstream, "anvil_mine", json!([3]));
+    assert_refused(&flags[..2], "holds a fork at block 0; give its --fork-url");
+    assert_refused(&[&flags[..], &["--fork-block-number", "3"]].concat(), "leave out");
+    assert!(has_receipt(&Running::start(&flags), hash));
+}
+
+#[test]
+fn a_state_file_serves_one_node_at_a_time() {
+    let (_folder, path) = scratch();
+    let node = Running::start(&["--state", &path("state.json")]);
+    for flag in ["--state", "--dump-state", "--db"] {
+        assert_refused(&[flag, &path("./state.json")], "another node saves its state there");
+    }
+    drop(node);
+    Running::start(&["--state", &path("state.json")]);
+}
+
+#[test]
+fn no_two_flags_may_name_one_file() {
+    let (_folder, path) = scratch();
+    let chain = path("chain.db");
+    let mut spellings = vec![chain.clone(), path("none/../chain.db"), path("chain.db-wal")];
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("chain.db", path("link")).unwrap();
+        std::os::unix::fs::symlink(".", path("here")).unwrap();
+        spellings.extend([path("link"), path("here/chain.db")]);
+    }
+    for spelling in &spellings {
+        assert_refused(&["--db", &chain, "--dump-state", spelling], "--db and --dump-state both");
+        assert!(!Path::new(&chain).exists());
+    }
+
+    drop(Running::start(&["--db", &chain]));
+    let before = fs::read(&chain).unwrap();
+    assert_refused(&["--dump-state", &chain], "which is no state file");
+    for flag in ["--init", "--precompiles"] {
+        assert_refused(&[flag, &chain, "--state", &chain], &format!("{flag} and --state both"));
+    }
+    let cache = ["--fork-url", "http://127.0.0.1:0", "--fork-cache", &path(".")];
+    assert_refused(&[&cache[..], &["--state", &path("fork-1.sqlite")]].concat(), "both use");
+    assert_eq!(fs::read(&chain).unwrap(), before);
+}
