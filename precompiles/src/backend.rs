@@ -3,7 +3,8 @@
 use alloc::vec::Vec;
 
 use crate::call::Call;
-use crate::{Error, portable};
+use crate::error::Error;
+use crate::portable;
 
 /// An implementation of the arithmetic. All give the same results.
 #[doc(hidden)]
@@ -33,14 +34,11 @@ impl Backend {
     pub(crate) fn is_available(self) -> bool {
         match self {
             #[cfg(all(feature = "std", target_arch = "x86_64"))]
-            Self::Avx2 => std::is_x86_feature_detected!("avx2"),
+            Self::Avx2 => crate::tuned::has_avx2(),
             #[cfg(all(feature = "std", target_arch = "x86_64"))]
-            Self::Avx512 => {
-                std::is_x86_feature_detected!("avx512f")
-                    && std::is_x86_feature_detected!("avx512bw")
-            }
-            #[cfg(all(feature = "std", target_arch = "aarch64", target_endian = "little"))]
-            Self::Neon => std::arch::is_aarch64_feature_detected!("neon"),
+            Self::Avx512 => crate::tuned::has_avx512(),
+            #[cfg(all(feature = "std", target_arch = "aarch64"))]
+            Self::Neon => crate::tuned::has_neon(),
             _ => self == Self::Portable,
         }
     }

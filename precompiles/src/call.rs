@@ -1,7 +1,9 @@
-//! A paid-for call, cut into its parts.
+//! A paid-for call, cut into its parts, and its result.
 
-use crate::Shape;
-use crate::shape::{HEADER, WORD};
+use alloc::vec::Vec;
+
+use crate::encoding::{HEADER, WORD};
+use crate::shape::Shape;
 
 /// An input whose length fits its shape. No operand has been checked yet.
 #[derive(Clone, Copy)]
@@ -23,4 +25,14 @@ impl<'a> Call<'a> {
         let (items, rows) = body.split_at(shape.n() * shape.item_size());
         Self { shape, addend: head.get(HEADER..HEADER + WORD), items, rows }
     }
+}
+
+/// The result of a call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Output {
+    /// The results, a 32-byte word each.
+    pub bytes: Vec<u8>,
+    /// The gas charged.
+    pub gas: u64,
 }

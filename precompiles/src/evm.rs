@@ -1,6 +1,6 @@
 //! Registration in alloy-evm, and through its `PrecompilesMap` in revm.
 
-use alloc::string::ToString;
+use alloc::string::{String, ToString};
 use alloc::sync::Arc;
 
 use alloy_evm::eth::EthEvmContext;
@@ -14,7 +14,10 @@ use revm::precompile::{PrecompileHalt, PrecompileId, PrecompileOutput, u64_to_ad
 use revm::primitives::Address;
 use revm::primitives::hardfork::SpecId;
 
-use crate::{Error, Field, Operation, PrecompileSet};
+use crate::error::Error;
+use crate::field::Field;
+use crate::operation::Operation;
+use crate::set::PrecompileSet;
 
 /// Makes Ethereum EVMs that also have the precompiles of a set. Cloning is cheap.
 #[derive(Clone, Debug)]
@@ -41,9 +44,7 @@ impl ExtfieldEvmFactory {
 
     /// The short form of `address`, if the set has a precompile there.
     pub fn resolve(&self, address: Address) -> Option<u16> {
-        let short = u16::from_be_bytes([address[18], address[19]]);
-        let occupied = self.precompiles.binary_search_by_key(&short, |entry| entry.0).is_ok();
-        (occupied && address == u64_to_address(short.into())).then_some(short)
+        self.find(address).map(|entry| entry.0)
     }
 
     /// Adds the set to a table of precompiles. Its addresses are then warm.
@@ -52,18 +53,32 @@ impl ExtfieldEvmFactory {
         if self.precompiles.is_empty() {
             return;
         }
-        precompiles.extend_precompiles(self.precompiles.iter().map(|(address, name)| {
-            let (set, address) = (Arc::clone(&self.set), *address);
-            // Bad input is a halt. An `Err` would be fatal to the whole block.
-            let run = move |input: PrecompileInput<'_>| {
-                Ok(match set.run(address, input.data, input.gas) {
-                    Ok(out) => PrecompileOutput::new(out.gas, out.bytes.into(), input.reservoir),
-                    Err(error) => PrecompileOutput::halt(halt(error), input.reservoir),
-                })
-            };
-            let id = PrecompileId::custom(name.to_string());
-            (u64_to_address(address.into()), DynPrecompile::new(id, run))
-        }));
+        let entry = |entry: &(u16, _)| (u64_to_address(entry.0.into()), self.make(entry));
+        precompiles.extend_precompiles(self.precompiles.iter().map(entry));
+    }
+
+    /// The set's precompile at `address`, for an EVM that looks them up one at a time.
+    #[doc(hidden)]
+    pub fn precompile(&self, address: Address) -> Option<DynPrecompile> {
+        self.find(address).map(|entry| self.make(entry))
+    }
+
+    fn find(&self, address: Address) -> Option<&(u16, Arc<str>)> {
+        let short = u16::from_be_bytes([address[18], address[19]]);
+        let index = self.precompiles.binary_search_by_key(&short, |entry| entry.0).ok()?;
+        (address == u64_to_address(short.into())).then(|| &self.precompiles[index])
+    }
+
+    fn make(&self, (address, name): &(u16, Arc<str>)) -> DynPrecompile {
+        let (set, address) = (Arc::clone(&self.set), *address);
+        // Bad input is a halt. An `Err` would be fatal to the whole block.
+        let run = move |input: PrecompileInput<'_>| {
+            Ok(match set.run(address, input.data, input.gas) {
+                Ok(out) => PrecompileOutput::new(out.gas, out.bytes.into(), input.reservoir),
+                Err(error) => PrecompileOutput::halt(halt(error), input.reservoir),
+            })
+        };
+        DynPrecompile::new(PrecompileId::custom(String::from(&**name)), run)
     }
 }
 
@@ -71,13 +86,6 @@ fn halt(error: Error) -> PrecompileHalt {
     match error {
         Error::OutOfGas => PrecompileHalt::OutOfGas,
         _ => PrecompileHalt::other(error.to_string()),
-    }
-}
-
-impl Default for ExtfieldEvmFactory {
-    /// A factory for [`PrecompileSet::all`].
-    fn default() -> Self {
-        Self::new(PrecompileSet::all())
     }
 }
 

@@ -9,10 +9,24 @@ use p3_baby_bear::BabyBear as Bb;
 use p3_field::extension::{
     BinomialExtensionField as Ext, QuinticTrinomialExtensionField as Quintic,
 };
+use p3_field::{ExtensionField, PrimeField32};
 use p3_koala_bear::KoalaBear as Kb;
 use p3_mersenne_31::{Mersenne31 as M31, QM31};
 
-use crate::portable;
+/// Code that is generic over a field `E` and its prime field `F`.
+pub(crate) trait Visitor {
+    type Output;
+
+    fn visit<F: PrimeField32, E: ExtensionField<F>>(self) -> Self::Output;
+}
+
+/// Code that is generic over a field, given by its degree and its id.
+#[cfg(all(feature = "std", any(target_arch = "x86_64", target_arch = "aarch64")))]
+pub(crate) trait LaneVisitor {
+    type Output;
+
+    fn visit<const K: usize, const ID: u16>(self) -> Self::Output;
+}
 
 /// How a product's high terms come down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +81,7 @@ macro_rules! fields {
             /// The characteristic.
             pub const fn prime(self) -> u32 {
                 match self {
-                    $(Self::$variant => <$base as p3_field::PrimeField32>::ORDER_U32,)*
+                    $(Self::$variant => <$base as PrimeField32>::ORDER_U32,)*
                 }
             }
 
@@ -81,7 +95,7 @@ macro_rules! fields {
             }
 
             /// Runs generic code on Plonky3's types for this field.
-            pub(crate) fn visit<V: portable::Visitor>(self, visitor: V) -> V::Output {
+            pub(crate) fn visit<V: Visitor>(self, visitor: V) -> V::Output {
                 match self {
                     $(Self::$variant => visitor.visit::<$base, $element>(),)*
                 }
@@ -92,7 +106,7 @@ macro_rules! fields {
         impl Field {
             /// Runs generic code on this field's degree and id.
             #[inline]
-            pub(crate) fn visit_lanes<V: crate::tuned::Visitor>(self, visitor: V) -> V::Output {
+            pub(crate) fn visit_lanes<V: LaneVisitor>(self, visitor: V) -> V::Output {
                 match self {
                     $(Self::$variant => visitor.visit::<{ $id & 0xff }, $id>(),)*
                 }
@@ -145,7 +159,20 @@ impl Field {
     /// If an operand does not have [`degree`](Self::degree) coefficients.
     pub fn mul(self, a: &[u32], b: &[u32]) -> Vec<u32> {
         assert!(a.len() == self.degree() && b.len() == self.degree(), "not elements of {self}");
-        self.visit(portable::Product(a, b))
+        self.visit(Product(a, b))
+    }
+}
+
+/// The product of two elements that are given by their coefficients.
+struct Product<'a>(&'a [u32], &'a [u32]);
+
+impl Visitor for Product<'_> {
+    type Output = Vec<u32>;
+
+    fn visit<F: PrimeField32, E: ExtensionField<F>>(self) -> Vec<u32> {
+        let element = |c: &[u32]| E::from_basis_coefficients_fn(|i| F::from_u32(c[i]));
+        let product = element(self.0) * element(self.1);
+        product.as_basis_coefficients_slice().iter().map(F::as_canonical_u32).collect()
     }
 }
 

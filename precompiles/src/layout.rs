@@ -1,7 +1,7 @@
 //! Where an operation's operands lie in its input, and how many there may be.
 
-use crate::shape::WORD;
-use crate::{Encoding, Field};
+use crate::encoding::{COEFFICIENT, Encoding, WORD};
+use crate::field::Field;
 
 /// The most items in a call with a header, unless its operation allows fewer.
 pub const MAX_N: usize = 1024;
@@ -42,8 +42,8 @@ impl Layout {
         while i < item.len() {
             match item[i] {
                 Encoding::Word | Encoding::Scalar => item_bytes.0 += WORD,
-                Encoding::Base => item_bytes.0 += 4,
-                Encoding::Packed => item_bytes.1 += 4,
+                Encoding::Base => item_bytes.0 += COEFFICIENT,
+                Encoding::Packed => item_bytes.1 += COEFFICIENT,
             }
             i += 1;
         }

@@ -25,6 +25,7 @@ extern crate std;
 
 mod backend;
 mod call;
+mod encoding;
 mod error;
 #[cfg(feature = "evm")]
 mod evm;
@@ -43,6 +44,8 @@ pub mod vectors;
 
 #[doc(hidden)]
 pub use backend::Backend;
+pub use call::Output;
+pub use encoding::Encoding;
 pub use error::Error;
 #[cfg(feature = "evm")]
 pub use evm::ExtfieldEvmFactory;
@@ -51,5 +54,5 @@ pub use field::Modulus;
 pub use field::{Field, UnknownField};
 pub use operation::{Operation, UnknownOperation, flag};
 pub use price::Price;
-pub use set::{Output, PrecompileSet, SetError};
-pub use shape::{Encoding, Shape};
+pub use set::{PrecompileSet, SetError};
+pub use shape::Shape;

@@ -1,17 +1,14 @@
-//! The table of operations: their names, addresses, flags, layouts and kernels.
+//! The table of operations: their names, addresses, flags and layouts.
 
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 use core::str::FromStr;
 
-use p3_field::{ExtensionField, PrimeField32};
-
-use crate::Encoding::{Base, Packed, Scalar, Word};
-use crate::call::Call;
+use crate::encoding::Encoding::{Base, Packed, Scalar, Word};
+use crate::field::Field;
 use crate::layout::Results::{Each, One, Points, Rows};
 use crate::layout::{Layout, MAX_N};
-use crate::{Error, Field, portable};
 
 /// The bits of a header's `flags`.
 pub mod flag {
@@ -43,13 +40,12 @@ struct Row {
     manual: [&'static str; 3],
 }
 
-/// Declares the operations, by ascending address. An entry has the fields of a [`Row`], its function
-/// in [`portable`], and its [`Layout`] for a value of the flags. `cargo xtask` carries the entries to
-/// the other languages and the docs.
+/// Declares the operations, by ascending address. An entry has the fields of a [`Row`], and its
+/// [`Layout`] for a value of the flags. The compiler then asks for its function in `portable.rs`, and
+/// `cargo xtask` carries the entries to the other languages and the docs.
 macro_rules! operations {
     ($($(#[$doc:meta])* $variant:ident {
         name: $name:literal, address: $address:literal, flags: $valid:expr, in_draft: $in_draft:literal,
-        kernel: $module:ident::$kernel:ident,
         layout: |$flags:ident| $layout:expr,
         manual: $manual:expr,
     })*) => {
@@ -79,16 +75,6 @@ macro_rules! operations {
                     })*
                 }
             }
-
-            /// Checks the operands and appends the results, in the field `E` over `F`.
-            pub(crate) fn compute<F: PrimeField32, E: ExtensionField<F>>(
-                call: Call<'_>,
-                output: &mut Vec<u8>,
-            ) -> Result<(), Error> {
-                match call.shape.operation() {
-                    $(Self::$variant => portable::$module::$kernel::<F, E>(call, output),)*
-                }
-            }
         }
     };
 }
@@ -96,61 +82,61 @@ macro_rules! operations {
 operations! {
     /// a·b.
     Mul {
-        name: "MUL", address: 0x01, flags: [0], in_draft: false, kernel: each::mul,
+        name: "MUL", address: 0x01, flags: [0], in_draft: false,
         layout: |_flags| Layout::single(&[Word, Word]),
         manual: ["a, b", "ab", ""],
     }
     /// a².
     Square {
-        name: "SQUARE", address: 0x02, flags: [0], in_draft: false, kernel: each::square,
+        name: "SQUARE", address: 0x02, flags: [0], in_draft: false,
         layout: |_flags| Layout::single(&[Word]),
         manual: ["a", "a²", ""],
     }
     /// a + b.
     Add {
-        name: "ADD", address: 0x03, flags: [0], in_draft: false, kernel: each::add,
+        name: "ADD", address: 0x03, flags: [0], in_draft: false,
         layout: |_flags| Layout::single(&[Word, Word]),
         manual: ["a, b", "a + b", ""],
     }
     /// a - b.
     Sub {
-        name: "SUB", address: 0x04, flags: [0], in_draft: false, kernel: each::sub,
+        name: "SUB", address: 0x04, flags: [0], in_draft: false,
         layout: |_flags| Layout::single(&[Word, Word]),
         manual: ["a, b", "a - b", ""],
     }
     /// a·s for a base-field scalar s.
     MulBase {
-        name: "MUL_BASE", address: 0x05, flags: [0], in_draft: false, kernel: each::mul_base,
+        name: "MUL_BASE", address: 0x05, flags: [0], in_draft: false,
         layout: |_flags| Layout::single(&[Word, Scalar]),
         manual: ["a, scalar s", "as", ""],
     }
     /// [`Mul`](Self::Mul) on each of n pairs.
     MulBatch {
-        name: "MUL_BATCH", address: 0x11, flags: [0], in_draft: false, kernel: each::mul,
+        name: "MUL_BATCH", address: 0x11, flags: [0], in_draft: false,
         layout: |_flags| Layout::batch(&[Word, Word]),
         manual: ["any number of (a, b)", "ab for each", ""],
     }
     /// [`Square`](Self::Square) on each of n elements.
     SquareBatch {
-        name: "SQUARE_BATCH", address: 0x12, flags: [0], in_draft: false, kernel: each::square,
+        name: "SQUARE_BATCH", address: 0x12, flags: [0], in_draft: false,
         layout: |_flags| Layout::batch(&[Word]),
         manual: ["any number of a", "a² for each", ""],
     }
     /// [`MulBase`](Self::MulBase) on each of n pairs.
     MulBaseBatch {
-        name: "MUL_BASE_BATCH", address: 0x13, flags: [0], in_draft: false, kernel: each::mul_base,
+        name: "MUL_BASE_BATCH", address: 0x13, flags: [0], in_draft: false,
         layout: |_flags| Layout::batch(&[Word, Scalar]),
         manual: ["any number of (a, scalar s)", "as for each", ""],
     }
     /// c + Σ aᵢ·bᵢ.
     Mac {
-        name: "MAC", address: 0x0f01, flags: [0, 1], in_draft: false, kernel: reduce::mac,
+        name: "MAC", address: 0x0f01, flags: [0, 1], in_draft: false,
         layout: |flags| Layout::new(&[Word, Word], One).addend(flags & flag::ADDEND != 0),
         manual: ["n × (a, b)", "Σ ab", "1: an addend comes first"],
     }
     /// Π (αᵢ + βᵢ·xᵢ).
     LinProd {
-        name: "LIN_PROD", address: 0x0f02, flags: [0, 1, 3], in_draft: false, kernel: reduce::lin_prod,
+        name: "LIN_PROD", address: 0x0f02, flags: [0, 1, 3], in_draft: false,
         layout: |flags| match flags {
             0 => Layout::new(&[Word, Word, Word], One),
             flag::UNIT_ALPHA => Layout::new(&[Word, Word], One),
@@ -160,7 +146,7 @@ operations! {
     }
     /// The inner products of m rows with one vector.
     MatVec {
-        name: "MAT_VEC", address: 0x0f03, flags: [0, 1, 2, 3], in_draft: true, kernel: rows::mat_vec,
+        name: "MAT_VEC", address: 0x0f03, flags: [0, 1, 2, 3], in_draft: true,
         layout: |flags| {
             let entry = if flags & flag::BASE_ENTRIES != 0 { Base } else { Packed };
             match flags & flag::MULTILINEAR {
@@ -177,7 +163,7 @@ operations! {
     }
     /// One polynomial at m points.
     PolyEval {
-        name: "POLY_EVAL", address: 0x0f04, flags: [0, 1, 2, 3], in_draft: true, kernel: rows::poly_eval,
+        name: "POLY_EVAL", address: 0x0f04, flags: [0, 1, 2, 3], in_draft: true,
         layout: |flags| Layout::new(
             if flags & flag::PACKED_COEFFICIENTS != 0 { &[Packed] } else { &[Word] },
             Points(if flags & flag::BASE_POINTS != 0 { Base } else { Word }),
@@ -190,7 +176,7 @@ operations! {
     }
     /// Π (aⱼ + bⱼ·x^(2^j)) at m points x.
     TensorProd {
-        name: "TENSOR_PROD", address: 0x0f05, flags: [0, 1], in_draft: true, kernel: rows::tensor_prod,
+        name: "TENSOR_PROD", address: 0x0f05, flags: [0, 1], in_draft: true,
         layout: |flags| {
             let point = if flags & flag::BASE_POINTS != 0 { Base } else { Word };
             Layout::new(&[Word, Word], Points(point)).sizes(0, 64)
@@ -199,13 +185,13 @@ operations! {
     }
     /// aᵢ·bᵢ for each of n pairs, in any field.
     MulEach {
-        name: "MUL_EACH", address: 0x0f06, flags: [0], in_draft: true, kernel: each::mul,
+        name: "MUL_EACH", address: 0x0f06, flags: [0], in_draft: true,
         layout: |_flags| Layout::new(&[Word, Word], Each),
         manual: ["n × (a, b)", "n products", ""],
     }
     /// 1/aᵢ for each of n elements.
     InvBatch {
-        name: "INV_BATCH", address: 0x0f07, flags: [0], in_draft: true, kernel: each::invert,
+        name: "INV_BATCH", address: 0x0f07, flags: [0], in_draft: true,
         layout: |_flags| Layout::new(&[Word], Each),
         manual: ["n elements", "n inverses", ""],
     }

@@ -1,23 +1,18 @@
 //! The operations over Plonky3's field types: one generic implementation for every field and CPU.
 
 mod codec;
-pub(crate) mod each;
-pub(crate) mod reduce;
-pub(crate) mod rows;
+mod each;
+mod reduce;
+mod rows;
 
 use alloc::vec::Vec;
 
 use p3_field::{ExtensionField, PrimeField32};
 
 use crate::call::Call;
-use crate::{Error, Operation};
-
-/// Code that is generic over a field `E` and its prime field `F`.
-pub(crate) trait Visitor {
-    type Output;
-
-    fn visit<F: PrimeField32, E: ExtensionField<F>>(self) -> Self::Output;
-}
+use crate::error::Error;
+use crate::field::Visitor;
+use crate::operation::Operation;
 
 /// Checks the operands and computes the output.
 pub(crate) fn execute(call: Call<'_>) -> Result<Vec<u8>, Error> {
@@ -29,21 +24,21 @@ impl Visitor for Call<'_> {
 
     fn visit<F: PrimeField32, E: ExtensionField<F>>(self) -> Self::Output {
         let mut output = Vec::with_capacity(self.shape.output_size());
-        Operation::compute::<F, E>(self, &mut output)?;
+        use Operation::*;
+        match self.shape.operation() {
+            Mul | MulBatch | MulEach => each::mul::<F, E>(self, &mut output),
+            Square | SquareBatch => each::square::<F, E>(self, &mut output),
+            Add => each::add::<F, E>(self, &mut output),
+            Sub => each::sub::<F, E>(self, &mut output),
+            MulBase | MulBaseBatch => each::mul_base::<F, E>(self, &mut output),
+            Mac => reduce::mac::<F, E>(self, &mut output),
+            LinProd => reduce::lin_prod::<F, E>(self, &mut output),
+            MatVec => rows::mat_vec::<F, E>(self, &mut output),
+            PolyEval => rows::poly_eval::<F, E>(self, &mut output),
+            TensorProd => rows::tensor_prod::<F, E>(self, &mut output),
+            InvBatch => each::invert::<F, E>(self, &mut output),
+        }?;
         Ok(output)
-    }
-}
-
-/// The product of two elements that are given by their coefficients.
-pub(crate) struct Product<'a>(pub &'a [u32], pub &'a [u32]);
-
-impl Visitor for Product<'_> {
-    type Output = Vec<u32>;
-
-    fn visit<F: PrimeField32, E: ExtensionField<F>>(self) -> Vec<u32> {
-        let element = |c: &[u32]| E::from_basis_coefficients_fn(|i| F::from_u32(c[i]));
-        let product = element(self.0) * element(self.1);
-        product.as_basis_coefficients_slice().iter().map(F::as_canonical_u32).collect()
     }
 }
 

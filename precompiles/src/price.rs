@@ -1,6 +1,6 @@
 //! The gas formula.
 
-use crate::Shape;
+use crate::shape::Shape;
 
 /// The price of one operation in one field with one value of `flags`:
 ///

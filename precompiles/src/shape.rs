@@ -2,64 +2,14 @@
 
 use alloc::vec::Vec;
 
+use crate::encoding::{COEFFICIENT, Encoding, HEADER, WORD};
+use crate::error::Error;
+use crate::field::Field;
 use crate::layout::{Layout, Results};
-use crate::{Error, Field, Operation};
-
-/// The length of an element with its padding, and of a scalar.
-pub(crate) const WORD: usize = 32;
-/// The length of a header: field id (u16), n (u16) and flags (u32), big-endian.
-pub(crate) const HEADER: usize = 8;
+use crate::operation::Operation;
 
 const MAX_M: usize = 1024;
 const MAX_CELLS: usize = 65_536;
-
-/// How one operand lies in the input. Coefficients are big-endian u32, in ascending degree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Encoding {
-    /// An element's coefficients, then zeros up to 32 bytes.
-    Word,
-    /// An element's coefficients alone.
-    Packed,
-    /// A base-field value in 4 bytes.
-    Base,
-    /// A base-field value as a 32-byte integer.
-    Scalar,
-}
-
-impl Encoding {
-    /// The operand's length in bytes.
-    pub const fn size(self, field: Field) -> usize {
-        match self {
-            Self::Word | Self::Scalar => WORD,
-            Self::Packed => 4 * field.degree(),
-            Self::Base => 4,
-        }
-    }
-
-    /// How many coefficients the operand has.
-    pub const fn coefficients(self, field: Field) -> usize {
-        match self {
-            Self::Word | Self::Packed => field.degree(),
-            Self::Base | Self::Scalar => 1,
-        }
-    }
-
-    /// Appends an operand. Missing coefficients are zero, and none is compared with the prime.
-    ///
-    /// # Panics
-    ///
-    /// If there are more [`coefficients`](Self::coefficients) than the operand has.
-    pub fn write(self, field: Field, coefficients: &[u32], input: &mut Vec<u8>) {
-        assert!(coefficients.len() <= self.coefficients(field), "too many coefficients");
-        let end = input.len() + self.size(field);
-        if self == Self::Scalar {
-            input.resize(end - 4, 0);
-        }
-        input.extend(coefficients.iter().flat_map(|c| c.to_be_bytes()));
-        input.resize(end, 0);
-    }
-}
 
 /// A call without its operands. It fixes the input's layout and the gas.
 ///
@@ -194,7 +144,7 @@ impl Shape {
             input.extend(self.flags.to_be_bytes());
         }
         for encoding in self.operands() {
-            let coefficients = &mut [0; WORD / 4][..encoding.coefficients(self.field)];
+            let coefficients = &mut [0; WORD / COEFFICIENT][..encoding.coefficients(self.field)];
             fill(coefficients);
             encoding.write(self.field, coefficients, &mut input);
         }

@@ -1,9 +1,10 @@
 //! The operations on vector units, chosen at run time.
 //!
-//! Each lane holds one item, so every kernel is scalar code over [`Lanes`]. Sums stay in 64 bits
+//! Each lane holds one item, so every kernel is scalar code over [`lanes::Lanes`]. Sums stay in 64 bits
 //! until their end, range checks are gathered into one verdict, and only the output is allocated.
 
 mod codec;
+mod dispatch;
 mod each;
 mod element;
 mod lanes;
@@ -12,72 +13,15 @@ mod mat_vec;
 #[allow(unsafe_code)]
 mod neon;
 mod points;
+mod product;
 mod reduce;
 mod single;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod x86;
 
-use alloc::vec::Vec;
-
-use self::lanes::Lanes;
 #[cfg(target_arch = "aarch64")]
-pub(crate) use self::neon::{neon, one_product};
-pub(crate) use self::single::shortcut;
+pub(crate) use self::neon::{has_neon, neon};
+pub(crate) use self::single::{shortcut, single_product};
 #[cfg(target_arch = "x86_64")]
-pub(crate) use self::x86::{avx2, avx512, one_product};
-use crate::call::Call;
-use crate::{Error, Operation, portable};
-
-/// Below this many items, a vector's empty lanes cost more than its full ones save.
-const FEW: usize = 3;
-/// Below this many items, so does combining the lanes' products.
-const FEW_FACTORS: usize = 10;
-
-/// Code that is generic over a field, given by its degree and its id.
-pub(crate) trait Visitor {
-    type Output;
-
-    fn visit<const K: usize, const ID: u16>(self) -> Self::Output;
-}
-
-/// A call, and the instruction set to run it on.
-struct On<'a, S>(Call<'a>, core::marker::PhantomData<S>);
-
-#[inline]
-fn execute<S: Lanes>(call: Call<'_>) -> Result<Vec<u8>, Error> {
-    call.shape.field().visit_lanes(On::<S>(call, core::marker::PhantomData))
-}
-
-impl<S: Lanes> Visitor for On<'_, S> {
-    type Output = Result<Vec<u8>, Error>;
-
-    #[inline]
-    fn visit<const K: usize, const ID: u16>(self) -> Self::Output {
-        use Operation::*;
-        let (call, n) = (self.0, self.0.shape.n());
-        match call.shape.operation() {
-            Mul | MulBatch | MulEach if n < FEW => u64::run::<each::Mul<K, ID>>(call),
-            Mac if n < FEW => u64::run::<reduce::Mac<K, ID>>(call),
-            SquareBatch | MulBaseBatch if n < FEW => portable::execute(call),
-            LinProd if n < FEW_FACTORS => portable::execute(call),
-            InvBatch if n < FEW_FACTORS => u64::run::<each::Invert<K, ID>>(call),
-            MatVec if call.shape.width() <= FEW => u64::run::<mat_vec::MatVec<K, ID>>(call),
-            Mul | MulBatch | MulEach | SquareBatch => S::run::<each::Mul<K, ID>>(call),
-            MulBaseBatch => S::run::<each::MulBase<K, ID>>(call),
-            InvBatch => S::run::<each::Invert<K, ID>>(call),
-            Mac => S::run::<reduce::Mac<K, ID>>(call),
-            LinProd => S::run::<reduce::LinProd<K, ID>>(call),
-            MatVec => S::run::<mat_vec::MatVec<K, ID>>(call),
-            PolyEval => S::run::<points::PolyEval<K, ID>>(call),
-            TensorProd => S::run::<points::TensorProd<K, ID>>(call),
-            // An operation needs no vector kernel: the portable one gives the same results.
-            _ => portable::execute(call),
-        }
-    }
-}
-
-/// One operation in one field. It must be inlined, to take on its caller's instruction set.
-trait Kernel {
-    fn run<S: Lanes>(call: Call<'_>) -> Result<Vec<u8>, Error>;
-}
+pub(crate) use self::x86::{avx2, avx512, has_avx2, has_avx512};

@@ -4,13 +4,13 @@ use alloc::vec::Vec;
 
 use p3_field::{BasedVectorSpace, PrimeField32};
 
-use crate::Error;
-use crate::shape::WORD;
+use crate::encoding::{COEFFICIENT, WORD};
+use crate::error::Error;
 
 /// Reads an element in any encoding that starts with its coefficients. The rest must be zero.
 #[inline(always)]
 pub fn element<F: PrimeField32, E: BasedVectorSpace<F>>(bytes: &[u8]) -> Result<E, Error> {
-    let (lanes, padding) = bytes.as_chunks::<4>().0.split_at(E::DIMENSION);
+    let (lanes, padding) = bytes.as_chunks::<COEFFICIENT>().0.split_at(E::DIMENSION);
     let value = |i: usize| u32::from_be_bytes(lanes[i]);
     // No early exit, so that the checks compile to straight code.
     let too_large = (0..E::DIMENSION).fold(false, |any, i| any | (value(i) >= F::ORDER_U32));
@@ -36,8 +36,8 @@ pub fn elements<F: PrimeField32, E: BasedVectorSpace<F>>(
 /// Reads a base-field value from a 32-byte integer.
 #[inline(always)]
 pub fn scalar<F: PrimeField32>(word: &[u8; WORD]) -> Result<F, Error> {
-    let (high, low) = word.split_at(WORD - 4);
-    if high != [0; WORD - 4] {
+    let (high, low) = word.split_at(WORD - COEFFICIENT);
+    if high != [0; WORD - COEFFICIENT] {
         return Err(Error::NonCanonical);
     }
     element::<F, F>(low)

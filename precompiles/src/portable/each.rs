@@ -5,9 +5,9 @@ use alloc::vec::Vec;
 use p3_field::{ExtensionField, PrimeField32};
 
 use super::codec::{element, elements, items, push, scalar};
-use crate::Error;
 use crate::call::Call;
-use crate::shape::WORD;
+use crate::encoding::WORD;
+use crate::error::Error;
 
 /// Items `(a, b)`; gives `a·b` for each.
 pub fn mul<F: PrimeField32, E: ExtensionField<F>>(

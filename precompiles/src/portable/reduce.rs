@@ -6,8 +6,9 @@ use p3_field::{ExtensionField, PrimeField32};
 
 use super::codec::{element, items, push};
 use crate::call::Call;
-use crate::shape::WORD;
-use crate::{Error, flag};
+use crate::encoding::{COEFFICIENT, WORD};
+use crate::error::Error;
+use crate::operation::flag;
 
 /// Items `(a, b)`; gives `addend + Σ a·b`.
 pub fn mac<F: PrimeField32, E: ExtensionField<F>>(
@@ -30,8 +31,8 @@ pub fn lin_prod<F: PrimeField32, E: ExtensionField<F>>(
     let word = |word: &[u8; WORD]| element::<F, E>(word);
     let mut product = E::ONE;
     if shape.has(flag::BASE_BETA) {
-        for item in input.as_chunks::<{ 4 + WORD }>().0 {
-            let (beta, x) = item.split_at(4);
+        for item in input.as_chunks::<{ COEFFICIENT + WORD }>().0 {
+            let (beta, x) = item.split_at(COEFFICIENT);
             product *= element::<F, E>(x)? * element::<F, F>(beta)? + F::ONE;
         }
     } else if shape.has(flag::UNIT_ALPHA) {

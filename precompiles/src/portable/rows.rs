@@ -7,10 +7,20 @@ use p3_field::{ExtensionField, PrimeField32};
 
 use super::codec::{element, elements, push};
 use crate::call::Call;
-use crate::shape::WORD;
-use crate::{Error, flag};
+use crate::encoding::{COEFFICIENT, WORD};
+use crate::error::Error;
+use crate::operation::flag;
+
+/// This many products of base-field values fit in 64 bits, so `dot_product` reduces once for them.
+const GROUP: usize = 4;
 
 /// Gives each row's inner product with the vector.
+///
+/// ```text
+/// items   n words: the vector, or with MULTILINEAR the point whose Lagrange basis it is
+/// rows    m rows, each with an entry for every word of the vector. An entry is one coefficient
+///         with BASE_ENTRIES, and else an element's coefficients without padding
+/// ```
 pub fn mat_vec<F: PrimeField32, E: ExtensionField<F>>(
     Call { shape, items, rows, .. }: Call<'_>,
     output: &mut Vec<u8>,
@@ -22,21 +32,21 @@ pub fn mat_vec<F: PrimeField32, E: ExtensionField<F>>(
     for row in rows.chunks_exact(shape.row_size()) {
         let mut sum = E::ZERO;
         if shape.has(flag::BASE_ENTRIES) {
-            // Four products fit in 64 bits, so `dot_product` reduces once for them.
-            let (fours, entries) = row.as_chunks::<4>().0.as_chunks::<4>();
-            let (four_weights, weights) = vector.as_chunks::<4>();
-            for ([a, b, c, d], weights) in fours.iter().zip(four_weights) {
-                let entries: [F; 4] = [element(a)?, element(b)?, element(c)?, element(d)?];
+            let (entries, _) = row.as_chunks::<COEFFICIENT>();
+            let (groups, last_entries) = entries.as_chunks::<GROUP>();
+            let (group_weights, last_weights) = vector.as_chunks::<GROUP>();
+            for ([a, b, c, d], weights) in groups.iter().zip(group_weights) {
+                let entries: [F; GROUP] = [element(a)?, element(b)?, element(c)?, element(d)?];
                 sum += E::from_basis_coefficients_fn(|k| {
                     let column = weights.each_ref().map(|w| w.as_basis_coefficients_slice()[k]);
                     F::dot_product(&column, &entries)
                 });
             }
-            for (entry, &weight) in entries.iter().zip(weights) {
+            for (entry, &weight) in last_entries.iter().zip(last_weights) {
                 sum += weight * element::<F, F>(entry)?;
             }
         } else {
-            for (entry, &weight) in row.chunks_exact(4 * E::DIMENSION).zip(&vector) {
+            for (entry, &weight) in row.chunks_exact(COEFFICIENT * E::DIMENSION).zip(&vector) {
                 sum += weight * element::<F, E>(entry)?;
             }
         }
@@ -60,6 +70,11 @@ fn lagrange_basis<E: p3_field::Field>(point: &[E]) -> Vec<E> {
 }
 
 /// Gives `Σ cⱼ·xʲ` at each point `x`.
+///
+/// ```text
+/// items   c₀ … cₙ₋₁: words, or with PACKED_COEFFICIENTS elements without padding
+/// rows    m points: words, or with BASE_POINTS one coefficient each
+/// ```
 pub fn poly_eval<F: PrimeField32, E: ExtensionField<F>>(
     Call { shape, items, rows, .. }: Call<'_>,
     output: &mut Vec<u8>,
@@ -81,6 +96,11 @@ fn horner<E: p3_field::Field + Mul<X, Output = E>, X: Copy>(coefficients: &[E], 
 }
 
 /// Gives `Π (aⱼ + bⱼ·x^(2^j))` at each point `x`.
+///
+/// ```text
+/// items   a₀ b₀ … aₙ₋₁ bₙ₋₁: words
+/// rows    m points: words, or with BASE_POINTS one coefficient each
+/// ```
 pub fn tensor_prod<F: PrimeField32, E: ExtensionField<F>>(
     call: Call<'_>,
     output: &mut Vec<u8>,

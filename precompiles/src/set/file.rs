@@ -6,7 +6,10 @@ use alloc::vec::Vec;
 
 use serde::Deserialize;
 
-use crate::{Field, Operation, PrecompileSet, Price};
+use super::table::PrecompileSet;
+use crate::field::Field;
+use crate::operation::Operation;
+use crate::price::Price;
 
 const VERSION: u32 = 1;
 /// The `all` set takes about 20 kB.

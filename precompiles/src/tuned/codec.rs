@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 
 use super::element::{Element, Prime};
 use super::lanes::{Lanes, MAX_LANES};
-use crate::Error;
-use crate::shape::WORD;
+use crate::encoding::{COEFFICIENT, WORD};
+use crate::error::Error;
 
 /// Room for the last items of an input, where they do not fill the lanes.
 pub(super) struct Spare(Option<[u8; MAX_LANES * 3 * WORD]>);
@@ -52,16 +52,19 @@ impl<S: Lanes, const K: usize, const ID: u16> Reader<S, K, ID> {
     #[inline(always)]
     pub fn packed(&mut self, bytes: &[u8]) -> Element<S, K, ID> {
         if K == 1 {
-            return Element::constant(self.bases(bytes, 4));
+            return Element::constant(self.bases(bytes, COEFFICIENT));
         }
-        self.split(S::load_rows(bytes, 4 * K, 4 * K))
+        self.split(S::load_rows(bytes, COEFFICIENT * K, COEFFICIENT * K))
     }
 
     /// Reads base-field values of 4 bytes that lie `stride` bytes apart.
     #[inline(always)]
     pub fn bases(&mut self, bytes: &[u8], stride: usize) -> S {
-        let values =
-            if stride == 4 { S::load_halves(bytes) } else { S::load_rows(bytes, stride, 4)[0] };
+        let values = if stride == COEFFICIENT {
+            S::load_halves(bytes)
+        } else {
+            S::load_rows(bytes, stride, COEFFICIENT)[0]
+        };
         let values = values.swap_bytes();
         self.noted = self.noted.note(values, Prime::<ID>::P);
         values

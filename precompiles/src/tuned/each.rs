@@ -3,13 +3,13 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::Kernel;
 use super::codec::{Reader, Spare, write};
 use super::element::{Element, Prime, Sum};
-use super::lanes::{Lanes, MAX_LANES};
+use super::lanes::{Kernel, Lanes, MAX_LANES};
 use crate::call::Call;
-use crate::shape::WORD;
-use crate::{Error, portable};
+use crate::encoding::WORD;
+use crate::error::Error;
+use crate::portable;
 
 /// Products of pairs, or squares where an item is one word.
 pub(super) struct Mul<const K: usize, const ID: u16>;

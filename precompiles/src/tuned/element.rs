@@ -7,8 +7,7 @@
 #![allow(clippy::needless_range_loop)]
 
 use super::lanes::{Lanes, MAX_LANES};
-use crate::Field;
-use crate::field::Modulus;
+use crate::field::{Field, Modulus};
 
 /// Arithmetic modulo the prime of the field `ID`.
 pub(super) struct Prime<const ID: u16>;

@@ -2,13 +2,17 @@
 
 use alloc::vec::Vec;
 
-use super::Kernel;
-use crate::Error;
 use crate::call::Call;
-use crate::shape::WORD;
+use crate::encoding::WORD;
+use crate::error::Error;
 
 /// The most lanes that a unit has.
 pub const MAX_LANES: usize = 8;
+
+/// One operation in one field. It must be inlined, to take on its caller's instruction set.
+pub(super) trait Kernel {
+    fn run<S: Lanes>(call: Call<'_>) -> Result<Vec<u8>, Error>;
+}
 
 /// A vector of 64-bit lanes. Arithmetic wraps, as it also runs on operands that are later refused.
 pub(super) trait Lanes: Copy {

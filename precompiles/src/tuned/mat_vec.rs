@@ -3,13 +3,13 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::Kernel;
 use super::codec::{Reader, Spare, checked, write};
 use super::element::{Element, Sum};
-use super::lanes::{Lanes, MAX_LANES};
+use super::lanes::{Kernel, Lanes, MAX_LANES};
 use crate::call::Call;
-use crate::shape::WORD;
-use crate::{Error, flag};
+use crate::encoding::{COEFFICIENT, WORD};
+use crate::error::Error;
+use crate::operation::flag;
 
 /// The blocks of columns in a tile, whose weights fit on the stack.
 const TILE: usize = 8;
@@ -23,7 +23,7 @@ impl<const K: usize, const ID: u16> Kernel for MatVec<K, ID> {
         let (mut reader, mut spare) = (Reader::<S, K, ID>::new(), Spare::new());
         let mut output = vec![0; shape.output_size()];
         let mut weights = [Element::<S, K, ID>::constant(S::splat(0)); TILE];
-        let entry = if shape.has(flag::BASE_ENTRIES) { 4 } else { 4 * K };
+        let entry = if shape.has(flag::BASE_ENTRIES) { COEFFICIENT } else { COEFFICIENT * K };
         if shape.has(flag::MULTILINEAR) {
             reader.check(items, WORD);
         }
@@ -43,13 +43,18 @@ impl<const K: usize, const ID: u16> Kernel for MatVec<K, ID> {
                 let row = &row[first * entry..end * entry];
                 let mut sum = Sum::<S, K, ID>::zero();
                 if shape.has(flag::BASE_ENTRIES) {
-                    for (i, (block, weight)) in row.chunks(S::COUNT * 4).zip(&weights).enumerate() {
+                    for (i, (block, weight)) in
+                        row.chunks(S::COUNT * COEFFICIENT).zip(&weights).enumerate()
+                    {
                         sum = if i % 4 == 0 { sum.fold() } else { sum };
-                        sum = sum.add_scaled(weight.0, reader.bases(spare.pad::<S>(block, 4), 4));
+                        sum = sum.add_scaled(
+                            weight.0,
+                            reader.bases(spare.pad::<S>(block, COEFFICIENT), COEFFICIENT),
+                        );
                     }
                 } else {
-                    for (block, &weight) in row.chunks(S::COUNT * 4 * K).zip(&weights) {
-                        let entries = reader.packed(spare.pad::<S>(block, 4 * K));
+                    for (block, &weight) in row.chunks(S::COUNT * COEFFICIENT * K).zip(&weights) {
+                        let entries = reader.packed(spare.pad::<S>(block, COEFFICIENT * K));
                         sum = sum.add_product(weight, &entries.multiplier());
                     }
                 }

@@ -1,33 +1,36 @@
 //! NEON as [`Lanes`].
 //!
-//! The vector type is private, and reaches other code only through the two public functions,
+//! The vector type is private, and reaches other code only through `neon` and `one_product`,
 //! which check the CPU first. Every use of an intrinsic here relies on that.
 
 use alloc::vec::Vec;
 use core::arch::aarch64::*;
 use core::mem::transmute;
 
-use super::Kernel;
-use super::lanes::{Halves, Lanes, MAX_LANES};
-use super::single::{Shortcut, product};
+use super::dispatch::execute;
+use super::lanes::{Halves, Kernel, Lanes, MAX_LANES};
+use super::product::{Shortcut, product};
 use crate::call::Call;
-use crate::shape::WORD;
-use crate::{Backend, Error, portable};
+use crate::encoding::WORD;
+use crate::error::Error;
+use crate::portable;
+
+/// The kernels take the bytes of a lane to be little-endian.
+#[inline]
+pub fn has_neon() -> bool {
+    cfg!(target_endian = "little") && std::arch::is_aarch64_feature_detected!("neon")
+}
 
 /// Runs a call on NEON, or on the portable path where the CPU lacks it.
 #[inline]
 pub fn neon(call: Call<'_>) -> Result<Vec<u8>, Error> {
-    if Backend::Neon.is_available() {
-        super::execute::<Neon>(call)
-    } else {
-        portable::execute(call)
-    }
+    if has_neon() { execute::<Neon>(call) } else { portable::execute(call) }
 }
 
 /// The shortcut for one product, where the CPU has NEON.
 #[inline(always)]
 pub fn one_product<const K: usize, const ID: u16>() -> Option<Shortcut> {
-    Backend::Neon.is_available().then_some(product::<Neon, K, ID>)
+    has_neon().then_some(product::<Neon, K, ID>)
 }
 
 /// Two registers, so that a vector holds a word.

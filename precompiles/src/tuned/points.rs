@@ -5,13 +5,13 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::Kernel;
 use super::codec::{Reader, Spare, checked, write};
 use super::element::{Element, Prime};
-use super::lanes::Lanes;
+use super::lanes::{Kernel, Lanes};
 use crate::call::Call;
-use crate::shape::WORD;
-use crate::{Error, flag};
+use crate::encoding::{COEFFICIENT, WORD};
+use crate::error::Error;
+use crate::operation::flag;
 
 /// Σ cⱼ·xʲ by Horner's rule.
 pub(super) struct PolyEval<const K: usize, const ID: u16>;
@@ -29,7 +29,8 @@ impl<const K: usize, const ID: u16> Kernel for PolyEval<K, ID> {
             let points = spare.pad::<S>(points, stride);
             let mut value = Element::<S, K, ID>::constant(S::splat(0));
             if shape.has(flag::BASE_POINTS) {
-                let x = Prime::<ID>::mul(reader.bases(points, 4), S::splat(Prime::<ID>::R2));
+                let x =
+                    Prime::<ID>::mul(reader.bases(points, COEFFICIENT), S::splat(Prime::<ID>::R2));
                 for coefficient in items.rchunks_exact(size) {
                     value = value.scale(x).add(checked(coefficient).broadcast());
                 }
@@ -64,7 +65,8 @@ impl<const K: usize, const ID: u16> Kernel for TensorProd<K, ID> {
             let points = spare.pad::<S>(points, stride);
             let mut product = start;
             if shape.has(flag::BASE_POINTS) {
-                let mut x = Prime::<ID>::mul(reader.bases(points, 4), S::splat(Prime::<ID>::R2));
+                let mut x =
+                    Prime::<ID>::mul(reader.bases(points, COEFFICIENT), S::splat(Prime::<ID>::R2));
                 for [a, b] in pairs {
                     let factor =
                         checked::<K, ID>(b).broadcast().scale(x).add(checked(a).broadcast());

@@ -2,13 +2,13 @@
 
 use alloc::vec::Vec;
 
-use super::Kernel;
 use super::codec::{Reader, Spare, checked, one_word, write};
 use super::element::{Element, Prime, Sum};
-use super::lanes::{Lanes, MAX_LANES};
+use super::lanes::{Kernel, Lanes, MAX_LANES};
 use crate::call::Call;
-use crate::shape::WORD;
-use crate::{Error, flag};
+use crate::encoding::WORD;
+use crate::error::Error;
+use crate::operation::flag;
 
 /// c + Σ a·b, reduced once.
 pub(super) struct Mac<const K: usize, const ID: u16>;

@@ -1,33 +1,41 @@
 //! AVX2 and AVX-512 as [`Lanes`].
 //!
-//! The vector types are private, and reach other code only through the three public functions,
+//! The vector types are private, and reach other code only through `avx2`, `avx512` and `one_product`,
 //! which check the CPU first. Every use of an intrinsic here relies on that.
 
 use alloc::vec::Vec;
 use core::arch::x86_64::*;
 use core::mem::transmute;
 
-use super::Kernel;
-use super::lanes::{Halves, Lanes, MAX_LANES};
-use super::single::{Shortcut, product};
-use crate::call::Call;
-use crate::shape::WORD;
-use crate::{Error, Output, Price, portable};
+use super::dispatch::execute;
+use super::lanes::{Halves, Kernel, Lanes, MAX_LANES};
+use super::product::{Shortcut, product};
+use crate::call::{Call, Output};
+use crate::encoding::WORD;
+use crate::error::Error;
+use crate::portable;
+use crate::price::Price;
+
+#[inline]
+pub fn has_avx2() -> bool {
+    std::is_x86_feature_detected!("avx2")
+}
+
+#[inline]
+pub fn has_avx512() -> bool {
+    std::is_x86_feature_detected!("avx512f") && std::is_x86_feature_detected!("avx512bw")
+}
 
 /// Runs a call on AVX2, or on the portable path where the CPU lacks it.
 #[inline]
 pub fn avx2(call: Call<'_>) -> Result<Vec<u8>, Error> {
-    if crate::Backend::Avx2.is_available() {
-        super::execute::<Avx2>(call)
-    } else {
-        portable::execute(call)
-    }
+    if has_avx2() { execute::<Avx2>(call) } else { portable::execute(call) }
 }
 
 /// Runs a call on AVX-512, or as [`avx2`] does where the CPU lacks it.
 #[inline]
 pub fn avx512(call: Call<'_>) -> Result<Vec<u8>, Error> {
-    if crate::Backend::Avx512.is_available() { super::execute::<Avx512>(call) } else { avx2(call) }
+    if has_avx512() { execute::<Avx512>(call) } else { avx2(call) }
 }
 
 /// The shortcut for one product, where the CPU has AVX2. A word would not fill a wider vector.
@@ -43,7 +51,7 @@ pub fn one_product<const K: usize, const ID: u16>() -> Option<Shortcut> {
     }
     // SAFETY: this is handed out only if the CPU has AVX2.
     let run: Shortcut = |price, input, gas| unsafe { enabled::<K, ID>(price, input, gas) };
-    crate::Backend::Avx2.is_available().then_some(run)
+    has_avx2().then_some(run)
 }
 
 #[derive(Clone, Copy)]

@@ -8,9 +8,14 @@ use alloc::vec::Vec;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
-use super::Vector;
-use crate::shape::{HEADER, WORD};
-use crate::{Backend, Encoding, Error, Field, Operation, PrecompileSet, Shape, flag};
+use super::file::Vector;
+use crate::backend::Backend;
+use crate::encoding::{Encoding, HEADER, WORD};
+use crate::error::Error;
+use crate::field::Field;
+use crate::operation::{Operation, flag};
+use crate::set::PrecompileSet;
+use crate::shape::Shape;
 
 /// An input with seeded coefficients, none of them zero.
 pub fn random_input(shape: &Shape, seed: u64) -> Vec<u8> {

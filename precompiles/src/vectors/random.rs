@@ -7,8 +7,9 @@ use alloc::vec::Vec;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
-use super::Vector;
-use crate::{PrecompileSet, Shape};
+use super::file::Vector;
+use crate::set::PrecompileSet;
+use crate::shape::Shape;
 
 struct Dice(ChaCha8Rng);
 
