@@ -9,7 +9,7 @@ use alloy_primitives::{Address, B256, Signature, U256, b256};
 use alloy_signer_local::coins_bip39::English;
 use alloy_signer_local::{MnemonicBuilder, PrivateKeySigner};
 
-use crate::chain::Transaction;
+use crate::block::Transaction;
 
 /// The first keys of the public mnemonic "test test ... junk", as in Anvil and Hardhat. Deriving
 /// them would take longer than the rest of the node's start.

@@ -9,7 +9,7 @@ use alloy_primitives::{Address, B256, Log, U256};
 use alloy_rlp::{RlpDecodable, RlpEncodable};
 use alloy_trie::root::ordered_trie_root_with_encoder;
 
-use crate::state::Change;
+use crate::change::Change;
 
 /// A signed transaction with its sender.
 pub type Transaction = Recovered<TxEnvelope>;

@@ -36,7 +36,7 @@ impl Budget {
         share.await.ok().map(Result::ok).ok_or(ChainError::Busy)
     }
 
-    pub(super) async fn for_request(&self, bytes: usize) -> Result<Share> {
+    pub async fn for_request(&self, bytes: usize) -> Result<Share> {
         let is_free = bytes <= Self::FREE_REQUEST_BYTES;
         self.take(if is_free { 0 } else { bytes as u64 * BYTES_PER_REQUEST_BYTE }).await
     }

@@ -8,7 +8,7 @@ use alloy_primitives::{Address, address, hex, keccak256};
 use revm::Inspector;
 use revm::interpreter::{CallInputs, CallOutcome};
 
-use crate::rules::Context;
+use crate::state::Context;
 
 const CONSOLE: Address = address!("000000000000000000636F6e736F6c652e6c6f67");
 /// Of one call or transaction, and of one line's input.

@@ -1,10 +1,61 @@
-//! Why the chain refused a request.
+//! Why a node did not start, or refused a request.
+
+use std::io;
+use std::net::SocketAddr;
+use std::path::PathBuf;
 
 use alloy_primitives::{Address, B256, Bytes, U256};
+use revm::context::DBErrorMarker;
 use revm::context::result::{EVMError, InvalidTransaction};
 
-use crate::chain::StoreError;
-use crate::state::StateError;
+/// Why a node did not start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum StartError {
+    #[error("{0} is in use; stop what listens there, or choose another --port")]
+    PortInUse(SocketAddr),
+    #[error("cannot listen on {address}: {cause}")]
+    Listen { address: SocketAddr, cause: io::Error },
+    #[error("cannot use {}: {cause}", .path.display())]
+    Database { path: PathBuf, cause: StoreError },
+    #[error("cannot fork: {0}")]
+    Fork(String),
+    #[error("{0}")]
+    State(String),
+}
+
+/// Why a database file cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum StoreError {
+    #[error("it is not an extfield database")]
+    Foreign,
+    #[error("it has format version {found}, and this node reads up to version {newest}")]
+    Version { found: u32, newest: u32 },
+    #[error("it is damaged ({0})")]
+    Damaged(String),
+    #[error("{0}")]
+    Settings(String),
+    #[error("another node is using it")]
+    InUse,
+    #[error("{0}")]
+    Io(String),
+}
+
+/// Why a state cannot be read. It never stands for an empty account.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum StateError {
+    #[error("{0}")]
+    Upstream(String),
+    #[error("the state of this block is not available: a state file has only its last block's")]
+    Lost,
+    #[error("the state is not fetched yet")]
+    WouldWait,
+}
+
+impl DBErrorMarker for StateError {}
 
 /// A request that the chain refused, or a call that failed.
 ///

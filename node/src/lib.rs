@@ -17,8 +17,11 @@
 //! ```
 
 mod accounts;
+mod block;
+mod budget;
 mod chain;
 mod change;
+mod code;
 mod console;
 mod error;
 mod fork;
@@ -27,20 +30,24 @@ mod geth_json;
 mod hardfork;
 mod limits;
 mod node;
+mod notice;
 mod options;
 mod rpc;
 mod rules;
 mod sandbox;
+mod seen;
 mod server;
 mod simulate;
+mod sink;
 mod stand_in;
 mod state;
 
 pub use accounts::dev_accounts;
-pub use chain::{Mining, StoreError, Summary};
+pub use chain::{Mining, Summary};
+pub use error::{StartError, StoreError};
 pub use extfield_rpc::{Client, ClientError, Receipt};
 pub use hardfork::{Hardfork, UnknownHardfork};
-pub use node::{Config, Node, StartError};
+pub use node::{Config, Node};
 pub use rules::{IntrinsicGas, Rules};
 #[doc(hidden)]
 pub use {
@@ -50,8 +57,9 @@ pub use {
     fork::ForkOptions,
     genesis::Genesis,
     limits::{BLOCK_GAS, CHAIN_ID, STATE_FILE_BYTES, TIMESTAMP},
-    options::{Notice, Notices, Options},
-    rules::Context,
+    notice::{Notice, Notices},
+    options::Options,
     sandbox::{BlockRun, PreparedBlock, Sandbox},
     stand_in::STAND_IN_SOURCE,
+    state::Context,
 };

@@ -12,12 +12,15 @@ use revm::Inspector;
 use revm::context::result::ExecutionResult;
 use tokio::runtime::Runtime;
 
-use crate::chain::{Chain, Database, Mining, Observer, StateFile, StoreError, Summary};
+use crate::chain::{Chain, Database, Mining, Observer, StateFile, Summary};
+use crate::error::{ChainError, StartError};
+use crate::limits;
+use crate::options::Options;
 use crate::rpc::Api;
+use crate::rules::Rules;
 use crate::server::{self, Guard};
 use crate::simulate::{Overrides, Simulation};
-use crate::{ChainError, Context};
-use crate::{Options, Rules, limits};
+use crate::state::Context;
 
 /// How to run a node.
 #[derive(Clone)]
@@ -103,23 +106,6 @@ impl Config {
     pub fn with_observer(self, observer: impl Fn(Summary) + Send + Sync + 'static) -> Self {
         Self { observer: Some(Arc::new(observer)), ..self }
     }
-}
-
-/// Why a node did not start.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum StartError {
-    #[error("{0} is in use; stop what listens there, or choose another --port")]
-    PortInUse(SocketAddr),
-    #[error("cannot listen on {address}: {cause}")]
-    Listen { address: SocketAddr, cause: io::Error },
-    #[error("cannot use {}: {cause}", .path.display())]
-    Database { path: PathBuf, cause: StoreError },
-    #[error("cannot fork: {0}")]
-    Fork(String),
-    #[error("{0}")]
-    State(String),
 }
 
 /// A node that serves JSON-RPC over HTTP and WebSocket, on threads of its own, until it is dropped.

@@ -1,12 +1,11 @@
 //! The settings that only the `extfield node` command has.
 
-use std::sync::Arc;
-
 use alloy_primitives::U256;
 
 use crate::accounts::Keys;
 use crate::fork::ForkOptions;
 use crate::genesis::Genesis;
+use crate::notice::Notices;
 
 /// Each field is a flag of `docs/node.md`.
 #[derive(Clone, Default)]
@@ -28,29 +27,4 @@ pub struct Options {
     pub anvil_compatible: bool,
     pub fork: ForkOptions,
     pub notices: Notices,
-}
-
-/// Something for the console. It holds no control character but line ends and tabs.
-pub enum Notice {
-    /// A contract's `console.log`.
-    Log(String),
-    /// A failure that no client would hear of.
-    Warning(String),
-}
-
-/// Where notices go. By default, nowhere.
-#[derive(Clone, Default)]
-pub struct Notices(Option<Arc<dyn Fn(Notice) + Send + Sync>>);
-
-impl Notices {
-    /// Mining waits for `listener`.
-    pub fn to(listener: impl Fn(Notice) + Send + Sync + 'static) -> Self {
-        Self(Some(Arc::new(listener)))
-    }
-
-    pub(crate) fn send(&self, notice: Notice) {
-        if let Some(listener) = &self.0 {
-            listener(notice);
-        }
-    }
 }

@@ -1,33 +1,26 @@
 //! The one EVM set-up behind calls, estimates, traces and mining.
 
-use std::cell::Cell;
-use std::ptr;
+use std::sync::Arc;
 
 use alloy_consensus::Header;
-use alloy_evm::Evm as _;
 use alloy_evm::eth::EthEvmBuilder;
 use alloy_evm::precompiles::PrecompilesMap;
 use alloy_evm::{EthEvm, EvmEnv, EvmFactory, FromRecoveredTx};
+use alloy_primitives::map::AddressSet;
 use alloy_primitives::{Address, Bytes, TxKind, U256};
 use extfield_precompiles::{ExtfieldEvmFactory, PrecompileSet};
-use revm::context::result::ResultAndState;
 use revm::context::result::{ExecutionResult, HaltReason, InvalidTransaction};
-use revm::context::{BlockEnv, Cfg, CfgEnv, TxEnv};
+use revm::context::{BlockEnv, Cfg, CfgEnv, JournalTr, TxEnv};
 use revm::context_interface::block::BlobExcessGasAndPrice;
 use revm::context_interface::cfg::gas_params::Eip2780TxInfo;
 use revm::handler::validation;
-use revm::precompile::{PrecompileSpecId, Precompiles};
-use revm::primitives::hardfork::SpecId;
+use revm::precompile::{PrecompileSpecId, Precompiles, u64_to_address};
 use revm::{Inspector, MainContext};
 
-use crate::Hardfork;
-use crate::chain::Transaction;
+use crate::block::Transaction;
 use crate::error::{ChainError, Result};
-use crate::state::{Draft, State};
-
-/// What an inspector of the node's EVM sees.
-#[doc(hidden)]
-pub type Context = alloy_evm::eth::EthEvmContext<Draft>;
+use crate::hardfork::Hardfork;
+use crate::state::{Context, Draft, State};
 
 pub(crate) type Evm<I> = EthEvm<Draft, I, PrecompilesMap>;
 
@@ -36,6 +29,8 @@ pub(crate) type Evm<I> = EthEvm<Draft, I, PrecompilesMap>;
 pub struct Rules {
     hardfork: Hardfork,
     factory: ExtfieldEvmFactory,
+    /// The addresses of all precompiles, Ethereum's and ours.
+    warm: Arc<AddressSet>,
     cfg: CfgEnv,
     gas_limit: u64,
 }
@@ -62,7 +57,8 @@ impl Rules {
         cfg.disable_eip3607 = true;
         cfg.max_blobs_per_tx = Some(hardfork.blobs().max_blobs_per_tx);
         let gas_limit = hardfork.block_gas_limit();
-        Self { hardfork, factory: ExtfieldEvmFactory::new(precompiles), cfg, gas_limit }
+        let warm = warm_addresses(hardfork, &precompiles);
+        Self { hardfork, factory: ExtfieldEvmFactory::new(precompiles), warm, cfg, gas_limit }
     }
 
     /// Sets the chain id.
@@ -166,6 +162,7 @@ impl Rules {
         EvmEnv::new(self.cfg.clone().with_chain_id(self.chain_id_in(state)), block)
     }
 
+    /// An EVM for blocks. Its table holds every precompile, so that a simulation can move one.
     pub(crate) fn evm<I: Inspector<Context>>(
         &self,
         db: Draft,
@@ -175,28 +172,24 @@ impl Rules {
         self.factory.create_evm_with_inspector(db, env, inspector)
     }
 
-    /// Runs one transaction. A table of precompiles takes longer to build than a small call does to
-    /// run, so each thread keeps its last.
-    pub(crate) fn inspect(
+    /// An EVM for calls. A table of precompiles takes longer to build than a small call does to run,
+    /// so this one has revm's ready table, and looks ours up when they are called.
+    ///
+    /// The inspector is `dyn`, since each other type would compile revm's handler once more.
+    pub(crate) fn call_evm<'a>(
         &self,
-        (db, env, tx): (Draft, EvmEnv, TxEnv),
-        inspector: &mut dyn Inspector<Context>,
-    ) -> Result<ResultAndState> {
-        thread_local! {
-            static LAST: Cell<Option<(SpecId, ExtfieldEvmFactory, PrecompilesMap)>> = const { Cell::new(None) };
-        }
-        let spec = env.cfg_env.spec;
-        let last =
-            LAST.take().filter(|last| last.0 == spec && ptr::eq(last.1.set(), self.factory.set()));
-        let mut evm = match last {
-            Some((.., table)) => {
-                EthEvmBuilder::new(db, env).activate_inspector(inspector).precompiles(table).build()
-            }
-            None => self.evm(db, env, inspector),
-        };
-        let outcome = evm.transact_raw(tx);
-        LAST.set(Some((spec, self.factory.clone(), evm.into_inner().precompiles)));
-        Ok(outcome?)
+        db: Draft,
+        env: EvmEnv,
+        inspector: &'a mut dyn Inspector<Context>,
+    ) -> Evm<&'a mut dyn Inspector<Context>> {
+        let (mut table, ours) =
+            (PrecompilesMap::from_static(stock(self.hardfork)), self.factory.clone());
+        table.set_precompile_lookup(move |address: &Address| ours.precompile(*address));
+        let mut evm =
+            EthEvmBuilder::new(db, env).activate_inspector(inspector).precompiles(table).build();
+        // revm would warm only those in the table, but it keeps a list that is there already.
+        evm.ctx_mut().journaled_state.warm_precompiles(&self.warm);
+        evm
     }
 
     /// Every check of a transaction that needs no account.
@@ -253,10 +246,12 @@ impl Rules {
     ) -> Option<String> {
         let reason = match self.factory.resolve(address) {
             Some(ours) => self.precompiles().run(ours, input, gas).err()?.to_string(),
-            None => {
-                let stock = Precompiles::new(PrecompileSpecId::from_spec_id(self.cfg.spec));
-                stock.get(&address)?.execute(input, gas, 0).ok()?.halt_reason()?.to_string()
-            }
+            None => stock(self.hardfork)
+                .get(&address)?
+                .execute(input, gas, 0)
+                .ok()?
+                .halt_reason()?
+                .to_string(),
         };
         Some(format!("precompile failed: {reason}"))
     }
@@ -281,6 +276,7 @@ impl Rules {
     /// Takes the precompiles of stored settings. A damaged set is left for the check to refuse.
     pub(crate) fn adopt_precompiles(&mut self, stored: &[String]) {
         if let Some(Ok(set)) = stored.last().map(|set| PrecompileSet::from_toml(set)) {
+            self.warm = warm_addresses(self.hardfork, &set);
             self.factory = ExtfieldEvmFactory::new(set);
         }
     }
@@ -304,6 +300,16 @@ impl Rules {
         }
         Ok(())
     }
+}
+
+/// Ethereum's own precompiles.
+pub(crate) fn stock(fork: Hardfork) -> &'static Precompiles {
+    Precompiles::new(PrecompileSpecId::from_spec_id(fork.spec_id()))
+}
+
+fn warm_addresses(fork: Hardfork, set: &PrecompileSet) -> Arc<AddressSet> {
+    let ours = set.addresses().into_iter().map(|short| u64_to_address(short.into()));
+    Arc::new(stock(fork).addresses().copied().chain(ours).collect())
 }
 
 pub(crate) fn tx_env(transaction: &Transaction) -> TxEnv {

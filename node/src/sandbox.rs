@@ -6,11 +6,13 @@ use alloy_rpc_types_eth::TransactionRequest;
 use revm::Inspector;
 use revm::context::result::ExecutionResult;
 
-use crate::Options;
-use crate::chain::{Builder, Chain, Mining, Transaction};
+use crate::block::Transaction;
+use crate::chain::{Builder, Chain, Mining};
 use crate::error::{ChainError, Result};
-use crate::rules::{Context, Rules};
+use crate::options::Options;
+use crate::rules::Rules;
 use crate::simulate::{Overrides, Simulation};
+use crate::state::Context;
 
 /// A chain in this process, driven by the first dev account.
 pub struct Sandbox {

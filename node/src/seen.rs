@@ -6,7 +6,7 @@ use revm::interpreter::{CallInputs, CallOutcome, CreateInputs, CreateOutcome};
 use revm_inspectors::transfer::{TRANSFER_EVENT_TOPIC, TRANSFER_LOG_EMITTER};
 
 use crate::console::ConsoleLog;
-use crate::rules::Context;
+use crate::state::Context;
 
 #[derive(Default)]
 pub struct Seen {
@@ -20,11 +20,11 @@ pub struct Seen {
 }
 
 impl Seen {
-    pub(super) fn new(transfers: bool) -> Self {
+    pub fn new(transfers: bool) -> Self {
         Self { logs: transfers.then(Vec::new), ..Self::default() }
     }
 
-    pub(super) fn take(&mut self) -> Self {
+    pub fn take(&mut self) -> Self {
         std::mem::replace(self, Self::new(self.logs.is_some()))
     }
 

@@ -12,7 +12,7 @@ use crate::limits;
 const PIECE_BYTES: usize = 1 << 20;
 
 /// A reply that ends without a last piece has failed.
-pub(super) struct Piece {
+pub struct Piece {
     pub bytes: Bytes,
     pub is_last: bool,
 }
@@ -20,17 +20,17 @@ pub(super) struct Piece {
 /// By default it keeps the whole reply.
 #[derive(Default)]
 pub struct Sink {
-    pub(super) buffer: Vec<u8>,
+    pub buffer: Vec<u8>,
     client: Option<Sender<Piece>>,
 }
 
 impl Sink {
-    pub(super) fn streaming() -> (Self, Receiver<Piece>) {
+    pub fn streaming() -> (Self, Receiver<Piece>) {
         let (client, pieces) = mpsc::channel(1);
         (Self { buffer: Vec::new(), client: Some(client) }, pieces)
     }
 
-    pub(super) fn send(&mut self, is_last: bool) -> io::Result<()> {
+    pub fn send(&mut self, is_last: bool) -> io::Result<()> {
         let Some(client) = &self.client else { return Ok(()) };
         let sent = match client
             .try_send(Piece { bytes: std::mem::take(&mut self.buffer).into(), is_last })

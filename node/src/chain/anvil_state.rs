@@ -12,13 +12,13 @@ use flate2::read::GzDecoder;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::block::Included;
+use super::handle::Chain;
 use super::history::Entry;
-use super::{Block, Chain};
+use crate::block::{Block, Included, without_blobs};
+use crate::change::Change;
 use crate::error::{ChainError, Result, within};
 use crate::geth_json::{self, Object, number, plain};
 use crate::limits;
-use crate::state::Change;
 
 const GZIP: &[u8] = &[0x1f, 0x8b];
 const ORIGIN_VERSION: u32 = 1;
@@ -171,11 +171,7 @@ fn best_chain(
                 info.transaction_hash,
             );
             let envelope = TxEnvelope::from(signed);
-            Ok(Included {
-                sender: info.from,
-                envelope: super::block::without_blobs(envelope),
-                receipt,
-            })
+            Ok(Included { sender: info.from, envelope: without_blobs(envelope), receipt })
         };
         let transactions =
             transactions.into_iter().enumerate().map(include).collect::<Result<_, String>>()?;

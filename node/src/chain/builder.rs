@@ -16,12 +16,12 @@ use alloy_primitives::{Address, Bytes};
 use revm::context::result::{EVMError, ExecutionResult};
 use revm::database_interface::bal::BalState;
 
-use super::block::{self, Block, Included, Transaction};
-use super::watch::Seen;
-use crate::Hardfork;
-use crate::error::{ChainError, Result};
+use crate::block::{self, Block, Included, Transaction};
+use crate::error::{ChainError, Result, StateError};
+use crate::hardfork::Hardfork;
 use crate::rules::{Evm, Rules};
-use crate::state::{Draft, State, StateError};
+use crate::seen::Seen;
+use crate::state::{Draft, State};
 
 pub struct Builder {
     executor: EthBlockExecutor<'static, Evm<Seen>, Schedule, AlloyReceiptBuilder>,

@@ -1,54 +1,39 @@
-//! The chain: its history, its pool and its miner. It knows nothing of JSON-RPC.
-//!
-//! Writers take turns through `miner`, and lock `history` only to append a finished block. A reader
-//! copies a [`View`] out and runs without any lock, so a slow call holds up nobody.
+//! The parts of a chain, and opening one. The other files of this folder add its methods.
 
-mod anvil_state;
-mod block;
-mod builder;
-mod clock;
-mod dump;
-pub mod header;
-mod history;
-mod mining;
-mod next;
-mod origin;
-mod pool;
-mod queries;
-mod rewind;
-mod store;
-mod summary;
-mod testing;
-mod watch;
-mod watchers;
-
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use alloy_primitives::map::AddressSet;
 use alloy_primitives::{B256, keccak256};
 use parking_lot::{Mutex, RwLock};
 
-pub use self::anvil_state::StateFile;
-pub use self::block::{Block, PlacedLog, Transaction, without_blobs};
-pub use self::builder::{Builder, Sealed};
-use self::history::History;
-pub use self::history::View;
-pub use self::mining::Mining;
-pub use self::next::NextBlock;
-pub use self::origin::system_contracts;
-use self::rewind::Snapshots;
-pub use self::rewind::{Forking, Maker};
-use self::store::Store;
-pub use self::store::{Database, StoreError};
-pub use self::summary::Summary;
-use self::watchers::Watchers;
-pub use self::watchers::{Event, Interest};
-use crate::error::ChainError;
+use super::history::{History, Mark};
+use super::next::NextBlock;
+use super::origin;
+use super::store::{Database, Store};
+use super::summary::Summary;
+use super::watchers::Watchers;
+use crate::block::Transaction;
+use crate::error::{ChainError, StartError};
 use crate::fork::Upstream;
-use crate::{Options, Rules, StartError};
+use crate::options::Options;
+use crate::rules::Rules;
+
+/// When the node mines.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mining {
+    /// A block for each transaction, before its send returns.
+    #[default]
+    Auto,
+    /// A block after each interval, empty if need be.
+    Timed(Duration),
+    /// Only when asked.
+    Manual,
+}
 
 /// Told of each mined transaction.
 pub type Observer = Arc<dyn Fn(Summary) + Send + Sync>;
@@ -59,24 +44,30 @@ pub struct Chain {
     pub impersonates_all: AtomicBool,
     /// Whether the console shows transactions and `console.log`.
     pub logging: AtomicBool,
-    history: RwLock<History>,
-    miner: Mutex<Miner>,
-    mining: tokio::sync::watch::Sender<Mining>,
-    impersonated: RwLock<AddressSet>,
-    watchers: Mutex<Watchers>,
-    observer: Option<Observer>,
+    pub(super) history: RwLock<History>,
+    pub(super) miner: Mutex<Miner>,
+    pub(super) mining: tokio::sync::watch::Sender<Mining>,
+    pub(super) impersonated: RwLock<AddressSet>,
+    pub(super) watchers: Mutex<Watchers>,
+    pub(super) observer: Option<Observer>,
 }
 
-struct Miner {
-    next: NextBlock,
-    snapshots: Snapshots,
-    store: Option<Store>,
+pub(super) struct Miner {
+    pub next: NextBlock,
+    pub snapshots: Snapshots,
+    pub store: Option<Store>,
     /// The last mined transactions that had blobs, with those.
-    sidecars: VecDeque<Arc<Transaction>>,
+    pub sidecars: VecDeque<Arc<Transaction>>,
     /// Why the last block on a timer failed.
-    stall: Option<ChainError>,
+    pub stall: Option<ChainError>,
     /// It changes with the whole history, so that clients can drop their caches.
-    instance: B256,
+    pub instance: B256,
+}
+
+#[derive(Default)]
+pub(super) struct Snapshots {
+    pub taken: BTreeMap<u64, (Mark, NextBlock)>,
+    pub next_id: u64,
 }
 
 impl Chain {
@@ -130,6 +121,6 @@ impl Chain {
     }
 }
 
-fn instance_id() -> B256 {
+pub(super) fn instance_id() -> B256 {
     keccak256(RandomState::new().hash_one(0).to_be_bytes())
 }

@@ -5,8 +5,9 @@ use alloy_eips::eip7685::EMPTY_REQUESTS_HASH;
 use alloy_eips::eip7928::EMPTY_BLOCK_ACCESS_LIST_HASH;
 use alloy_primitives::{B256, keccak256};
 
-use super::Block;
-use crate::{Hardfork, Rules};
+use crate::block::Block;
+use crate::hardfork::Hardfork;
+use crate::rules::Rules;
 
 /// That of an empty block, but for its state root, its time, its gas limit and its base fee.
 pub fn empty(rules: &Rules, parent_hash: B256, number: u64) -> Header {

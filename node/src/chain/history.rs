@@ -7,10 +7,11 @@ use alloy_primitives::map::B256Map;
 use alloy_rlp::{Decodable, Encodable};
 use parking_lot::RwLock;
 
-use super::block::{self, Block};
+use crate::block::{self, Block};
+use crate::change::Change;
 use crate::fork::{Remote, Upstream};
 use crate::limits;
-use crate::state::{BlockHashes, Change, Draft, State};
+use crate::state::{BlockHashes, Draft, State};
 
 /// One step in the life of the chain. Format version 1 has only the first two.
 #[derive(Clone, Debug)]

@@ -2,33 +2,25 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
 
 use alloy_consensus::{Header, Transaction as _, TypedTransaction};
 use alloy_primitives::{Address, B256};
 use tokio::sync::watch;
 
-use super::history::Entry;
-use super::rewind::Maker;
-use super::{
-    Block, Builder, Chain, Event, Miner, NextBlock, StoreError, Summary, Transaction, View,
-};
-use crate::error::{ChainError, Result, within};
+use super::builder::Builder;
+use super::handle::{Chain, Miner, Mining, instance_id};
+use super::history::{Entry, View};
+use super::next::NextBlock;
+use super::summary::Summary;
+use super::watchers::Event;
+use crate::block::{Block, Transaction};
+use crate::error::{ChainError, Result, StoreError, within};
+use crate::limits;
+use crate::notice::Notice;
 use crate::state::State;
-use crate::{Notice, limits};
 
-/// When the node mines.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Mining {
-    /// A block for each transaction, before its send returns.
-    #[default]
-    Auto,
-    /// A block after each interval, empty if need be.
-    Timed(Duration),
-    /// Only when asked.
-    Manual,
-}
+/// Makes a transaction for the chain as it then is.
+pub type Maker<'a> = Box<dyn FnOnce(&View) -> Result<Transaction> + 'a>;
 
 /// A transaction's summary, and the lines of its `console.log`.
 type Report = (Summary, Vec<String>);
@@ -218,7 +210,7 @@ impl Chain {
         for makers in blocks {
             let mut header = next.header(&self.rules, &parent.block);
             // Else an empty block could repeat the one that it replaces.
-            header.mix_hash = super::instance_id();
+            header.mix_hash = instance_id();
             let (hash, transactions, changes) = Default::default();
             let open = Arc::new(Block { hash, header: header.clone(), transactions, changes });
             let mut builder = Builder::new(&self.rules, parent.draft(), header)?;

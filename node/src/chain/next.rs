@@ -4,10 +4,12 @@ use alloy_consensus::Header;
 use alloy_primitives::{Address, B256};
 
 use super::clock::Clock;
+use super::header;
 use super::history::History;
 use super::pool::Pool;
-use super::{Block, header};
-use crate::{Options, Rules};
+use crate::block::Block;
+use crate::options::Options;
+use crate::rules::Rules;
 
 /// A snapshot restores it whole, and a copy is cheap.
 #[derive(Clone, Default)]

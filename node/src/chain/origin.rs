@@ -9,11 +9,15 @@ use alloy_eips::{eip2935, eip4788, eip7002, eip7251, eip8282};
 use alloy_primitives::{Address, B256, Bytes, U256, address, bytes};
 
 use super::history::{Entry, History};
-use super::{Block, clock, header};
+use super::{clock, header};
+use crate::block::Block;
+use crate::change::Change;
 use crate::error::{ChainError, Result};
 use crate::fork::Upstream;
-use crate::state::{Change, State};
-use crate::{Hardfork, Options, Rules};
+use crate::hardfork::Hardfork;
+use crate::options::Options;
+use crate::rules::Rules;
+use crate::state::State;
 
 /// The public-domain "deterministic deployment proxy" by Zoltu and Arachnid (EIP-7997). forge
 /// deploys libraries and salted contracts through it.

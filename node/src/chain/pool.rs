@@ -10,7 +10,7 @@ use alloy_primitives::{Address, B256, U256};
 use revm::context::result::InvalidTransaction;
 use rpds::RedBlackTreeMapSync as Map;
 
-use super::Transaction;
+use crate::block::Transaction;
 use crate::error::{ChainError, Result, within};
 use crate::limits;
 use crate::state::State;

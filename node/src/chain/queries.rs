@@ -8,10 +8,13 @@ use alloy_primitives::{Address, B256};
 use alloy_rpc_types_eth::Filter;
 use tokio::sync::mpsc;
 
-use super::{
-    Block, Builder, Chain, Event, Interest, PlacedLog, Sealed, Transaction, View, watchers,
-};
-use crate::error::{ChainError, Result, within};
+use super::builder::{Builder, Sealed};
+use super::handle::Chain;
+use super::history::View;
+use super::watchers;
+use super::watchers::{Event, Interest};
+use crate::block::{Block, PlacedLog, Transaction};
+use crate::error::{ChainError, Result, StateError, within};
 use crate::fork::Remote;
 use crate::limits;
 use crate::state::{BlockHashes, State};
@@ -97,7 +100,7 @@ impl Chain {
         let parent =
             parent.ok_or(ChainError::NotFound("the first block is not traceable: its parent"))?;
         if parent.state.is_lost() {
-            return Err(crate::state::StateError::Lost.into());
+            return Err(StateError::Lost.into());
         }
         Builder::new(&self.rules, parent.draft(), block.header.clone())
     }

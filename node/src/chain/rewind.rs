@@ -6,17 +6,16 @@ use std::sync::Arc;
 use alloy_primitives::{B256, U64};
 use extfield_rpc::Endpoint;
 
+use super::anvil_state::StateFile;
+use super::handle::{Chain, Miner, Snapshots, instance_id};
 use super::history::{History, Mark};
-use super::{Chain, Event, Miner, NextBlock, StateFile, Transaction, anvil_state, dump, origin};
+use super::mining::Maker;
+use super::next::NextBlock;
+use super::watchers::Event;
+use super::{anvil_state, dump, origin};
 use crate::error::{ChainError, Result, within};
 use crate::fork::Upstream;
 use crate::limits;
-
-#[derive(Default)]
-pub struct Snapshots {
-    taken: BTreeMap<u64, (Mark, NextBlock)>,
-    next_id: u64,
-}
 
 /// What a reset forks. Without a URL it is the present upstream, if there is one.
 #[derive(Default)]
@@ -24,9 +23,6 @@ pub struct Forking {
     pub url: Option<Endpoint>,
     pub block: Option<i64>,
 }
-
-/// Makes a transaction for the chain as it then is.
-pub type Maker<'a> = Box<dyn FnOnce(&super::View) -> Result<Transaction> + 'a>;
 
 impl Chain {
     pub fn snapshot(&self) -> Result<u64> {
@@ -147,7 +143,7 @@ impl Chain {
         }
         miner.snapshots.taken.clear();
         miner.next = NextBlock::first(&self.options, &history);
-        miner.instance = super::instance_id();
+        miner.instance = instance_id();
         let old = std::mem::replace(&mut *self.history.write(), history);
 
         let (new, mut watchers) = (self.history.read(), self.watchers.lock());

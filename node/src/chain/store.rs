@@ -13,6 +13,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, params};
 
 use super::history::{Entry, History};
+use crate::error::StoreError;
 use crate::fork::Upstream;
 use crate::rules::Rules;
 use crate::state::State;
@@ -25,25 +26,6 @@ const SCHEMA: &str = "
     CREATE TABLE settings (position INTEGER PRIMARY KEY, name TEXT NOT NULL, value TEXT NOT NULL);
     CREATE TABLE journal (position INTEGER PRIMARY KEY, entry BLOB NOT NULL, checksum BLOB NOT NULL);
 ";
-
-/// Why a database file cannot be used.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum StoreError {
-    #[error("it is not an extfield database")]
-    Foreign,
-    #[error("it has format version {0}, and this node reads up to version {VERSION}")]
-    Version(u32),
-    #[error("it is damaged ({0})")]
-    Damaged(String),
-    #[error("{0}")]
-    Settings(String),
-    #[error("another node is using it")]
-    InUse,
-    #[error("{0}")]
-    Io(String),
-}
 
 impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
@@ -196,7 +178,7 @@ fn read(
 ) -> Result<History, StoreError> {
     let version = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
     if !(1..=VERSION).contains(&version) {
-        return Err(StoreError::Version(version));
+        return Err(StoreError::Version { found: version, newest: VERSION });
     }
     let verdict: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
     if verdict != "ok" {

@@ -6,8 +6,8 @@ use alloy_consensus::Transaction as _;
 use alloy_primitives::{Address, B256};
 use revm::context::result::ExecutionResult;
 
-use super::Transaction;
-use crate::rules::Rules;
+use crate::block::Transaction;
+use crate::rules::{Rules, tx_env};
 
 /// A mined transaction. It displays as one line, with the parts of its gas.
 #[derive(Clone, Debug)]
@@ -36,7 +36,7 @@ impl Summary {
         precompiles: u64,
     ) -> Self {
         let gas = result.gas();
-        let intrinsic = rules.intrinsic_gas_of(&crate::rules::tx_env(transaction));
+        let intrinsic = rules.intrinsic_gas_of(&tx_env(transaction));
         let state = gas.state_gas_spent_final();
         let named = intrinsic.base + intrinsic.calldata + precompiles + state;
         let outcome = rules.output(result.clone(), transaction.to(), transaction.input());

@@ -4,10 +4,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use alloy_primitives::Address;
 
+use super::handle::Chain;
 use super::history::Entry;
-use super::{Chain, NextBlock};
+use super::next::NextBlock;
+use crate::change::Change;
 use crate::error::{ChainError, Result};
-use crate::state::Change;
 
 impl Chain {
     /// Changes an account in the head's state.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use alloy_rpc_types_eth::Filter;
 use tokio::sync::mpsc;
 
-use super::{Block, Transaction};
+use crate::block::{Block, Transaction};
 use crate::error::{Result, within};
 use crate::limits;
 

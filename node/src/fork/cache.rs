@@ -11,7 +11,7 @@ use etcetera::BaseStrategy;
 use parking_lot::Mutex;
 use rusqlite::{Connection, params};
 
-use crate::{Notice, Notices};
+use crate::notice::{Notice, Notices};
 
 /// The name has the format's version.
 const FILE: &str = "fork-1.sqlite";

@@ -18,9 +18,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 pub use self::upstream::{ForkOptions, Upstream};
-use crate::chain::Block;
-use crate::error::{ChainError, Result};
-use crate::state::{Code, StateError};
+use crate::block::Block;
+use crate::code::Code;
+use crate::error::{ChainError, Result, StateError};
 
 /// The upstream's state after the pinned block, and its history up to there.
 #[derive(Debug)]

@@ -11,8 +11,8 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::cache::{self, Cache};
-use crate::state::StateError;
-use crate::{Notice, Notices};
+use crate::error::StateError;
+use crate::notice::{Notice, Notices};
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 /// The most characters of an upstream's message that are passed on.

@@ -5,11 +5,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use alloy_primitives::{Address, U256};
 use alloy_sol_types::{SolCall, sol};
 
+use super::api::{Api, Methods};
 use super::params::Key;
-use super::{Api, Methods};
+use crate::change::Slot;
 use crate::error::Result;
 use crate::simulate::tokens;
-use crate::state::Slot;
 
 sol! {
     function balanceOf(address owner);

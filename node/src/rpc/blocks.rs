@@ -9,8 +9,10 @@ use alloy_primitives::{B256, Bytes, U64};
 use alloy_rpc_types_eth::{self as wire, TransactionReceipt};
 use serde_json::{Value, json};
 
-use super::{Api, Methods, Params, convert};
-use crate::chain::{Block, without_blobs};
+use super::api::{Api, Methods};
+use super::convert;
+use super::params::Params;
+use crate::block::{Block, without_blobs};
 use crate::error::{ChainError, Result};
 
 /// A receipt with more in its block's logs is not made on the connections' own thread.

@@ -10,8 +10,12 @@ use alloy_rpc_types_eth::simulate::SimulatePayload;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Api, Fault, Methods, Params, convert, send};
-use crate::chain::{Builder, PlacedLog, Sealed, header};
+use super::api::{Api, Methods};
+use super::fault::Fault;
+use super::params::Params;
+use super::{convert, send};
+use crate::block::PlacedLog;
+use crate::chain::{Builder, Sealed, header};
 use crate::error::{ChainError, Result};
 use crate::simulate::blocks::{self, Called, Simulated};
 

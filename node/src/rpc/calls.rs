@@ -4,7 +4,8 @@ use alloy_eips::BlockId;
 use alloy_primitives::{Bytes, U64};
 use alloy_rpc_types_eth::TransactionRequest;
 
-use super::{Api, Methods, Params, Reply};
+use super::api::{Api, Methods, Reply};
+use super::params::Params;
 use crate::error::Result;
 use crate::simulate::{Overrides, Simulation};
 

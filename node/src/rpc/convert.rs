@@ -7,8 +7,8 @@ use alloy_consensus::{Sealed, Transaction as _};
 use alloy_primitives::U256;
 use alloy_rpc_types_eth as wire;
 
-use crate::Rules;
-use crate::chain::{Block, PlacedLog, Transaction, without_blobs};
+use crate::block::{Block, PlacedLog, Transaction, without_blobs};
+use crate::rules::Rules;
 
 pub fn header(block: &Block) -> wire::Header {
     let sealed = Sealed::new_unchecked(block.header.clone(), block.hash);

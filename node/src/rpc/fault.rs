@@ -4,8 +4,7 @@ use alloy_primitives::U64;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::error::ChainError;
-use crate::state::StateError;
+use crate::error::{ChainError, StateError};
 
 #[derive(Serialize)]
 pub struct Fault {

@@ -4,8 +4,10 @@ use alloy_consensus::{Header, Transaction as _};
 use alloy_primitives::{U64, U128};
 use serde_json::{Value, json};
 
-use super::{Api, Methods, Params};
-use crate::chain::{Block, NextBlock};
+use super::api::{Api, Methods};
+use super::params::Params;
+use crate::block::Block;
+use crate::chain::NextBlock;
 use crate::error::{ChainError, Result, within};
 use crate::limits;
 

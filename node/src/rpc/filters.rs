@@ -1,34 +1,22 @@
 //! Logs, and filters that clients poll.
 
-use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use alloy_primitives::{B256, U128};
 use alloy_rpc_types_eth::{Filter, FilterBlockOption, Log};
-use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::json;
-use tokio::sync::mpsc::Receiver;
 use tokio::sync::mpsc::error::TryRecvError;
 
-use super::{Api, Methods, Params, convert};
+use super::api::{Api, Methods};
+use super::convert;
+use super::installed::Installed;
+use super::params::Params;
 use crate::chain::{Event, Interest};
 use crate::error::{ChainError, Result};
 use crate::limits;
-
-#[derive(Default)]
-pub struct Filters {
-    installed: Mutex<HashMap<U128, Installed>>,
-    last_id: AtomicU64,
-}
-
-struct Installed {
-    interest: Interest,
-    events: Receiver<Event>,
-    polled: Instant,
-}
 
 #[derive(Serialize)]
 #[serde(untagged)]

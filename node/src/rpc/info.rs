@@ -8,13 +8,14 @@ use alloy_eips::eip6110::MAINNET_DEPOSIT_CONTRACT_ADDRESS;
 use alloy_eips::eip7910::{EthConfig, EthForkConfig, SystemContract};
 use alloy_primitives::{Address, Bytes, U64, keccak256};
 use extfield_precompiles::PrecompileSet;
-use revm::precompile::{PrecompileSpecId, Precompiles};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Api, Methods, fees};
-use crate::Hardfork;
+use super::api::{Api, Methods};
+use super::fees;
 use crate::chain::system_contracts;
+use crate::hardfork::Hardfork;
+use crate::rules::stock;
 
 pub fn register(methods: &mut Methods) {
     methods.add_quick("web3_clientVersion", |api, _| Ok(version(api)));
@@ -48,7 +49,7 @@ fn version(api: &Api) -> String {
 /// EIP-7910.
 fn config(api: &Api) -> EthConfig {
     let (rules, fork) = (&api.chain.rules, api.chain.rules.hardfork());
-    let stock = Precompiles::new(PrecompileSpecId::from_spec_id(fork.spec_id())).inner();
+    let stock = stock(fork).inner();
     let stock =
         stock.iter().map(|(&address, precompile)| (precompile.id().name().to_owned(), address));
     let ours = precompiles(rules.precompiles())

@@ -6,7 +6,9 @@ use std::time::Duration;
 use alloy_primitives::{U64, U128};
 use serde::Deserialize;
 
-use super::{Api, Methods, Params, convert};
+use super::api::{Api, Methods};
+use super::convert;
+use super::params::Params;
 use crate::chain::{Mining, NextBlock};
 use crate::error::{ChainError, Result, within};
 use crate::limits;

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::Params;
+use super::params::Params;
 use crate::chain::Chain;
 use crate::error::{ChainError, Result};
 use crate::fork::Remote;

@@ -8,8 +8,9 @@ use alloy_primitives::{Address, B256, Bytes, U64};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Api, Methods, convert, send};
-use crate::chain::Transaction;
+use super::api::{Api, Methods};
+use super::{convert, send};
+use crate::block::Transaction;
 use crate::error::Result;
 
 pub fn register(methods: &mut Methods) {

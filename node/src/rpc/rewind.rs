@@ -4,7 +4,9 @@ use alloy_primitives::{Bytes, U64};
 use alloy_rpc_types_eth::TransactionRequest;
 use serde::Deserialize;
 
-use super::{Api, Methods, Params, send};
+use super::api::{Api, Methods};
+use super::params::Params;
+use super::send;
 use crate::chain::{Forking, Maker};
 use crate::error::{ChainError, Result, within};
 use crate::limits;

@@ -10,9 +10,12 @@ use alloy_eips::{BlockId, Decodable2718};
 use alloy_primitives::{Address, B256, Bytes, TxKind};
 use alloy_rpc_types_eth::{TransactionReceipt, TransactionRequest};
 
-use super::{Api, Methods, Params, blocks, fees};
-use crate::chain::{NextBlock, Transaction, View};
-use crate::error::{ChainError, Result};
+use super::api::{Api, Methods};
+use super::params::Params;
+use super::{blocks, fees};
+use crate::block::Transaction;
+use crate::chain::{NextBlock, View};
+use crate::error::{ChainError, Result, within};
 use crate::limits;
 use crate::simulate::{Overrides, Simulation};
 
@@ -50,7 +53,7 @@ fn check_blobs(
     let refuse = |fault: String| ChainError::Rejected(format!("invalid blobs: {fault}"));
     let sidecar = sidecar
         .ok_or_else(|| refuse("it needs its blobs, their commitments and their proofs".into()))?;
-    crate::error::within("the number of blobs", hashes.len() as u64, limits::BLOBS)?;
+    within("the number of blobs", hashes.len() as u64, limits::BLOBS)?;
     sidecar
         .validate(hashes, EnvKzgSettings::Default.get())
         .map_err(|fault| refuse(fault.to_string()))

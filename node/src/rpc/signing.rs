@@ -5,9 +5,11 @@ use alloy_eips::{BlockId, Encodable2718};
 use alloy_primitives::{Address, B256, Bytes, eip191_hash_message};
 use serde_json::{Value, json};
 
-use super::{Api, Methods, Params, convert, send};
+use super::api::{Api, Methods};
+use super::params::Params;
+use super::{convert, send};
 use crate::accounts;
-use crate::chain::Transaction;
+use crate::block::Transaction;
 use crate::error::{ChainError, Result};
 
 pub fn register(methods: &mut Methods) {

@@ -6,8 +6,8 @@ use alloy_eips::BlockId;
 use alloy_primitives::{Address, B256, Bytes, U64};
 use serde_json::json;
 
-use super::params::{Key, KeyForm};
-use super::{Api, Methods, Params};
+use super::api::{Api, Methods};
+use super::params::{Key, KeyForm, Params};
 use crate::error::{ChainError, Result, within};
 use crate::state::State;
 use crate::{limits, stand_in};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
 
 use alloy_primitives::U64;
 use alloy_rpc_types_eth::Filter;
@@ -11,11 +11,11 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc::{self, Receiver, UnboundedReceiver, UnboundedSender};
 use tokio::sync::oneshot;
 
-use super::{Api, Params, convert, filters};
+use super::api::Api;
+use super::params::Params;
+use super::{convert, filters};
 use crate::chain::{Event, Interest};
 use crate::error::{ChainError, Result};
-
-static LAST_ID: AtomicU64 = AtomicU64::new(0);
 
 /// One socket's subscriptions.
 pub struct Subscriber {
@@ -66,8 +66,10 @@ impl Subscriber {
             }
         };
         let events = Some(api.chain.watch(interest.clone())?);
-        let (id, (end, ended)) =
-            (U64::from(LAST_ID.fetch_add(1, Ordering::Relaxed) + 1), oneshot::channel());
+        let (id, (end, ended)) = (
+            U64::from(api.last_subscription.fetch_add(1, Ordering::Relaxed) + 1),
+            oneshot::channel(),
+        );
         self.open.lock().insert(id, end);
         let _ =
             self.opens.send(Subscription { id, interest, full: full == Some(true), events, ended });

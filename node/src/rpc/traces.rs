@@ -12,13 +12,15 @@ use alloy_rpc_types_trace::parity::{
 };
 use serde::Serialize;
 
+use super::api::{Api, Methods, Reply, reply};
+use super::blocks;
 use super::calls::Call;
-use super::{Api, Methods, Params, Reply, blocks, reply};
-use crate::chain::Block;
+use super::params::Params;
+use crate::block::Block;
 use crate::error::{ChainError, Result, within};
 use crate::limits;
-use crate::server::Sink;
 use crate::simulate::{Overrides, Simulation};
+use crate::sink::Sink;
 
 type Types = HashSet<TraceType>;
 

@@ -12,7 +12,7 @@ use http::{HeaderValue, Method, Request, Response, StatusCode};
 use tower_http::cors::{AllowOrigin, CorsLayer};
 use tower_http::validate_request::ValidateRequest;
 
-use super::http::{Body, plain};
+use super::response::{Body, plain};
 
 /// The host names and origins that the user has allowed.
 #[derive(Clone, Default)]
@@ -50,11 +50,7 @@ impl<B> ValidateRequest<B> for Guard {
 
     fn validate(&mut self, request: &mut Request<B>) -> Result<(), Response<Body>> {
         let headers = request.headers();
-        let host = match headers.get(HOST) {
-            Some(host) => Authority::try_from(host.as_bytes()).ok(),
-            // HTTP/2 has no such header.
-            None => request.uri().authority().cloned(),
-        };
+        let host = headers.get(HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
         let refusal = if !self.allows_host(host) {
             "This Host is not allowed. Start the node with --allow-host NAME.\n"
         } else if !headers.get_all(ORIGIN).iter().all(|origin| self.allows_origin(origin)) {

@@ -5,39 +5,18 @@ use std::sync::Arc;
 
 use futures_util::stream;
 use http::header::{CONTENT_TYPE, UPGRADE};
-use http::{HeaderValue, Method, Request, Response, StatusCode};
-use http_body_util::combinators::UnsyncBoxBody;
-use http_body_util::{BodyExt, Full, StreamBody};
+use http::{Method, Request, Response, StatusCode};
+use http_body_util::{BodyExt, StreamBody};
 use hyper::body::{Body as _, Bytes, Frame, Incoming};
 use tokio::sync::OwnedSemaphorePermit;
 
-use super::budget::{Budget, Share};
-use super::sink::Piece;
+use super::response::{Body, json, plain, whole};
 use super::{jsonrpc, socket};
+use crate::budget::{Budget, Share};
 use crate::error::ChainError;
 use crate::limits;
 use crate::rpc::Api;
-
-pub type Body = UnsyncBoxBody<Bytes, io::Error>;
-
-fn whole(bytes: impl Into<Bytes>) -> Body {
-    Full::new(bytes.into()).map_err(io::Error::other).boxed_unsync()
-}
-
-pub fn plain(status: StatusCode, text: &'static str) -> Response<Body> {
-    let mut response = Response::new(whole(text));
-    *response.status_mut() = status;
-    response
-}
-
-fn json(status: StatusCode, body: Body) -> Response<Body> {
-    let mut response = Response::new(body);
-    *response.status_mut() = status;
-    response
-        .headers_mut()
-        .insert(CONTENT_TYPE, HeaderValue::from_static("application/json; charset=utf-8"));
-    response
-}
+use crate::sink::Piece;
 
 /// `place` is the connection's among all that the node may have.
 pub async fn respond(

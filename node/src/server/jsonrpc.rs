@@ -11,11 +11,11 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use tokio::sync::mpsc::Receiver;
 
-use super::budget::Share;
-use super::sink::{Piece, Sink};
+use crate::budget::Share;
 use crate::error::{ChainError, within};
 use crate::limits;
 use crate::rpc::{Api, Fault, Params, Reply, Subscriber};
+use crate::sink::{Piece, Sink};
 
 /// The longest message that is parsed on the connections' own thread.
 const BRIEF_BYTES: usize = 1 << 19;

@@ -3,11 +3,10 @@
 //! One thread serves all connections, and answers at once what cannot take long. Any other request
 //! gets a thread, which streams its reply.
 
-mod budget;
 mod guard;
 mod http;
 mod jsonrpc;
-mod sink;
+mod response;
 mod socket;
 
 use std::convert::Infallible;
@@ -15,16 +14,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use hyper_util::rt::{TokioExecutor, TokioIo};
-use hyper_util::server::conn::auto::Builder;
+use hyper::server::conn::http1::Builder;
+use hyper_util::rt::TokioIo;
 use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use tower_http::validate_request::ValidateRequestHeaderLayer;
 
-pub use self::budget::Budget;
 pub use self::guard::Guard;
-pub use self::sink::Sink;
 use crate::limits;
 use crate::rpc::Api;
 
@@ -56,9 +53,7 @@ pub async fn serve(listener: TcpListener, api: Arc<Api>, guard: Guard) {
         tokio::spawn(async move {
             let (stream, service) = (TokioIo::new(stream), TowerToHyperService::new(service));
             // A client that goes away is no fault of the node.
-            let _ = Builder::new(TokioExecutor::new())
-                .serve_connection_with_upgrades(stream, service)
-                .await;
+            let _ = Builder::new().serve_connection(stream, service).with_upgrades().await;
         });
     }
 }

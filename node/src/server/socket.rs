@@ -15,12 +15,12 @@ use tokio_tungstenite::tungstenite::protocol::frame::Frame;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::{Data, OpCode};
 use tokio_tungstenite::tungstenite::protocol::{Message, Role, WebSocketConfig};
 
-use super::budget::Share;
-use super::http::{Body, plain};
 use super::jsonrpc;
-use super::sink::Piece;
+use super::response::{Body, plain};
+use crate::budget::Share;
 use crate::limits;
 use crate::rpc::{Api, Subscriber, Subscription};
+use crate::sink::Piece;
 
 /// A message's first piece, and where the others come from.
 type Outgoing = (Piece, Option<Receiver<Piece>>);

@@ -12,10 +12,13 @@ use alloy_rpc_types_eth::state::StateOverride;
 use alloy_rpc_types_eth::{BlockOverrides, TransactionRequest};
 use revm::context::result::InvalidTransaction;
 
-use crate::chain::{Block, Builder, View, header};
+use super::simulation::override_error;
+use crate::block::Block;
+use crate::chain::{Builder, View, header};
 use crate::error::{ChainError, Result};
+use crate::rules::Rules;
 use crate::state::Draft;
-use crate::{Rules, accounts, limits};
+use crate::{accounts, limits};
 
 const SLOT_SECONDS: u64 = 12;
 
@@ -113,7 +116,7 @@ impl Run<'_> {
         if let Some((blobs, fee)) = env.block_env.blob_excess_gas_and_price.as_mut().zip(blob_fee) {
             blobs.blob_gasprice = fee;
         }
-        apply_state_overrides(accounts.clone(), &mut self.draft).map_err(super::override_error)?;
+        apply_state_overrides(accounts.clone(), &mut self.draft).map_err(override_error)?;
 
         let (mut room, chain_id) = (header.gas_limit, env.cfg_env.chain_id);
         let mut builder = Builder::with_env(self.rules, self.draft.restart(), header, env)?;

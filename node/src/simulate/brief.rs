@@ -6,10 +6,10 @@ use alloy_primitives::{Address, Bytes};
 use revm::Inspector;
 use revm::interpreter::{CallInputs, CallOutcome, InstructionResult, Interpreter};
 
-use super::Simulation;
+use super::simulation::Simulation;
 use crate::console::ConsoleLog;
 use crate::error::Result;
-use crate::rules::Context;
+use crate::state::Context;
 
 /// About what it costs to hand a call to another thread and back, twice over.
 const MOMENT: Duration = Duration::from_micros(100);

@@ -1,14 +1,12 @@
 //! The gas limit and the access list that a transaction needs.
 
 use alloy_consensus::TxType;
-use alloy_evm::Evm as _;
 use alloy_primitives::U256;
 use alloy_rpc_types_eth::AccessListResult;
-use revm::context::TxEnv;
 use revm::context::result::{EVMError, ExecutionResult, HaltReason};
 use revm_inspectors::access_list::AccessListInspector;
 
-use super::Simulation;
+use super::simulation::Simulation;
 use crate::error::{ChainError, Result};
 
 /// An access list changes gas, and so may change what a contract touches. It settles at once
@@ -24,10 +22,8 @@ impl Simulation<'_> {
     /// The least gas limit at which the transaction succeeds, but no less than it spends when it has
     /// plenty: a contract that catches a starved call may succeed on less, and do less.
     pub fn estimate(&self) -> Result<u64> {
-        let mut evm = self.evm();
-        let mut run = |gas_limit| evm.transact_raw(TxEnv { gas_limit, ..self.tx.clone() });
         let mut enough = self.most_gas();
-        let result = run(enough)?.result;
+        let result = self.execute_with(enough)?;
         if let ExecutionResult::Halt { reason: HaltReason::OutOfGas(_), .. } = result {
             let message = format!("out of gas: gas required exceeds allowance ({enough})");
             return Err(ChainError::Halted(message));
@@ -43,8 +39,8 @@ impl Simulation<'_> {
         while too_little + 1 < enough {
             let guess = guesses.next().filter(|&guess| too_little < guess && guess < enough);
             let limit = guess.unwrap_or(too_little.midpoint(enough).min(too_little * 2));
-            match run(limit) {
-                Ok(outcome) if outcome.result.is_success() => enough = limit,
+            match self.execute_with(limit) {
+                Ok(result) if result.is_success() => enough = limit,
                 Err(EVMError::Database(fault)) => return Err(fault.into()),
                 _ => too_little = limit,
             }

@@ -7,7 +7,7 @@ use revm::context::{ContextTr, JournalTr};
 use revm::interpreter::interpreter_types::{Jumps, LegacyBytecode};
 use revm::interpreter::{CallInputs, CallOutcome, CreateInputs, CreateOutcome, Interpreter};
 
-use crate::rules::Context;
+use crate::state::Context;
 
 const STEP: usize = 512;
 const FRAME: usize = 1_024;

@@ -1,12 +1,4 @@
-//! Running a transaction without keeping it: calls, estimates, access lists and traces.
-
-pub mod blocks;
-mod brief;
-mod estimate;
-mod scale;
-mod steps;
-pub mod tokens;
-mod trace;
+//! One transaction, set up to run.
 
 use alloy_evm::overrides::{StateOverrideError, apply_block_overrides, apply_state_overrides};
 use alloy_evm::rpc::TryIntoTxEnv;
@@ -16,15 +8,16 @@ use alloy_rpc_types_eth::state::StateOverride;
 use alloy_rpc_types_eth::{BlockOverrides, TransactionRequest};
 use revm::Inspector;
 use revm::context::TxEnv;
-use revm::context::result::{ExecutionResult, ResultAndState};
+use revm::context::result::{EVMError, ExecutionResult, ResultAndState};
 use revm::inspector::NoOpInspector;
 
-use crate::chain::{Block, Chain, View};
+use crate::block::Block;
+use crate::chain::{Chain, View};
 use crate::console::ConsoleLog;
-use crate::error::{ChainError, Result, within};
+use crate::error::{ChainError, Result, StateError, within};
 use crate::limits;
-use crate::rules::{self, Context, Evm, Rules};
-use crate::state::{Draft, StateError};
+use crate::rules::{self, Rules};
+use crate::state::{Context, Draft};
 
 /// Changes to the world that last for one simulation.
 #[derive(Default)]
@@ -35,10 +28,10 @@ pub struct Overrides {
 
 /// A transaction, and the world in which it runs.
 pub struct Simulation<'a> {
-    rules: &'a Rules,
-    draft: Draft,
-    env: EvmEnv,
-    tx: TxEnv,
+    pub(super) rules: &'a Rules,
+    pub(super) draft: Draft,
+    pub(super) env: EvmEnv,
+    pub(super) tx: TxEnv,
 }
 
 impl<'a> Simulation<'a> {
@@ -108,7 +101,7 @@ impl<'a> Simulation<'a> {
 
     /// The gas limit, lowered to `most` and to what the sender can pay for. If that is nothing,
     /// it stays, so that the EVM names the lack of funds.
-    fn affordable(&self, most: u64) -> u64 {
+    pub(super) fn affordable(&self, most: u64) -> u64 {
         let limit = self.tx.gas_limit.min(most);
         if self.tx.gas_price == 0 {
             return limit;
@@ -126,18 +119,23 @@ impl<'a> Simulation<'a> {
         limit.min(allowance.saturating_to::<u64>().max(least))
     }
 
-    fn evm(&self) -> Evm<NoOpInspector> {
-        let mut evm = self.rules.evm(self.draft.clone(), self.env.clone(), NoOpInspector);
-        evm.disable_inspector();
-        evm
+    pub fn execute(&self) -> Result<ExecutionResult> {
+        Ok(self.execute_with(self.tx.gas_limit)?)
     }
 
-    pub fn execute(&self) -> Result<ExecutionResult> {
-        Ok(self.evm().transact_raw(self.tx.clone())?.result)
+    pub(super) fn execute_with(
+        &self,
+        gas_limit: u64,
+    ) -> Result<ExecutionResult, EVMError<StateError>> {
+        let mut idle = NoOpInspector;
+        let mut evm = self.rules.call_evm(self.draft.clone(), self.env.clone(), &mut idle);
+        evm.disable_inspector();
+        Ok(evm.transact_raw(TxEnv { gas_limit, ..self.tx.clone() })?.result)
     }
 
     pub fn inspect(&self, inspector: &mut dyn Inspector<Context>) -> Result<ResultAndState> {
-        self.rules.inspect((self.draft.clone(), self.env.clone(), self.tx.clone()), inspector)
+        let mut evm = self.rules.call_evm(self.draft.clone(), self.env.clone(), inspector);
+        Ok(evm.transact_raw(self.tx.clone())?)
     }
 
     pub fn call(&self) -> Result<Bytes> {
@@ -150,12 +148,12 @@ impl<'a> Simulation<'a> {
         (self.inspect(&mut console).and_then(|outcome| self.output(outcome.result)), console.0)
     }
 
-    fn output(&self, result: ExecutionResult) -> Result<Bytes> {
+    pub(super) fn output(&self, result: ExecutionResult) -> Result<Bytes> {
         self.rules.output(result, self.tx.kind.into_to(), &self.tx.data)
     }
 }
 
-fn override_error(error: StateOverrideError<StateError>) -> ChainError {
+pub(super) fn override_error(error: StateOverrideError<StateError>) -> ChainError {
     match error {
         StateOverrideError::Database(fault) => fault.into(),
         other => ChainError::invalid(other),

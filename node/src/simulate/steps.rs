@@ -14,7 +14,7 @@ use revm::interpreter::{InstructionResult, Interpreter};
 use revm::primitives::hardfork::SpecId;
 
 use crate::limits;
-use crate::rules::Context;
+use crate::state::Context;
 
 /// About the JSON of a step without its stack.
 const STEP_BYTES: usize = 90;

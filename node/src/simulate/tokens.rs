@@ -4,7 +4,7 @@ use alloy_primitives::{Address, B256, U256};
 use alloy_rpc_types_eth::TransactionRequest;
 use alloy_rpc_types_eth::state::StateOverridesBuilder;
 
-use super::{Overrides, Simulation};
+use super::simulation::{Overrides, Simulation};
 use crate::chain::Chain;
 use crate::error::{ChainError, Result};
 

@@ -13,8 +13,8 @@ use revm_inspectors::tracing::{
     DebugInspector, DebugInspectorError, TracingInspector, TracingInspectorConfig,
 };
 
-use super::Simulation;
 use super::scale::Scale;
+use super::simulation::Simulation;
 use super::steps::Steps;
 use crate::error::{ChainError, Result, within};
 use crate::limits;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use alloy_primitives::{Address, B256, U256};
-use revm::context::DBErrorMarker;
 use revm::state::AccountInfo;
 
+use crate::error::StateError;
 use crate::fork::Remote;
 
 #[derive(Clone, Debug, Default)]
@@ -17,19 +17,6 @@ pub enum Base {
     /// That of a block which came without its state.
     Lost,
 }
-
-/// Why a state cannot be read. It never stands for an empty account.
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum StateError {
-    #[error("{0}")]
-    Upstream(String),
-    #[error("the state of this block is not available: a state file has only its last block's")]
-    Lost,
-    #[error("the state is not fetched yet")]
-    WouldWait,
-}
-
-impl DBErrorMarker for StateError {}
 
 impl Base {
     fn read<T: Default>(

@@ -12,7 +12,9 @@ use revm::database_interface::bal::BalState;
 use revm::state::{Account, AccountInfo};
 use revm::{Database, DatabaseCommit, DatabaseRef};
 
-use super::{Change, Slot, State, StateError};
+use super::world::State;
+use crate::change::{Change, Slot};
+use crate::error::StateError;
 
 /// Block hashes, from the number `first` on. The list only grows: a revert starts a new one.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +22,9 @@ pub struct BlockHashes {
     pub first: u64,
     pub list: Arc<RwLock<Vec<B256>>>,
 }
+
+/// What an inspector of the node's EVM sees.
+pub type Context = alloy_evm::eth::EthEvmContext<Draft>;
 
 /// A state with the changes made to it so far.
 #[derive(Clone, Debug)]

@@ -3,8 +3,9 @@
 use alloy_primitives::{Address, KECCAK256_EMPTY, U256, keccak256};
 use alloy_rpc_types_eth::{EIP1186AccountProofResponse, EIP1186StorageProof};
 
-use super::{Base, State, StateError, slot_path};
-use crate::error::{ChainError, Result};
+use super::base::Base;
+use super::world::{State, slot_path};
+use crate::error::{ChainError, Result, StateError};
 
 impl State {
     /// Against this state's own root, which differs from its header's after an edit.

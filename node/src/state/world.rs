@@ -1,47 +1,35 @@
-//! The world state: immutable, and as cheap to copy as a pointer.
-
-mod base;
-mod draft;
-mod proof;
-mod trie;
+//! The accounts of one moment.
 
 use std::sync::Arc;
 
 use alloy_primitives::{Address, B256, Bytes, KECCAK256_EMPTY, U256, keccak256};
 use alloy_trie::TrieAccount;
-use revm::bytecode::Bytecode;
 use revm::state::AccountInfo;
 
-use self::base::Base;
-pub use self::base::StateError;
-pub use self::draft::{BlockHashes, Draft};
-use self::trie::{Trie, Value};
-pub use crate::change::{Change, Slot};
+use super::base::Base;
+use super::trie::{Trie, Value};
+use crate::change::Change;
+use crate::code::Code;
+use crate::error::StateError;
 use crate::fork::Remote;
 
 #[derive(Clone, Debug, Default)]
 pub struct State {
     /// On a fork, only what has changed, with zeros that hide what is beneath.
-    accounts: Trie<Arc<Account>>,
-    base: Base,
+    pub(super) accounts: Trie<Arc<Account>>,
+    pub(super) base: Base,
     /// In place of that of the rules. It lives here, so that a block is traced with the id that it had.
     pub chain_id: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default)]
-struct Account {
-    nonce: u64,
-    balance: U256,
-    code: Option<Arc<Code>>,
-    storage: Trie<U256>,
+pub(super) struct Account {
+    pub nonce: u64,
+    pub balance: U256,
+    pub code: Option<Arc<Code>>,
+    pub storage: Trie<U256>,
     inherits_code: bool,
     inherits_storage: bool,
-}
-
-#[derive(Debug)]
-pub struct Code {
-    pub hash: B256,
-    pub analysed: Bytecode,
 }
 
 impl State {
@@ -74,7 +62,7 @@ impl State {
         self.accounts.root()
     }
 
-    fn local(&self, address: Address) -> Option<&Account> {
+    pub(super) fn local(&self, address: Address) -> Option<&Account> {
         self.accounts.get(&keccak256(address)).map(Arc::as_ref)
     }
 
@@ -167,15 +155,6 @@ impl Account {
     }
 }
 
-impl Code {
-    pub fn new(bytes: &Bytes) -> Self {
-        // Bytes that only start like an EIP-7702 delegation are plain code, which halts at once.
-        let analysed = Bytecode::new_raw_checked(bytes.clone())
-            .unwrap_or_else(|_| Bytecode::new_legacy(bytes.clone()));
-        Self { hash: keccak256(bytes), analysed }
-    }
-}
-
 impl Value for U256 {
     fn rlp(&self) -> Vec<u8> {
         alloy_rlp::encode(self)
@@ -193,6 +172,6 @@ impl Value for Arc<Account> {
     }
 }
 
-fn slot_path(key: U256) -> B256 {
+pub(super) fn slot_path(key: U256) -> B256 {
     keccak256(B256::from(key))
 }
