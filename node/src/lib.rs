@@ -59,7 +59,7 @@ pub use {
     limits::{BLOCK_GAS, CHAIN_ID, STATE_FILE_BYTES, TIMESTAMP},
     notice::{Notice, Notices},
     options::Options,
-    sandbox::{BlockRun, PreparedBlock, Sandbox},
+    sandbox::{BlockRun, PreparedBlock, Sandbox, transact},
     stand_in::STAND_IN_SOURCE,
     state::Context,
 };

@@ -1,18 +1,23 @@
-//! The node's EVM and block executor without the node, for profiling and pricing.
+//! The node's EVM and block executor without the node, for profiles, prices and state tests.
 
 use alloy_consensus::{Header, TxEip1559};
-use alloy_primitives::{Address, Bytes, TxKind};
+use alloy_evm::{Evm as _, EvmEnv};
+use alloy_primitives::{Address, Bytes, TxKind, U256};
 use alloy_rpc_types_eth::TransactionRequest;
 use revm::Inspector;
+use revm::context::TxEnv;
 use revm::context::result::ExecutionResult;
+use revm::inspector::NoOpInspector;
+use revm::state::EvmState;
 
 use crate::block::Transaction;
 use crate::chain::{Builder, Chain, Mining};
+use crate::change::Change;
 use crate::error::{ChainError, Result};
 use crate::options::Options;
 use crate::rules::Rules;
 use crate::simulate::{Overrides, Simulation};
-use crate::state::Context;
+use crate::state::{BlockHashes, Context, Draft, State};
 
 /// A chain in this process, driven by the first dev account.
 pub struct Sandbox {
@@ -124,4 +129,29 @@ impl Sandbox {
         };
         self.chain.options.keys.sign(self.sender, transaction.into())
     }
+}
+
+/// Runs one transaction in a world of just these accounts, given as address, nonce, balance and code.
+/// It gives each account that the transaction read or changed. `env` must be of the rules' fork.
+pub fn transact(
+    rules: &Rules,
+    accounts: Vec<(Address, u64, U256, Bytes)>,
+    env: EvmEnv,
+    tx: TxEnv,
+) -> Result<EvmState> {
+    let mut state = State::default();
+    for (address, nonce, balance, code) in accounts {
+        state.apply(&Change {
+            address,
+            nonce,
+            balance,
+            sets_code: true,
+            code,
+            ..Change::default()
+        });
+    }
+    let (draft, mut idle) = (Draft::new(state, BlockHashes::default()), NoOpInspector);
+    let mut evm = rules.call_evm(draft, env, &mut idle);
+    evm.disable_inspector();
+    Ok(evm.transact_raw(tx)?.state)
 }

@@ -96,8 +96,8 @@ struct WireReceipt {
 
 impl Client {
     /// Connects at the first request.
-    pub fn new(endpoint: impl Into<Endpoint>) -> Self {
-        Self::with_timeout(endpoint.into(), TIMEOUT)
+    pub fn new(endpoint: Endpoint) -> Self {
+        Self::with_timeout(endpoint, TIMEOUT)
     }
 
     /// The timeout holds for each phase of a request.

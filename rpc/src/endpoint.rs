@@ -100,12 +100,6 @@ impl From<SocketAddr> for Endpoint {
     }
 }
 
-impl From<&str> for Endpoint {
-    fn from(url: &str) -> Self {
-        url.parse().expect("a URL")
-    }
-}
-
 impl fmt::Display for Endpoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.origin)

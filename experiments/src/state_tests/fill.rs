@@ -4,19 +4,17 @@ use std::collections::BTreeMap;
 
 use alloy_consensus::{SignableTransaction, TxEnvelope, TxLegacy};
 use alloy_eips::Encodable2718;
-use alloy_evm::{Evm, EvmEnv, EvmFactory, FromRecoveredTx};
+use alloy_evm::{EvmEnv, FromRecoveredTx};
 use alloy_primitives::{Address, B256, Bytes, U256, b256, hex, keccak256};
 use alloy_signer::SignerSync;
 use alloy_signer_local::PrivateKeySigner;
 use alloy_trie::TrieAccount;
 use alloy_trie::root::{state_root_unhashed, storage_root_unhashed};
 use extfield_measure::MAX_TX_GAS;
-use extfield_precompiles::{ExtfieldEvmFactory, PrecompileSet};
-use revm::bytecode::Bytecode;
+use extfield_node::{Hardfork, Rules};
+use extfield_precompiles::PrecompileSet;
 use revm::context::{BlockEnv, CfgEnv, TxEnv};
-use revm::database::InMemoryDB;
 use revm::primitives::hardfork::SpecId;
-use revm::state::AccountInfo;
 use serde_json::{Map, Value, json};
 
 use super::cases::Case;
@@ -77,15 +75,9 @@ fn root(state: &State) -> B256 {
     ))
 }
 
-fn run(pre: &State, tx: TxEnv, spec: SpecId, factory: &ExtfieldEvmFactory) -> Result<State, Error> {
-    let mut db = InMemoryDB::default();
-    for (&address, account) in pre {
-        let info = AccountInfo::from_bytecode(Bytecode::new_raw(account.code.clone()));
-        db.insert_account_info(
-            address,
-            info.with_balance(account.balance).with_nonce(account.nonce),
-        );
-    }
+fn run(pre: &State, tx: TxEnv, spec: SpecId, rules: &Rules) -> Result<State, Error> {
+    let accounts =
+        pre.iter().map(|(&address, it)| (address, it.nonce, it.balance, it.code.clone()));
     let block = BlockEnv {
         number: U256::ONE,
         beneficiary: COINBASE,
@@ -94,9 +86,10 @@ fn run(pre: &State, tx: TxEnv, spec: SpecId, factory: &ExtfieldEvmFactory) -> Re
         basefee: BASE_FEE,
         ..BlockEnv::default()
     };
-    let mut evm = factory.create_evm(db, EvmEnv::new(CfgEnv::new_with_spec(spec), block));
+    let env = EvmEnv::new(CfgEnv::new_with_spec(spec), block);
+    let touched = extfield_node::transact(rules, accounts.collect(), env, tx);
     let mut post = pre.clone();
-    for (address, changed) in evm.transact(tx).map_err(Error::node)?.state {
+    for (address, changed) in touched.map_err(Error::node)? {
         // No test has storage before it, or deploys code.
         let account = post.entry(address).or_default();
         (account.nonce, account.balance) = (changed.info.nonce, changed.info.balance);
@@ -107,7 +100,7 @@ fn run(pre: &State, tx: TxEnv, spec: SpecId, factory: &ExtfieldEvmFactory) -> Re
     Ok(post)
 }
 
-pub fn fixture(case: &Case, factory: &ExtfieldEvmFactory) -> Result<Value, Error> {
+pub fn fixture(case: &Case, set: &PrecompileSet) -> Result<Value, Error> {
     let key = PrivateKeySigner::from_bytes(&KEY).expect("it is below the order");
     let funded = |nonce, code: &[u8]| Account {
         nonce,
@@ -118,7 +111,7 @@ pub fn fixture(case: &Case, factory: &ExtfieldEvmFactory) -> Result<Value, Error
     let contracts = case.codes.iter().map(|(address, code)| (*address, funded(1, code)));
     let pre: State = contracts.chain([(key.address(), funded(0, &[]))]).collect();
 
-    let results = |spec, factory: &ExtfieldEvmFactory| {
+    let results = |spec, rules: Rules| {
         let result = |(index, input): (usize, &Vec<u8>)| {
             let tx = TxLegacy {
                 chain_id: Some(1),
@@ -128,7 +121,7 @@ pub fn fixture(case: &Case, factory: &ExtfieldEvmFactory) -> Result<Value, Error
                 input: Bytes::copy_from_slice(input),
                 ..TxLegacy::default()
             };
-            let post = run(&pre, TxEnv::from_recovered_tx(&tx, key.address()), spec, factory)?;
+            let post = run(&pre, TxEnv::from_recovered_tx(&tx, key.address()), spec, &rules)?;
             let signature = key.sign_hash_sync(&tx.signature_hash()).map_err(Error::node)?;
             Ok(json!({
                 "hash": root(&post),
@@ -165,8 +158,8 @@ pub fn fixture(case: &Case, factory: &ExtfieldEvmFactory) -> Result<Value, Error
             "secretKey": KEY,
         },
         "post": {
-            "Prague": results(SpecId::PRAGUE, &ExtfieldEvmFactory::new(PrecompileSet::none()))?,
-            "Osaka": results(SpecId::OSAKA, factory)?,
+            "Prague": results(SpecId::PRAGUE, Rules::new(Hardfork::Prague, PrecompileSet::none()))?,
+            "Osaka": results(SpecId::OSAKA, Rules::new(Hardfork::Osaka, set.clone()))?,
         },
         "config": { "chainid": small(1), "blobSchedule": { "Prague": blobs, "Osaka": blobs } },
         "_info": { "fixture-format": "state_test", "comment": "The precompiles begin with Osaka." },

@@ -6,20 +6,19 @@ mod cases;
 mod fill;
 mod probe;
 
-use extfield_precompiles::{ExtfieldEvmFactory, Field, Operation, PrecompileSet};
+use extfield_precompiles::{Field, Operation, PrecompileSet};
 use serde_json::{Map, Value};
 
 use crate::{Error, parallel};
 
 /// A file for each of the set's precompiles: its name, its number of fixtures and its text.
 pub fn files(set: &PrecompileSet) -> Result<Vec<(String, usize, String)>, Error> {
-    let factory = ExtfieldEvmFactory::new(set.clone());
     let file = |&address: &u16| {
         let (operation, field) = Operation::at(address).expect("a set has only operations");
         let name = operation.precompile_name(field.unwrap_or(Field::KoalaBear)).to_lowercase();
         let fixtures = cases::of(set, address)
             .into_iter()
-            .map(|case| Ok((format!("{name}/{}", case.name), fill::fixture(&case, &factory)?)));
+            .map(|case| Ok((format!("{name}/{}", case.name), fill::fixture(&case, set)?)));
         let fixtures: Map<_, _> = fixtures.collect::<Result<_, Error>>()?;
         Ok((format!("{name}.json"), fixtures.len(), format!("{:#}\n", Value::from(fixtures))))
     };
@@ -37,12 +36,11 @@ mod tests {
     #[test]
     fn the_filled_tests_say_what_the_draft_does() {
         let set = PrecompileSet::minimal();
-        let factory = ExtfieldEvmFactory::new(set.clone());
         for address in set.addresses() {
             let cases = cases::of(&set, address);
             let slots = |name: &str, fork: &str, slot: Slot| -> Vec<U256> {
                 let case = cases.iter().find(|case| case.name == name).expect(name);
-                let fixture = fill::fixture(case, &factory).unwrap();
+                let fixture = fill::fixture(case, &set).unwrap();
                 let read = |post: &Value| {
                     let account = &post["state"][format!("{CONTRACT:#x}")];
                     let value = account["storage"][format!("{:#04x}", slot as u8)].as_str();
