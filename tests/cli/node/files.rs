@@ -38,22 +38,28 @@ fn assert_refused(args: &[&str], words: &str) {
 }
 
 #[test]
-fn genesis_state_and_price_files_are_read_as_go_ethereum_does_and_in_utf16() {
+fn genesis_and_state_files_are_read_as_go_ethereum_does_and_in_utf16() {
     let (_folder, path) = scratch();
     let storage = json!({ format!("{:064x}", 16): format!("{:064x}", 257) });
     let accounts = json!({ ACCOUNT.to_string(): { "Balance": "10", "storage": storage } });
     let file = json!({ "config": { "chainid": 77 }, "alloc": accounts, "accounts": accounts });
-    fs::write(path("set.toml"), utf16(&PrecompileSet::eip().to_toml())).unwrap();
     for flag in ["--init", "--load-state", "--state"] {
         fs::write(path("file"), utf16(&file.to_string())).unwrap();
-        let node = Running::start(&[flag, &path("file"), "--precompiles", &path("set.toml")]);
+        let node = Running::start(&[flag, &path("file")]);
         let slot = ask(&node, "eth_getStorageAt", json!([ACCOUNT, "0x10", "latest"]));
         assert_eq!(slot, json!(B256::from(U256::from(257))), "{flag}");
         assert_eq!(ask(&node, "eth_getBalance", json!([ACCOUNT, "latest"])), "0xa");
         assert_eq!(ask(&node, "net_version", json!([])) == "77", flag == "--init");
-        let served = ask(&node, "extfield_precompiles", json!([]));
-        assert_eq!(served.as_array().unwrap().len(), PrecompileSet::eip().entries().count());
     }
+}
+
+#[test]
+fn a_price_set_may_be_utf16() {
+    let (_folder, path) = scratch();
+    fs::write(path("set.toml"), utf16(&PrecompileSet::eip().to_toml())).unwrap();
+    let node = Running::start(&["--precompiles", &path("set.toml")]);
+    let served = ask(&node, "extfield_precompiles", json!([]));
+    assert_eq!(served.as_array().unwrap().len(), PrecompileSet::eip().entries().count());
 }
 
 #[test]
