@@ -166,7 +166,7 @@ fn write_all(
     command: &str,
     make: impl FnOnce() -> Outcome<Vec<(String, usize, String)>>,
 ) -> Outcome<Vec<Summary>> {
-    let folder = Folder::open(path, command, |_| false)?;
+    let folder = Folder::at(path, command, |_| false)?;
     let split = |(name, vectors, text): (String, _, _)| {
         let file = path.join(&name).display().to_string();
         (Summary { file, vectors, failures: Vec::new() }, (name, text))
