@@ -105,7 +105,7 @@ fn a_wrong_trace_is_refused_with_its_place() {
         folder.fails(&format!("{PROVE} {arguments} --out never.json"), 2, cause);
     }
     folder.fails("prove --workload whir-ext5 --trace clean.csv --out never.json", 2, "protocol");
-    folder.fails("report --workload air/squares.toml", 2, "needs --trace");
+    folder.fails("report --workload air/squares.toml", 2, "with --trace");
 }
 
 #[test]

@@ -36,7 +36,7 @@ fn calldata_is_never_taken_as_raw_in_silence() {
         assert_eq!(raw["calldata_bytes"], file.len());
     }
     folder.write("data", &utf16("a9059cbb")[2..]);
-    folder.fails(MEASURE, 0, "taken as 16 raw bytes");
+    folder.fails(MEASURE, 2, "could be raw bytes, or text");
     folder.fails(&format!("{MEASURE} --calldata-format hex"), 2, "not a hex digit");
     folder.write("data", "0xa9059cbb\n0x1\n0x2\n");
     folder.fails(MEASURE, 2, "line 3: an odd number of hex digits");
