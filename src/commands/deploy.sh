@@ -33,7 +33,10 @@ check_precompiles() {
 create() {
   what="$1" code="$2"
   shift 2
-  receipt="$(cast send "$@" --create "$code")" || fail "$what was not deployed; cast says why above"
+  # The cast that npm installs exits with 0 even after an error.
+  if ! receipt="$(cast send "$@" --create "$code")" || [ -z "$receipt" ]; then
+    fail "$what was not deployed; cast says why above"
+  fi
   echo "$receipt" | grep -q '^status  *1' || fail "$what was not deployed: its transaction reverted or ran out of gas.
 $receipt"
   echo "$receipt" | sed -n 's/^contractAddress  *//p'

@@ -99,7 +99,7 @@ fn the_script_prints_an_address_only_if_the_verifier_was_deployed() {
     let receipt = |status| format!("echo contractAddress 0xabc; echo 'status  {status}'");
     let (printed, sent) = deploy("exit 1", &receipt("1 (success)"));
     assert!(printed.starts_with("0xabc\n") && sent > 1, "{printed}");
-    for send in [receipt("0 (failed)"), "exit 1".to_owned()] {
+    for send in [receipt("0 (failed)"), "exit 1".to_owned(), "exit 0".to_owned()] {
         let (printed, sent) = deploy("exit 1", &send);
         assert!(printed.contains("table 0 was not deployed") && sent == 1, "{printed}");
     }
