@@ -73,7 +73,7 @@ fn main() -> Result<()> {
         compare(&name, if log_rows < 22 { PROOF_TURNS } else { 1 }, input, |side, input| {
             let (trace, ours) = input.as_ref().map_err(|error| anyhow!("{error}"))?;
             Ok(match side {
-                0 => one_thread.install(|| stark.prove_again(trace, ours))?,
+                0 => one_thread.install(|| Prover::new().prove_trace_again(&stark, trace, ours))?,
                 _ => provers[1].prove_trace(&stark, trace)?,
             })
         })?;

@@ -28,7 +28,7 @@ fn stages(criterion: &mut Criterion) {
     }
     group.finish();
 
-    let workload = Workload::from_schedule("bench", schedule).unwrap();
+    let workload = Workload::new("bench", schedule).unwrap();
     let proof = prove(&workload, 0).unwrap();
     criterion.bench_function("prover/verify", |b| b.iter(|| verify(&workload, &proof).unwrap()));
 }

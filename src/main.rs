@@ -12,6 +12,7 @@ mod numbers;
 mod progress;
 mod remarks;
 mod sender;
+mod statement;
 mod workload;
 
 use std::process::ExitCode;

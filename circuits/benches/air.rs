@@ -102,12 +102,12 @@ fn ours(instance: &Instance) -> Figures {
     let stark =
         Stark::new(export::<F>("poseidon1", &poseidon1::air()).unwrap(), &[1 << LOG_HEIGHT], 100)
             .unwrap();
-    let mut parameters = Parameters::new(stark.constraints().field(), VARIABLES, &FOLDS, &RATES);
+    let mut parameters = Parameters::new(stark.field(), VARIABLES, &FOLDS, &RATES);
     (parameters.security_level, parameters.pow_bits, parameters.digest_bytes) =
         (LEVEL, POW_BITS, 32);
     let stark = stark.with_schedule(parameters).unwrap();
     let (proof, figures) = timed(|| Prover::new().prove_air(&stark, instance).unwrap());
-    extfield_prover::verify(&Workload::from_air("chain", stark).unwrap(), &proof).unwrap();
+    extfield_prover::verify(&Workload::new("chain", stark).unwrap(), &proof).unwrap();
     figures
 }
 

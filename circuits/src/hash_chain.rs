@@ -5,7 +5,7 @@ use p3_matrix::dense::RowMajorMatrix;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use extfield_prover::air::{Constraints, Instance, export};
+use extfield_air::{Constraints, Instance, export};
 
 use crate::poseidon::{self, Digest, F};
 

@@ -2,7 +2,7 @@
 
 use extfield_circuits::{hash_chain, payroll};
 use extfield_prover::ProveError;
-use extfield_prover::air::{Instance, Stark};
+use extfield_prover::air::{Instance, Stark, check};
 use p3_field::{PrimeCharacteristicRing, PrimeField32};
 use p3_koala_bear::{KoalaBear as F, default_koalabear_poseidon1_16};
 use p3_symmetric::Permutation;
@@ -40,7 +40,7 @@ fn the_public_values_are_those_of_plonky3s_permutation() {
 #[test]
 fn no_cell_and_no_public_value_can_change_alone() {
     for (stark, instance) in [chain(), payments()] {
-        stark.check(&instance).unwrap();
+        check(&stark, &instance).unwrap();
         let (public, traces) = (instance.public_values(), instance.traces());
         let tables = stark.constraints().widths().zip(stark.heights()).enumerate();
         for (table, ((_, width), height)) in tables {
@@ -48,7 +48,7 @@ fn no_cell_and_no_public_value_can_change_alone() {
                 let mut traces = traces.to_vec();
                 traces[table][cell] ^= 1;
                 assert!(
-                    stark.check(&Instance::new(public.to_vec(), traces)).is_err(),
+                    check(&stark, &Instance::new(public.to_vec(), traces)).is_err(),
                     "cell {cell}"
                 );
             }
@@ -57,7 +57,7 @@ fn no_cell_and_no_public_value_can_change_alone() {
             let mut public = public.to_vec();
             public[index] ^= 1;
             assert!(
-                stark.check(&Instance::new(public, traces.to_vec())).is_err(),
+                check(&stark, &Instance::new(public, traces.to_vec())).is_err(),
                 "public value {index}"
             );
         }
@@ -71,6 +71,6 @@ fn two_true_halves_do_not_make_a_chain() {
     let half = first.traces()[0].len() / 2;
     let trace = [&first.traces()[0][..half], &second.traces()[0][half..]].concat();
     let public = [&first.public_values()[..8], &second.public_values()[8..]].concat();
-    let verdict = stark.check(&Instance::new(public, vec![trace]));
+    let verdict = check(&stark, &Instance::new(public, vec![trace]));
     assert!(matches!(verdict, Err(ProveError::Constraint { row: 1, .. })));
 }

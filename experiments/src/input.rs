@@ -57,6 +57,6 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String, Error> {
 /// Reads a proof file.
 pub fn read_proof(path: &Path) -> Result<Proof, Error> {
     let text = read_text(path, MAX_PROOF_FILE_BYTES)?;
-    Proof::decode(text.as_bytes())
+    extfield_systems::read_proof(text.as_bytes())
         .map_err(|error| Error::Input(format!("{}: {error}", path.display())))
 }

@@ -6,7 +6,8 @@ use std::sync::OnceLock;
 
 use extfield_circuits::{hash_chain, payroll, xmss};
 use extfield_prover::air::{Constraints, Instance};
-use extfield_prover::{Proof, Workload};
+use extfield_prover::{Files, Proof, Workload, WorkloadError};
+use extfield_systems::{read_proof, read_workload};
 use include_dir::{Dir, include_dir};
 
 use crate::{Error, input, signed_call};
@@ -89,11 +90,13 @@ impl BuiltIn {
         READ[index].get_or_init(|| self.read().expect("a built-in workload is valid")).clone()
     }
 
-    fn read(&self) -> Result<Workload, extfield_prover::WorkloadError> {
+    fn read(&self) -> Result<Workload, WorkloadError> {
         let file = FILES.get_file(format!("{}.toml", self.name));
         let text = file.and_then(|file| file.contents_utf8()).expect("a row has its file");
-        let Some((constraints, example)) = self.circuit else { return Workload::from_toml(text) };
-        let workload = Workload::from_toml_with(text, &|_, _| Ok(constraints().encode()))?;
+        let Some((constraints, example)) = self.circuit else {
+            return read_workload(text, &|_, _| Ok(Vec::new()));
+        };
+        let workload = read_workload(text, &|_, _| Ok(constraints().encode()))?;
         let height = workload.air().and_then(|stark| stark.heights().next()).expect("it is an AIR");
         Ok(workload.with_example(move |seed| example(height, seed)))
     }
@@ -130,8 +133,29 @@ pub fn load(name_or_path: &str) -> Result<Workload, Error> {
         input::open(&path.with_file_name(name), most as u64)?.read_to_end(&mut bytes)?;
         Ok(bytes)
     };
-    Workload::from_toml_with(&input::read_text(path, MAX_FILE_BYTES)?, &beside)
+    read(&input::read_text(path, MAX_FILE_BYTES)?, &beside)
         .map_err(|error| refuse(error.to_string()))
+}
+
+/// Reads a workload file. `files` gives those that it names.
+///
+/// We wrote the constraints of signatures, in which the last row follows itself, so a workload over
+/// them need not say so.
+pub fn read(text: &str, files: Files) -> Result<Workload, WorkloadError> {
+    read_workload(text, files).or_else(|error| {
+        let ours = |workload: &Workload| {
+            workload.air().is_some_and(|stark| *stark.constraints() == xmss::constraints())
+        };
+        match error {
+            WorkloadError::LastRow(_) => {
+                read_workload(&format!("after_last_row = \"last\"\n{text}"), files)
+                    .ok()
+                    .filter(ours)
+                    .ok_or(error)
+            }
+            error => Err(error),
+        }
+    })
 }
 
 /// The committed proofs of a built-in workload, from seed zero on. Other workloads have none.
@@ -146,5 +170,5 @@ pub fn committed_many_points(workload: &Workload) -> Option<Proof> {
 }
 
 fn committed(file: &str) -> Option<Proof> {
-    Some(Proof::decode(PROOFS.get_file(file)?.contents()).expect("a committed proof is valid"))
+    Some(read_proof(PROOFS.get_file(file)?.contents()).expect("a committed proof is valid"))
 }

@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use extfield_prover::{Proof, Workload, prove, regions, verify};
+use extfield_prover::{Proof, Workload, circle, prove, regions, verify, whir};
 
 const WORKLOADS: [&str; 2] = [
     r#"
@@ -57,11 +57,16 @@ libfuzzer_sys::fuzz_target!(init: { LazyLock::force(&HONEST); }, |data: &[u8]| {
         [&original[..at], patch, &original[original.len().min(at + cut)..]].concat()
     };
     let (workload, honest) = &HONEST[usize::from(choice & 1)];
-    let (commitment, value) = (honest.commitment(), honest.value());
     let proof = match choice >> 1 & 3 {
         0 => Proof::decode(&splice(&honest.encode())).ok(),
-        1 => Some(Proof::from_parts(commitment, splice(honest.point()), value, honest.bytes().into())),
-        _ => Some(Proof::from_parts(commitment, honest.point().into(), value, splice(honest.bytes()))),
+        1 => Some(match honest.statement_as::<whir::Statement>() {
+            Ok(own) => Proof::new(whir::Statement { points: splice(&own.points), ..own.clone() }, honest.bytes().into()),
+            Err(_) => {
+                let own = honest.statement_as::<circle::Statement>().unwrap();
+                Proof::new(circle::Statement { inputs: splice(&own.inputs), ..own.clone() }, honest.bytes().into())
+            }
+        }),
+        _ => Some(honest.with_bytes(splice(honest.bytes()))),
     };
     if let Some(proof) = proof {
         let _ = regions(workload, &proof);

@@ -5,22 +5,31 @@
 
 use std::ops::Range;
 
-use crate::ProveError;
-use crate::circle::Stark;
-use crate::circle::host::Host;
-use crate::circle::stages::Stages;
-pub use crate::cpu::Cpu;
-pub use crate::field::{Element, ONE};
-pub use crate::hash::{Digest, Hasher, keccak};
-pub use crate::kernels::{Factor, Isa, Modulus, Script};
-pub use crate::polynomial::{Polynomial, Weight, table};
-pub use crate::progress::Journal;
-pub use crate::puzzle::{MAX_WIDE_BITS, Puzzle};
-pub use crate::transcript::{MAX_BITS, Transcript};
-use crate::whir::Oracle;
+pub use extfield_kernels::{Factor, Hasher, Isa, Modulus, Script};
+use extfield_protocol::ProveError;
+use extfield_protocol::circle::Stark;
+pub use extfield_protocol::digest::{Digest, keccak};
+pub use extfield_protocol::field::{Element, ONE};
+pub use extfield_protocol::polynomial::{Polynomial, Weight, table};
+pub use extfield_protocol::puzzle::{MAX_WIDE_BITS, Puzzle};
+pub use extfield_protocol::transcript::{MAX_BITS, Transcript};
+use extfield_protocol::whir::Oracle;
 
-/// Reports Keccak permutations done since the last call, for a progress bar.
-pub type Tick<'a> = &'a (dyn Fn(u64) + Sync);
+pub use crate::cpu::Cpu;
+use crate::cpu::circle::Host;
+use crate::cpu::commit::CutTree;
+use crate::cpu::grind::least_nonce;
+use crate::stages::Stages;
+pub use crate::work::{Channel, OpenedRow, Tick, Tree};
+
+/// Remembers how far each search for a nonce has got. All else in a proof is quick to repeat.
+pub trait Journal: Send + Sync {
+    /// A search begins: the last number recorded for this puzzle, or zero.
+    fn resume(&self, puzzle: &Puzzle) -> u64;
+
+    /// No nonce below `next` solves the puzzle.
+    fn record(&self, puzzle: &Puzzle, next: u64);
+}
 
 /// Grinding, committing, the sumcheck, and the stages of a Circle STARK.
 pub trait Engine: Send + Sync {
@@ -46,6 +55,11 @@ pub trait Engine: Send + Sync {
         Cpu::default().commit(polynomial, oracle, digest_bytes, tick)
     }
 
+    /// The sum over the hypercube of the polynomial times the weight.
+    fn evaluate(&self, polynomial: &Polynomial, weight: &Weight) -> Element {
+        Cpu::default().weighted_sum(polynomial, weight)
+    }
+
     /// The stages of one Circle STARK.
     fn circle(&self, stark: &Stark) -> Result<Box<dyn Stages>, ProveError> {
         Ok(Box::new(Host::new(stark)))
@@ -64,35 +78,33 @@ pub trait Engine: Send + Sync {
     }
 }
 
-/// A committed codeword.
-pub trait Tree {
-    /// The root.
-    fn root(&self) -> Digest;
+impl Engine for Cpu {
+    fn grind(
+        &self,
+        puzzle: &Puzzle,
+        nonces: Range<u64>,
+        tick: Tick,
+    ) -> Result<Option<u64>, ProveError> {
+        Ok(least_nonce(self.0, puzzle, nonces, tick))
+    }
 
-    /// One opening for each of the distinct ascending `indices`.
-    fn open(&self, indices: &[usize]) -> Result<Vec<OpenedRow>, ProveError>;
-}
+    fn commit(
+        &self,
+        polynomial: &Polynomial,
+        oracle: &Oracle,
+        digest_bytes: usize,
+        tick: Tick,
+    ) -> Result<Box<dyn Tree>, ProveError> {
+        Ok(Box::new(CutTree::new(self.0, polynomial, oracle, digest_bytes, tick)))
+    }
 
-/// One row with its whole path.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct OpenedRow {
-    /// Canonical values.
-    pub row: Vec<u32>,
-    /// The siblings, from the leaf's upward.
-    pub path: Vec<Digest>,
-}
-
-/// The verifier's side of a sumcheck.
-///
-/// An engine that runs rounds on a device starts from [`Self::transcript`], and afterwards passes
-/// each message through [`Self::round`], which also lets it check the challenges that it drew.
-pub trait Channel {
-    /// The transcript as it stands.
-    fn transcript(&self) -> &Transcript;
-
-    /// The bits of the proof of work after each message.
-    fn pow_bits(&self) -> usize;
-
-    /// Sends the round polynomial's values at zero and infinity, grinds, and draws the challenge.
-    fn round(&mut self, values: [Element; 2]) -> Result<Element, ProveError>;
+    fn sumcheck(
+        &self,
+        polynomial: &Polynomial,
+        weights: &[Weight],
+        rounds: usize,
+        channel: &mut dyn Channel,
+    ) -> Result<Polynomial, ProveError> {
+        self.run_rounds(polynomial, weights, rounds, channel)
+    }
 }

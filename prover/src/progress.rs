@@ -5,23 +5,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use crate::ProveError;
-use crate::engine::{Engine, Puzzle, Tick};
+use extfield_protocol::ProveError;
+
+use crate::engine::{Engine, Journal, Puzzle, Tick};
 
 /// A search reports to its journal after this many tries, which double until they take this long.
 const FIRST_SLICE: u64 = 1 << 22;
 const SLICE_TIME: Duration = Duration::from_millis(500);
 
 pub(crate) type Listener = Arc<dyn Fn(&'static str, f64) + Send + Sync>;
-
-/// Remembers how far each search for a nonce has got. All else in a proof is quick to repeat.
-pub trait Journal: Send + Sync {
-    /// A search begins: the last number recorded for this puzzle, or zero.
-    fn resume(&self, puzzle: &Puzzle) -> u64;
-
-    /// No nonce below `next` solves the puzzle.
-    fn record(&self, puzzle: &Puzzle, next: u64);
-}
 
 pub(crate) struct Meter {
     pub journal: Option<Arc<dyn Journal>>,

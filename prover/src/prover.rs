@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::challenger::Grinder;
+use extfield_plonky3::Grinder;
+use extfield_protocol::ProveError;
+
 use crate::engine::{Cpu, Engine, Journal};
 use crate::progress::{Listener, Meter};
-use crate::{Calibration, Estimate, Proof, ProveError, Workload, estimate};
 
 /// Which prover runs. All give the same bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -67,23 +68,6 @@ impl Prover {
         Self { listener: Some(Arc::new(listener)), ..self }
     }
 
-    /// What `workload` will take, from a short calibration, or [`ProveError::Memory`].
-    pub fn estimate(&self, workload: &Workload) -> Result<Estimate, ProveError> {
-        let memory_bytes = self.memory_for(workload)?;
-        let (seconds, at_least) = workload.system.seconds(&Calibration::measure(), self.backend);
-        Ok(Estimate { seconds, memory_bytes, at_least })
-    }
-
-    fn memory_for(&self, workload: &Workload) -> Result<u64, ProveError> {
-        estimate::within_machine(workload.system.memory_bytes(self.backend))
-    }
-
-    /// Proves the random instance of `workload` that `seed` selects.
-    pub fn prove(&self, workload: &Workload, seed: u64) -> Result<Proof, ProveError> {
-        self.memory_for(workload)?;
-        workload.system.prove(self, seed)
-    }
-
     pub(crate) fn meter(&self, total: u64) -> Arc<Meter> {
         let mut meter = Meter::new(self.listener.clone(), total);
         meter.journal = self.journal.clone();
@@ -98,5 +82,15 @@ impl Prover {
             let search = |engine: &dyn Engine| meter.grind(engine, puzzle, puzzle.nonces(prime));
             search(&*engine).or_else(|_| search(&Cpu::default())).ok().flatten()
         })
+    }
+}
+
+/// Refuses more than the memory of this machine, or of its container. Zero stands for unknown.
+pub(crate) fn within_machine(needed: u64) -> Result<u64, ProveError> {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    match system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory) {
+        present if (1..needed).contains(&present) => Err(ProveError::Memory { needed, present }),
+        _ => Ok(needed),
     }
 }

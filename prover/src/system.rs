@@ -1,36 +1,27 @@
-//! The seam between a proof system and everything else, and the table of systems.
+//! The seam between a proof system and everything else.
 
 use std::any::Any;
 use std::fmt::Debug;
+use std::io;
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
+use extfield_protocol::whir::{ProximityGap, Schedule};
+use extfield_protocol::wire::Regions;
+use extfield_protocol::{Proof, ProofVersion, ProveError, Rejection, Security, WorkloadError};
 
-use crate::wire::Regions;
-use crate::{
-    Backend, Calibration, Proof, ProofVersion, ProveError, Prover, Rejection, Security,
-    WorkloadError, whir,
-};
-
-/// The table of proof systems. A row has the `protocol` of a workload file, the system's folder
-/// here and in `extfield-verifier-sol`, and its type. Each crate passes a macro that reads the rows.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! proof_systems {
-    ($reader:ident) => {
-        $reader! {
-            "whir" => whir::Schedule,
-            "circle-stark" => circle::Stark,
-            "air" => air::Stark,
-        }
-    };
-}
+use crate::calibration::Calibration;
+use crate::prover::{Backend, Prover};
 
 /// Reads a file that a workload names, or as much of it as shows that it has more than so many bytes.
-pub(crate) type Files<'a> = &'a dyn Fn(&str, usize) -> std::io::Result<Vec<u8>>;
+pub type Files<'a> = &'a dyn Fn(&str, usize) -> io::Result<Vec<u8>>;
 
-/// A proof system with checked parameters, in one proof format.
-pub(crate) trait ProofSystem: Any + Debug + Send + Sync {
+/// A proof system with checked parameters. A type of any crate may be one.
+pub trait ProofSystem: Any + Debug + Send + Sync {
+    /// The `protocol` of its workload files.
+    fn protocol() -> &'static str
+    where
+        Self: Sized;
+
     /// Reads the keys of a workload file that are the system's own.
     fn read(keys: toml::Table, files: Files) -> Result<Self, WorkloadError>
     where
@@ -39,20 +30,14 @@ pub(crate) trait ProofSystem: Any + Debug + Send + Sync {
     /// Those keys, as TOML.
     fn write(&self) -> Result<String, toml::ser::Error>;
 
+    /// The one format that it makes and accepts.
     fn proof_version(&self) -> ProofVersion;
 
-    /// The same system in another format, if it has that one.
-    fn in_version(&self, version: ProofVersion) -> Option<Arc<dyn ProofSystem>>;
-
+    /// Its security figures.
     fn security(&self) -> Security;
 
     /// The overall figure if only that paper's bound held, where the system rests on one.
-    fn overall_under(&self, _gap: whir::ProximityGap) -> Option<f64> {
-        None
-    }
-
-    /// Why a valid proof in this format may not mean what a user takes it to mean.
-    fn caution(&self) -> Option<&'static str> {
+    fn overall_under(&self, _gap: ProximityGap) -> Option<f64> {
         None
     }
 
@@ -62,7 +47,7 @@ pub(crate) trait ProofSystem: Any + Debug + Send + Sync {
     }
 
     /// The schedule of the WHIR opening that a proof ends with, for an engine to prepare for.
-    fn closing_schedule(&self) -> Option<&whir::Schedule> {
+    fn closing_schedule(&self) -> Option<&Schedule> {
         None
     }
 
@@ -82,28 +67,18 @@ pub(crate) trait ProofSystem: Any + Debug + Send + Sync {
     fn regions(&self, proof: &Proof) -> Result<Regions, Rejection>;
 }
 
-type Shared = Arc<dyn ProofSystem>;
-
-/// One row of the table.
-pub(crate) struct Protocol {
-    pub name: &'static str,
-    pub read: fn(toml::Table, Files) -> Result<Shared, WorkloadError>,
-    pub holds: fn(&dyn Any) -> bool,
+/// How the workload files of one system are read.
+#[derive(Clone, Copy)]
+pub struct Protocol {
+    pub(crate) name: fn() -> &'static str,
+    pub(crate) read: fn(toml::Table, Files) -> Result<Shared, WorkloadError>,
 }
 
-macro_rules! protocols {
-    ($($name:literal => $folder:ident::$system:ident,)*) => {
-        pub(crate) const PROTOCOLS: &[Protocol] = &[$(Protocol {
-            name: $name,
-            read: |keys, files| Ok(Arc::new(crate::$folder::$system::read(keys, files)?)),
-            holds: |system| system.is::<crate::$folder::$system>(),
-        }),*];
-    };
-}
+pub(crate) type Shared = Arc<dyn ProofSystem>;
 
-proof_systems!(protocols);
-
-/// A system's settings, from its keys.
-pub(crate) fn settings<T: DeserializeOwned>(keys: toml::Table) -> Result<T, WorkloadError> {
-    keys.try_into().map_err(WorkloadError::syntax)
+impl Protocol {
+    /// That of `S`.
+    pub const fn of<S: ProofSystem>() -> Self {
+        Self { name: S::protocol, read: |keys, files| Ok(Arc::new(S::read(keys, files)?)) }
+    }
 }

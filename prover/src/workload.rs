@@ -1,17 +1,18 @@
 //! The workload file: what to prove, and with which parameters.
 
 use std::any::Any;
-use std::fs::File;
-use std::io::{self, Read};
-use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use crate::system::{Files, PROTOCOLS, ProofSystem};
-use crate::{Proof, ProofVersion, Security, WorkloadError, air, circle, whir};
+use extfield_protocol::whir::{ProximityGap, Schedule};
+use extfield_protocol::wire::Regions;
+use extfield_protocol::{Proof, ProofVersion, ProveError, Rejection, Security, WorkloadError};
+
+use crate::calibration::{Calibration, Estimate};
+use crate::prover::{Prover, within_machine};
+use crate::system::{Files, ProofSystem, Protocol, Shared};
 
 const VERSION: i64 = 1;
 const MAX_FILE_BYTES: usize = 1 << 16;
@@ -22,18 +23,13 @@ const MAX_NAME_BYTES: usize = 64;
 pub struct Workload {
     name: String,
     description: String,
-    pub(crate) system: Arc<dyn ProofSystem>,
-    /// Whether the caller has named the proof format, which a proof then cannot change.
-    pinned: bool,
+    protocol: &'static str,
+    system: Shared,
 }
-
-// A system never changes once it is made, so no panic can leave it half updated.
-impl UnwindSafe for Workload {}
-impl RefUnwindSafe for Workload {}
 
 impl PartialEq for Workload {
     fn eq(&self, other: &Self) -> bool {
-        self.proof_version() == other.proof_version() && self.to_toml() == other.to_toml()
+        self.to_toml() == other.to_toml()
     }
 }
 
@@ -50,22 +46,16 @@ struct Header {
 }
 
 impl Workload {
-    /// A WHIR opening with the given schedule.
-    pub fn from_schedule(name: &str, schedule: whir::Schedule) -> Result<Self, WorkloadError> {
-        Self::new(name, Arc::new(schedule))
+    /// Names a system with its parameters, such as a WHIR `Schedule` or an AIR's `Stark`.
+    pub fn new<S: ProofSystem>(name: &str, system: S) -> Result<Self, WorkloadError> {
+        Self::named(name, S::protocol(), Arc::new(system))
     }
 
-    /// A Circle STARK with the given parameters.
-    pub fn from_stark(name: &str, stark: circle::Stark) -> Result<Self, WorkloadError> {
-        Self::new(name, Arc::new(stark))
+    pub(crate) fn with_system<S: ProofSystem>(self, system: S) -> Self {
+        Self { protocol: S::protocol(), system: Arc::new(system), ..self }
     }
 
-    /// An AIR of a fixed size.
-    pub fn from_air(name: &str, stark: air::Stark) -> Result<Self, WorkloadError> {
-        Self::new(name, Arc::new(stark))
-    }
-
-    fn new(name: &str, system: Arc<dyn ProofSystem>) -> Result<Self, WorkloadError> {
+    fn named(name: &str, protocol: &'static str, system: Shared) -> Result<Self, WorkloadError> {
         // A name becomes part of paths and of generated source.
         let plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
         let starts_well = name.starts_with(|c: char| c.is_ascii_alphanumeric());
@@ -76,7 +66,7 @@ impl Workload {
             );
             return Err(WorkloadError::setting("name", fault));
         }
-        Ok(Self { name: name.to_owned(), description: String::new(), system, pinned: false })
+        Ok(Self { name: name.to_owned(), description: String::new(), protocol, system })
     }
 
     /// The same workload with another description.
@@ -85,43 +75,8 @@ impl Workload {
         Self { description: description.to_owned(), ..self }
     }
 
-    /// The same workload in this proof format and no other. A workload starts in its protocol's latest.
-    pub fn with_proof_version(&self, version: ProofVersion) -> Result<Self, WorkloadError> {
-        let missing = || WorkloadError::ProofVersion { protocol: self.protocol(), version };
-        Ok(Self {
-            system: self.system.in_version(version).ok_or_else(missing)?,
-            pinned: true,
-            ..self.clone()
-        })
-    }
-
-    /// The same workload in the format of `proof`, if its protocol has that one, and
-    /// [`Self::with_proof_version`] has not named a format.
-    pub fn in_version_of(&self, proof: &Proof) -> Self {
-        let other = proof
-            .version()
-            .filter(|_| !self.pinned)
-            .and_then(|version| self.with_proof_version(version).ok());
-        other.unwrap_or_else(|| self.clone())
-    }
-
-    /// Reads a workload file that names no other file, and derives its schedule.
-    pub fn from_toml(text: &str) -> Result<Self, WorkloadError> {
-        Self::from_toml_with(text, &|_, _| Err(io::Error::other("use `Workload::from_toml_in`")))
-    }
-
-    /// The same for any workload. The files that it names are looked for from `folder`.
-    pub fn from_toml_in(text: &str, folder: &Path) -> Result<Self, WorkloadError> {
-        Self::from_toml_with(text, &|name, most| {
-            let mut bytes = Vec::new();
-            File::open(folder.join(name))?.take(most as u64 + 1).read_to_end(&mut bytes)?;
-            Ok(bytes)
-        })
-    }
-
-    /// The same with files that are not on a disk.
-    #[doc(hidden)]
-    pub fn from_toml_with(text: &str, files: Files) -> Result<Self, WorkloadError> {
+    /// Reads the workload file of one of these systems. `files` gives those that it names.
+    pub fn read(text: &str, files: Files, protocols: &[Protocol]) -> Result<Self, WorkloadError> {
         if text.len() > MAX_FILE_BYTES {
             let fault = format!("a workload file has at most {MAX_FILE_BYTES} bytes");
             return Err(WorkloadError::Syntax(fault));
@@ -134,14 +89,16 @@ impl Workload {
             return Err(WorkloadError::Version(version));
         }
         let header: Header = table.try_into().map_err(WorkloadError::syntax)?;
-        let named = PROTOCOLS.iter().find(|row| row.name.eq_ignore_ascii_case(&header.protocol));
+        let named =
+            protocols.iter().find(|row| (row.name)().eq_ignore_ascii_case(&header.protocol));
         let row = named.ok_or_else(|| {
-            let choices: Vec<_> = PROTOCOLS.iter().map(|row| format!("{:?}", row.name)).collect();
+            let choices: Vec<_> =
+                protocols.iter().map(|row| format!("{:?}", (row.name)())).collect();
             let fault = format!("is {:?}; the choices are {}", header.protocol, choices.join(", "));
             WorkloadError::setting("protocol", fault)
         })?;
         let system = (row.read)(header.parameters, files)?;
-        Ok(Self::new(&header.name, system)?.with_description(&header.description))
+        Ok(Self::named(&header.name, (row.name)(), system)?.with_description(&header.description))
     }
 
     /// The workload file. Equal workloads give equal text.
@@ -168,8 +125,7 @@ impl Workload {
 
     /// The proof system's name in the workload file.
     pub fn protocol(&self) -> &'static str {
-        let row = PROTOCOLS.iter().find(|row| (row.holds)(&*self.system));
-        row.expect("every system has a row").name
+        self.protocol
     }
 
     /// The format of the proofs and the verifiers that are made for it.
@@ -177,52 +133,18 @@ impl Workload {
         self.system.proof_version()
     }
 
-    /// The security figures, in this proof format.
+    /// The security figures.
     pub fn security(&self) -> Security {
         self.system.security()
     }
 
-    /// What to tell a user who relies on a proof in this format, if the format has a known fault.
-    pub fn caution(&self) -> Option<&'static str> {
-        self.system.caution()
-    }
-
-    /// The schedule, if the protocol is WHIR.
-    pub fn whir(&self) -> Option<&whir::Schedule> {
-        self.system()
-    }
-
-    /// The parameters, if the protocol is the Circle STARK.
-    pub fn circle(&self) -> Option<&circle::Stark> {
-        self.system()
-    }
-
-    /// The constraints and the schedule, if the protocol is `air`.
-    pub fn air(&self) -> Option<&air::Stark> {
-        self.system()
-    }
-
-    /// The same AIR, with the instances that [`prove`](crate::prove) takes for each seed.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn with_example(
-        self,
-        example: impl Fn(u64) -> air::Instance + Send + Sync + 'static,
-    ) -> Self {
-        match self.air().cloned() {
-            Some(stark) => Self { system: Arc::new(stark.with_example(example)), ..self },
-            None => self,
-        }
-    }
-
     /// The overall figure if only that paper's bound held, where the system rests on one.
     #[doc(hidden)]
-    pub fn overall_under(&self, gap: whir::ProximityGap) -> Option<f64> {
+    pub fn overall_under(&self, gap: ProximityGap) -> Option<f64> {
         self.system.overall_under(gap)
     }
 
-    /// The system, if it is of this row of the table.
-    #[doc(hidden)]
+    /// The system, if it is of this type.
     pub fn system<S: Any>(&self) -> Option<&S> {
         (&*self.system as &dyn Any).downcast_ref()
     }
@@ -235,7 +157,44 @@ impl Workload {
 
     /// The schedule of the WHIR opening that a proof ends with, if it does.
     #[doc(hidden)]
-    pub fn closing_schedule(&self) -> Option<&whir::Schedule> {
+    pub fn closing_schedule(&self) -> Option<&Schedule> {
         self.system.closing_schedule()
     }
+}
+
+impl Prover {
+    /// What `workload` will take, from a short calibration, or [`ProveError::Memory`].
+    pub fn estimate(&self, workload: &Workload) -> Result<Estimate, ProveError> {
+        let memory_bytes = self.memory_for(workload)?;
+        let (seconds, at_least) = workload.system.seconds(&Calibration::measure(), self.backend);
+        Ok(Estimate { seconds, memory_bytes, at_least })
+    }
+
+    fn memory_for(&self, workload: &Workload) -> Result<u64, ProveError> {
+        within_machine(workload.system.memory_bytes(self.backend))
+    }
+
+    /// Proves the random instance of `workload` that `seed` selects.
+    pub fn prove(&self, workload: &Workload, seed: u64) -> Result<Proof, ProveError> {
+        self.memory_for(workload)?;
+        workload.system.prove(self, seed)
+    }
+}
+
+/// Proves the random instance of `workload` that `seed` selects, with the default [`Prover`].
+pub fn prove(workload: &Workload, seed: u64) -> Result<Proof, ProveError> {
+    Prover::new().prove(workload, seed)
+}
+
+/// Checks a proof, and refuses every format but [`Workload::proof_version`], as the Solidity
+/// verifier does. The bytes are decoded strictly, and Plonky3's verifier decides.
+///
+/// A valid proof shows its own [statement](Proof::statement). Compare that with the one you need.
+pub fn verify(workload: &Workload, proof: &Proof) -> Result<(), Rejection> {
+    workload.system.verify(proof)
+}
+
+/// Names each range of [`Proof::bytes`], in order and without gaps. The proof must decode.
+pub fn regions(workload: &Workload, proof: &Proof) -> Result<Regions, Rejection> {
+    workload.system.regions(proof)
 }

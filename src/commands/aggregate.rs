@@ -10,10 +10,9 @@ use extfield_experiments::{input, printable, signatures};
 use extfield_prover::Prover;
 use serde_json::json;
 
-use super::verify::{describe, statement};
 use crate::failure::{Failure, Outcome};
 use crate::grinding::Searches;
-use crate::{files, keys, workload};
+use crate::{files, keys, statement, workload};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -53,7 +52,7 @@ pub fn run(args: Args) -> Outcome {
         )));
     }
     let workload = match &args.workload {
-        Some(name) => workload::load(name, None)?,
+        Some(name) => workload::load(name)?,
         None => signatures::serving(members).next().expect("the largest serves all"),
     };
     let (name, seats) = (workload.name(), workload::seats(&workload)?);
@@ -86,7 +85,7 @@ pub fn run(args: Args) -> Outcome {
     let instance = tally.instance(seats).expect("each member has a seat");
     let proof = searches.during(name, prover, |prover| {
         let proof = prover.prove_air(stark, &instance)?;
-        extfield_prover::verify_exact(&workload, &proof)
+        extfield_prover::verify(&workload, &proof)
             .context("the new proof does not verify, so it was not written")?;
         files::write(&args.out, proof.encode())?;
         Ok(proof)
@@ -95,12 +94,12 @@ pub fn run(args: Args) -> Outcome {
     let (mut out, seconds) = (io::stdout().lock(), start.elapsed().as_secs_f64());
     if args.json {
         let mut result = json!({ "workload": name, "seconds": seconds, "refused": refused });
-        describe(&workload, &proof, &mut result);
+        statement::describe(&workload, &proof, &mut result);
         return Ok(writeln!(out, "{result:#}")?);
     }
     let (bytes, path) = (proof.bytes().len(), args.out.display());
     writeln!(out, "proved {name} in {seconds:.2} s: {bytes} proof bytes, in {path}")?;
-    Ok(writeln!(out, "{}", statement(&workload, &proof))?)
+    Ok(writeln!(out, "{}security   {}", statement::lines(&workload, &proof), workload.security())?)
 }
 
 /// Adds a file's entries, and gives the place and the fault of each that does not count.

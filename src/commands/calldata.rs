@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use alloy_primitives::hex;
 use extfield_experiments::input;
-use extfield_verifier_sol::{calldata, pack};
+use extfield_systems::calldata;
+use extfield_verifier_sol::pack;
 
 use crate::failure::{Failure, Outcome};
 use crate::files;

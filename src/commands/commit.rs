@@ -30,7 +30,6 @@ pub fn run(args: Args) -> Outcome {
     let workload = args.workload.load()?;
     let schedule = workload::schedule(&workload, "`commit`")?;
     let evaluations = numbers::evaluations(&args.evaluations, schedule, args.pad)?;
-    workload::warn(&workload);
     let prover = Prover::new().progress(progress::listener(workload.name()));
     let commitment = hex::encode_prefixed(prover.commit(schedule, evaluations)?);
     // This clears the progress bar.

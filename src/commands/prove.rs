@@ -10,12 +10,11 @@ use extfield_prover::whir::{Schedule, Witness};
 use extfield_prover::{Estimate, Proof, ProveError, Prover, Workload};
 use serde_json::{Value, json};
 
-use super::verify::{describe, statement};
 use crate::failure::{Failure, Outcome};
 use crate::grinding::Searches;
 use crate::instance::InstanceArgs;
 use crate::workload::{self, WorkloadArgs};
-use crate::{files, numbers};
+use crate::{files, numbers, statement};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -81,7 +80,9 @@ pub fn run(args: Args) -> Outcome {
     let own = own_witness(&args, &workload)?;
     let air = workload.air().zip(args.instance.read(std::slice::from_ref(&workload))?);
     match &air {
-        Some((stark, instance)) => stark.check(instance).map_err(Failure::input)?,
+        Some((stark, instance)) => {
+            extfield_prover::air::check(stark, instance).map_err(Failure::input)?
+        }
         None if !args.dry_run && workload.air().is_some_and(|stark| !stark.has_example()) => {
             return Err(Failure::input(anyhow!(
                 "an AIR needs --trace, and --public if it has public values"
@@ -104,8 +105,10 @@ pub fn run(args: Args) -> Outcome {
     };
     files::check_writable(path)?;
     let searches = Searches::beside(path)?;
-    workload::warn(&workload);
     eprintln!("{expectation}");
+    if air.is_none() && args.evaluations.is_none() {
+        eprintln!("no data was given, so this proves the random example of seed {}", args.seed);
+    }
 
     let start = Instant::now();
     let make = |prover: &Prover| match (&own, &air) {
@@ -123,7 +126,7 @@ pub fn run(args: Args) -> Outcome {
         // This clears the progress bar.
         drop(prover);
         let seconds = start.elapsed().as_secs_f64();
-        extfield_prover::verify_exact(&workload, &proof)
+        extfield_prover::verify(&workload, &proof)
             .context("the new proof does not verify, so it was not written")?;
         files::write(path, proof.encode())?;
         Ok((proof, seconds))
@@ -131,12 +134,12 @@ pub fn run(args: Args) -> Outcome {
 
     if args.json {
         result["seconds"] = json!(seconds);
-        describe(&workload, &proof, &mut result);
+        statement::describe(&workload, &proof, &mut result);
         return Ok(writeln!(out, "{result:#}")?);
     }
     let bytes = proof.bytes().len();
     writeln!(out, "proved {name} in {seconds:.2} s: {bytes} proof bytes, in {}", path.display())?;
-    Ok(writeln!(out, "{}", statement(&workload, &proof))?)
+    Ok(writeln!(out, "{}security   {}", statement::lines(&workload, &proof), workload.security())?)
 }
 
 #[cfg(feature = "gpu")]
@@ -170,8 +173,8 @@ fn on_device(
     _: impl Fn(&Prover) -> Result<Proof, ProveError>,
     _: &mut Value,
 ) -> Outcome<Proof> {
-    let remedy = "use --backend cpu, or build it without --no-default-features";
-    Err(Failure::input(anyhow!("this extfield was built without the `gpu` feature; {remedy}")))
+    let remedy = "install it again with `cargo install --locked --features gpu --path .`, or use --backend cpu";
+    Err(Failure::input(anyhow!("this extfield was built without the GPU prover; {remedy}")))
 }
 
 fn expectation(workload: &Workload, backend: Backend, estimate: Estimate) -> String {

@@ -9,7 +9,8 @@ use extfield_experiments::{Arithmetic, input};
 use extfield_measure::{Contract, grouped};
 use extfield_rpc::{ClientError, Endpoint};
 use extfield_solc::{Artifact, Solc};
-use extfield_verifier_sol::{calldata, obtain_artifact, pack, unpacker_sources, verifier_sources};
+use extfield_systems::{calldata, verifier_sources};
+use extfield_verifier_sol::{obtain_artifact, pack, unpacker_sources};
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
@@ -48,16 +49,15 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let proof = input::read_proof(&args.proof).map_err(Failure::input)?;
-    let workload = args.workload.as_deref().map(|name| workload::load(name, None)).transpose()?;
+    let workload = args.workload.as_deref().map(workload::load).transpose()?;
     if let Some(workload) = &workload {
-        extfield_prover::verify_exact(workload, &proof).with_context(|| {
+        extfield_prover::verify(workload, &proof).with_context(|| {
             format!(
                 "{} is not a valid proof for {}; nothing was sent",
                 args.proof.display(),
                 workload.name()
             )
         })?;
-        workload::warn(workload);
     }
     let sender = args.sender.connect(&args.rpc_url)?;
     let (verifier, deployment_gas, contract) = match (args.address, &workload) {

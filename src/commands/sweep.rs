@@ -76,7 +76,7 @@ pub fn run(args: Args) -> Outcome {
     if !args.field.is_empty() {
         goal.fields = args.field;
     }
-    let workload = args.workload.map(|name| workload::load(&name, None)).transpose()?;
+    let workload = args.workload.map(|name| workload::load(&name)).transpose()?;
     let instance = args.instance.read(workload.as_slice())?;
     if let Some(workload) = &workload {
         goal = Goal::for_air(workload, instance).map_err(blame)?;

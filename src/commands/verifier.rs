@@ -5,11 +5,9 @@ use std::path::PathBuf;
 
 use alloy_primitives::hex;
 use extfield_experiments::{Arithmetic, signatures, workloads};
-use extfield_prover::ProofVersion;
 use extfield_solc::{Artifact, SOLC_VERSION, Solc, Sources, standard_json};
-use extfield_verifier_sol::{
-    air_gas, built_in_artifact, calldata, committee_sources, unpacker_sources, verifier_sources,
-};
+use extfield_systems::{calldata, verifier_sources};
+use extfield_verifier_sol::{air_gas, built_in_artifact, committee_sources, unpacker_sources};
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
@@ -29,9 +27,6 @@ pub struct Args {
     /// software, published-set, precompiles, or a set of precompiles that the verifier may call
     #[arg(long, value_name = "NAME|FILE", default_value = "precompiles")]
     arithmetic: String,
-    /// The proof format; 1 is for proofs that are made already [default: the latest]
-    #[arg(long, value_name = "N")]
-    proof_version: Option<ProofVersion>,
     /// The folder to write to
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -53,8 +48,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let workload = workload::load(&args.workload, args.proof_version)?;
-    workload::warn(&workload);
+    let workload = workload::load(&args.workload)?;
     let arithmetic = Arithmetic::load(&args.arithmetic).map_err(Failure::input)?;
     let sources = verifier_sources(&workload, arithmetic.set()).map_err(Failure::input)?;
     let folder = Folder::at(&args.out, "verifier", is_result)?;

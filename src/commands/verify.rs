@@ -3,16 +3,19 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use alloy_primitives::hex;
-use anyhow::{Context, anyhow};
-use extfield_circuits::xmss::{Committee, Message, Statement};
+use alloy_primitives::B256;
+use anyhow::{Context, anyhow, bail, ensure};
+use extfield_circuits::xmss::{Committee, Message};
 use extfield_experiments::{input, signatures};
-use extfield_prover::whir::Schedule;
-use extfield_prover::{Proof, ProofVersion, Workload};
-use serde_json::{Value, json};
+use extfield_prover::whir::{Schedule, verify_format_1};
+use extfield_prover::{Proof, ProofVersion, Rejection, Workload};
+use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
-use crate::{keys, workload};
+use crate::{keys, numbers, statement, workload};
+
+const FORMAT_1: &str = "in proof format 1, a dishonest committer can open one commitment to \
+    different values. Trust this proof only if you computed the commitment from the data yourself";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,91 +25,195 @@ pub struct Args {
     /// The proof file, as `extfield prove` writes it
     #[arg(value_name = "FILE")]
     proof: PathBuf,
-    /// Refuse every other proof format [default: take any, and warn of format 1]
+    /// Of a computation: the public values that it must have, or a file of them
+    #[arg(long, value_name = "N|FILE", num_args = 1.., allow_negative_numbers = true, conflicts_with_all = ["commitment", "committee"])]
+    public: Option<Vec<String>>,
+    /// Of committed data: the commitment that it must have, as `extfield commit` printed it
+    #[arg(long, value_name = "HEX", conflicts_with = "committee")]
+    commitment: Option<B256>,
+    /// Of signatures: the file of the committee that must have signed. It picks a built-in workload
+    #[arg(long, value_name = "FILE", requires_all = ["message", "slot", "threshold"])]
+    committee: Option<PathBuf>,
+    /// Of signatures: the 32 bytes that must have been signed
+    #[arg(long, value_name = "HEX", requires = "committee")]
+    message: Option<Message>,
+    /// Of signatures: the slot in which they must have been signed
+    #[arg(long, value_name = "N", requires = "committee")]
+    slot: Option<u32>,
+    /// Of signatures: the fewest signers that will do
+    #[arg(long, value_name = "K", requires = "committee", value_parser = clap::value_parser!(u32).range(1..))]
+    threshold: Option<u32>,
+    /// 1 checks a stored WHIR proof of the first format, which does not bind a dishonest committer
     #[arg(long, value_name = "N")]
     proof_version: Option<ProofVersion>,
-    /// Of signatures: the proof must be for this committee file. It picks a built-in workload
-    #[arg(long, value_name = "FILE")]
-    committee: Option<PathBuf>,
-    /// Of signatures: the proof must be for these 32 bytes
-    #[arg(long, value_name = "HEX")]
-    message: Option<Message>,
-    /// Of signatures: the proof must be for this slot
-    #[arg(long, value_name = "N")]
-    slot: Option<u32>,
-    /// Of signatures: the proof must count at least so many signers [default: 1]
-    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
-    threshold: Option<u32>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+}
+
+/// What the user says that the proof must be about.
+enum Expected {
+    Nothing,
+    Commitment(B256),
+    Public(Vec<u32>),
+    Signatures { committee: Committee, message: Message, slot: u32, threshold: u32 },
 }
 
 impl Args {
     /// The named workload, or else a built-in one for the committee: the proof's own, if it has one.
     fn workload(&self, committee: Option<&Committee>, proof: &Proof) -> Outcome<Workload> {
         if let Some(name) = &self.workload {
-            return workload::load(name, self.proof_version);
+            return workload::load(name);
         }
         let serving =
             || signatures::serving(committee.map_or(1, |committee| committee.keys().len()));
-        let own = serving().find(|workload| extfield_prover::verify_exact(workload, proof).is_ok());
-        workload::load(
-            own.or_else(|| serving().next()).expect("the largest serves all").name(),
-            self.proof_version,
-        )
+        let own = serving().find(|workload| extfield_prover::verify(workload, proof).is_ok());
+        Ok(own.or_else(|| serving().next()).expect("the largest serves all"))
     }
 
-    /// How a proof of signatures differs from what the flags ask.
-    fn mismatch(&self, committee: Option<&Committee>, found: Statement) -> Option<String> {
-        let Statement { message, slot, root, signers } = found;
-        let faults = [
-            (
-                committee.is_some_and(|c| c.root() != root),
-                format!("it is for another committee, {root}"),
-            ),
-            (
-                self.message.is_some_and(|m| m != message),
-                format!("it is for another message, {message}"),
-            ),
-            (self.slot.is_some_and(|s| s != slot), format!("it is for another slot, {slot}")),
-            (self.threshold.unwrap_or(1) > signers, format!("it counts only {signers} signers")),
-        ];
-        faults.into_iter().find_map(|(differs, fault)| differs.then_some(fault))
+    /// The schedule, if a proof of WHIR's first format is asked for.
+    fn format_1<'a>(&self, workload: &'a Workload) -> Outcome<Option<&'a Schedule>> {
+        let Some(version) = self.proof_version.filter(|&v| v != workload.proof_version()) else {
+            return Ok(None);
+        };
+        let missing =
+            || Failure::input(anyhow!("{} has no proof version {version}", workload.name()));
+        workload.whir().map(Some).ok_or_else(missing)
+    }
+
+    /// Refuses a flag that would compare nothing, and signatures without one.
+    fn expected(
+        &self,
+        workload: &Workload,
+        committee: Option<Committee>,
+        proof: &Proof,
+    ) -> Outcome<Expected> {
+        let refuse = |fault: &str| Failure::input(anyhow!("{}: {fault}", self.proof.display()));
+        if let (Some(committee), Some(message), Some(slot), Some(threshold)) =
+            (committee, self.message, self.slot, self.threshold)
+        {
+            workload::seats(workload)?;
+            return Ok(Expected::Signatures { committee, message, slot, threshold });
+        }
+        if let Some(given) = &self.public {
+            let fault = || refuse("it has no public values; check its --commitment instead");
+            let count = proof.statement().public_values().ok_or_else(fault)?.len();
+            let count = workload.air().map_or(count, |stark| stark.constraints().public_values());
+            let bound = workload.air().map_or(u32::MAX, |stark| stark.field().prime());
+            return Ok(Expected::Public(numbers::public_values(given, count, bound)?));
+        }
+        if signatures::seats(workload).is_some() {
+            return Err(refuse(
+                "anyone can prove signatures of some committee on some message, so say which: \
+                 give --committee, --message, --slot and --threshold",
+            ));
+        }
+        match (self.commitment, proof.statement().commitment()) {
+            (Some(_), None) => {
+                Err(refuse("it is about no commitment; check its --public values instead"))
+            }
+            (given, _) => Ok(given.map_or(Expected::Nothing, Expected::Commitment)),
+        }
+    }
+}
+
+impl Expected {
+    /// Says how a valid proof's statement differs.
+    fn compare(&self, workload: &Workload, proof: &Proof) -> anyhow::Result<()> {
+        match self {
+            Self::Nothing => {}
+            Self::Commitment(expected) => {
+                let found =
+                    B256::from(proof.statement().commitment().context("it has no commitment")?);
+                ensure!(found == *expected, "it is for another commitment, {found}");
+            }
+            Self::Public(expected) => {
+                let found = proof.statement().public_values().context("it has no public values")?;
+                ensure!(found.len() == expected.len(), "it has {} public values", found.len());
+                if let Some(at) =
+                    found.iter().zip(expected).position(|(found, expected)| found != expected)
+                {
+                    bail!(
+                        "its public value {at}, counted from 0, is {} and not {}",
+                        found[at],
+                        expected[at]
+                    );
+                }
+            }
+            Self::Signatures { committee, message, slot, threshold } => {
+                let found = statement::signed(workload, proof)
+                    .context("its public values are not those of signatures")?;
+                ensure!(
+                    found.root == committee.root(),
+                    "it is for another committee, {}",
+                    found.root
+                );
+                ensure!(found.message == *message, "it is for another message, {}", found.message);
+                ensure!(found.slot == *slot, "it is for another slot, {}", found.slot);
+                ensure!(
+                    found.signers >= *threshold,
+                    "it counts only {} signers, and the threshold is {threshold}",
+                    found.signers
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// The parts of the statement that were compared with flags, and those that were only read.
+    fn coverage(&self, proof: &Proof) -> [&'static [&'static str]; 2] {
+        match self {
+            Self::Signatures { .. } => [&["committee", "message", "slot", "threshold"], &[]],
+            Self::Public(_) => [&["public values"], &[]],
+            Self::Commitment(_) => [&["commitment"], &["points", "values"]],
+            Self::Nothing if proof.statement().commitment().is_some() => {
+                [&[], &["commitment", "points", "values"]]
+            }
+            Self::Nothing => [&[], &["public values"]],
+        }
     }
 }
 
 pub fn run(args: Args) -> Outcome {
     let proof = input::read_proof(&args.proof).map_err(Failure::input)?;
     let committee = args.committee.as_deref().map(keys::committee).transpose()?;
-    let workload = args.workload(committee.as_ref(), &proof)?.in_version_of(&proof);
-    let mut verdict = extfield_prover::verify_exact(&workload, &proof).map_err(anyhow::Error::from);
-    let asked =
-        committee.is_some() || args.message.is_some() || args.slot.or(args.threshold).is_some();
-    if asked || signatures::seats(&workload).is_some() {
-        workload::seats(&workload)?;
-        let mismatch = match signed(&workload, &proof) {
-            Some(found) => args.mismatch(committee.as_ref(), found),
-            None => Some("its public values are not those of signatures".to_owned()),
-        };
-        verdict = verdict.and(mismatch.map_or(Ok(()), |fault| Err(anyhow!(fault))));
-    }
-    if verdict.is_ok() {
-        workload::warn(&workload);
+    let workload = args.workload(committee.as_ref(), &proof)?;
+    let (format_1, expected) =
+        (args.format_1(&workload)?, args.expected(&workload, committee, &proof)?);
+
+    let verdict = match format_1 {
+        Some(schedule) => verify_format_1(schedule, &proof),
+        None => extfield_prover::verify(&workload, &proof),
+    };
+    let verdict = verdict.map_err(|rejection| match rejection {
+        Rejection::Version { found: 1, .. } if workload.whir().is_some() => {
+            anyhow!("{rejection}: {FORMAT_1}, and then pass --proof-version 1")
+        }
+        _ => rejection.into(),
+    });
+    let verdict = verdict.and_then(|()| expected.compare(&workload, &proof));
+    if verdict.is_ok() && format_1.is_some() {
+        eprintln!("warning: {FORMAT_1}.");
     }
 
-    let name = workload.name();
+    let (name, [compared, read]) = (workload.name(), expected.coverage(&proof));
+    let security = format_1.map_or_else(|| workload.security(), Schedule::security_of_format_1);
     let mut out = io::stdout().lock();
     let printed = if args.json {
         let mut result = json!({
             "workload": name,
             "valid": verdict.is_ok(),
             "reason": verdict.as_ref().err().map(ToString::to_string),
+            "compared": compared,
+            "only_read": read,
+            "warning": format_1.map(|_| FORMAT_1),
         });
-        describe(&workload, &proof, &mut result);
+        statement::describe(&workload, &proof, &mut result);
+        result["security"] = json!(security);
         writeln!(out, "{result:#}")
     } else if verdict.is_ok() {
-        writeln!(out, "valid for {name}\n{}", statement(&workload, &proof))
+        let lines = statement::lines(&workload, &proof);
+        writeln!(out, "valid for {name}\n{lines}security   {security}\n{}", summary(compared, read))
     } else {
         Ok(())
     };
@@ -115,64 +222,18 @@ pub fn run(args: Args) -> Outcome {
     Ok(printed?)
 }
 
-fn signed(workload: &Workload, proof: &Proof) -> Option<Statement> {
-    Statement::from_public_values(signatures::seats(workload).and(proof.public_values())?)
-}
-
-/// What a valid proof says, and how far that can be trusted.
-pub(super) fn statement(workload: &Workload, proof: &Proof) -> String {
-    if let Some(Statement { message, slot, root, signers }) = signed(workload, proof) {
-        return format!(
-            "root       {root}\nmessage    {message}\nslot       {slot}\nsigners    {signers}\nsecurity   {}",
-            workload.security()
-        );
+fn summary(compared: &[&str], read: &[&str]) -> String {
+    let mut text = "checked    that the proof shows the statement above".to_owned();
+    if !compared.is_empty() {
+        text += &format!(", and that these are yours: {}", compared.join(", "));
     }
-    if let Some(values) = proof.public_values() {
-        let values = Vec::from_iter(values.iter().map(u32::to_string)).join(",");
-        return format!("public     {values}\nsecurity   {}", workload.security());
-    }
-    let points = proof.point().chunks(proof.point().len() / proof.values().len());
-    let values = points.zip(proof.values()).map(|(point, value)| {
-        let place = match workload.whir().and_then(|schedule| index(schedule, point)) {
-            Some(index) => format!("index      {index}"),
-            None => format!("point      0x{}", hex::encode(point)),
+    if !read.is_empty() {
+        let remedy = match read[0] {
+            "commitment" => "--commitment checks the first",
+            "public values" => "--public checks them",
+            _ => "see that they are the ones that you asked for",
         };
-        format!("{place}\nvalue      0x{}\n", hex::encode(value))
-    });
-    format!(
-        "commitment 0x{}\n{}security   {}",
-        hex::encode(proof.commitment()),
-        values.collect::<String>(),
-        workload.security()
-    )
-}
-
-/// The same, as further keys of a JSON object.
-pub(super) fn describe(workload: &Workload, proof: &Proof, result: &mut Value) {
-    result["proof_version"] = json!(proof.bytes().first());
-    result["proof_bytes"] = json!(proof.bytes().len());
-    if let Some(values) = proof.public_values() {
-        result["public_values"] = json!(values);
-    } else {
-        result["commitment"] = json!(hex::encode_prefixed(proof.commitment()));
-        result["point"] = json!(hex::encode_prefixed(proof.point()));
-        result["value"] = json!(hex::encode_prefixed(proof.value()));
-        result["values"] = proof.values().iter().map(hex::encode_prefixed).collect();
+        text += &format!("\nonly read  {}: the prover chose these; {remedy}", read.join(", "));
     }
-    if let Some(Statement { message, slot, root, signers }) = signed(workload, proof) {
-        (result["root"], result["message"]) = (json!(root.to_string()), json!(message.to_string()));
-        (result["slot"], result["signers"]) = (json!(slot), json!(signers));
-    }
-    result["security"] = json!(workload.security());
-    result["warning"] = json!(workload.caution());
-}
-
-/// The entry of the data that a point opens, if all its coordinates are 0 or 1.
-fn index(schedule: &Schedule, point: &[u8]) -> Option<u64> {
-    point.chunks(4 * schedule.field().degree()).try_fold(0, |index, coordinate| match coordinate {
-        [0, 0, 0, bit @ (0 | 1), rest @ ..] if rest.iter().all(|&byte| byte == 0) => {
-            Some(2 * index + u64::from(*bit))
-        }
-        _ => None,
-    })
+    text
 }

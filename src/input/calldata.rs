@@ -4,7 +4,6 @@ use std::path::Path;
 
 use extfield_experiments::input;
 use extfield_measure::{CalldataForm, Error, parse_hex, printable};
-use extfield_prover::Proof;
 
 /// Twice what 2^24 gas pays for, since hex doubles it.
 const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -57,5 +56,7 @@ fn parse(text: &str) -> Result<Vec<u8>, Error> {
     if !text.trim_start().starts_with('{') {
         return parse_hex(text);
     }
-    Ok(extfield_verifier_sol::calldata(&Proof::decode(text.as_bytes()).map_err(Error::input)?))
+    Ok(extfield_systems::calldata(
+        &extfield_systems::read_proof(text.as_bytes()).map_err(Error::input)?,
+    ))
 }

@@ -32,20 +32,12 @@ impl References for Input {
 
     fn part(&self, path: &Path, part: Option<&str>) -> Result<Value, Error> {
         let proof = input::read_proof(path).map_err(Error::input)?;
-        let text = |bytes: &[u8]| Value::String(hex::encode_prefixed(bytes));
-        Ok(match part.unwrap_or("proof") {
-            "commitment" => text(&proof.commitment()),
-            "point" => text(proof.point()),
-            "value" => text(&proof.value()),
-            "values" => proof.values().iter().map(|value| text(value)).collect(),
-            "public_values" => proof.public_values().unwrap_or_default().into(),
-            "proof" => text(proof.bytes()),
-            other => {
-                return Err(Error::Input(format!(
-                    "a proof has no part {other:?}; the parts are commitment, point, value, \
-                     values, public_values and proof"
-                )));
-            }
+        let mut parts = proof.statement().parts();
+        parts.insert("proof".to_owned(), hex::encode_prefixed(proof.bytes()).into());
+        let part = part.unwrap_or("proof");
+        parts.remove(part).ok_or_else(|| {
+            let names = Vec::from_iter(parts.keys().map(String::as_str)).join(", ");
+            Error::Input(format!("this proof has no part {part:?}; its parts are {names}"))
         })
     }
 

@@ -132,22 +132,46 @@ fn short_data_is_committed_once_and_opened_at_many_places() {
     let prove = format!("prove {data} --pad --out never.json");
     folder.fails(&format!("{prove} --index 8"), 2, "the last is 7");
     folder.fails(&format!("{prove} --point f.txt"), 2, "needs 12 for each point");
-    folder.fails(&format!("{prove} --index 1,2 --proof-version 1"), 2, "opens at most 1");
     folder.fails("commit --workload circle-stark --evaluations f.txt", 2, "needs a WHIR workload");
     folder.write("f.txt", "# nothing");
     folder.fails(&format!("commit {data} --pad"), 2, "has no numbers");
 }
 
 #[test]
-fn format_1_is_made_on_request_and_checked_with_a_warning() {
+fn verify_says_what_it_compared_and_what_it_only_read() {
     let folder = tiny();
-    folder.json("prove --workload tiny.toml --proof-version 1 --out old.json");
-    assert!(folder.read("old.json").contains("\"version\": 1"));
-    folder.fails("verify --workload tiny.toml old.json", 0, "warning: in proof format 1");
-    let old = folder.json("verify --workload tiny.toml old.json")["security"].clone();
-    assert!(old["binding"].as_f64().unwrap() < old["overall"].as_f64().unwrap() - 10.0);
-    folder.fails("verify --workload tiny.toml old.json --proof-version 2", 1, "of version 1");
-    folder.fails("prove --workload tiny.toml --proof-version 3 --out never.json", 2, "1 and 2");
-    let circle = "prove --workload circle-stark --proof-version 2 --out never.json";
-    folder.fails(circle, 2, "no proof version 2");
+    let proved = folder.json("prove --workload tiny.toml --out proof.json");
+    let verify = "verify --workload tiny.toml proof.json";
+    assert!(folder.text(verify).contains("only read  commitment, points, values"));
+    let stated = format!("{verify} --commitment {}", proved["commitment"].as_str().unwrap());
+    assert!(
+        folder.text(&stated).contains("these are yours: commitment\nonly read  points, values")
+    );
+    assert_eq!(folder.json(&stated)["compared"], serde_json::json!(["commitment"]));
+    folder.fails(&format!("{verify} --commitment 0x{:064}", 1), 1, "for another commitment");
+    folder.fails(&format!("{verify} --public 1"), 2, "no public values");
+}
+
+#[test]
+fn a_computation_is_checked_against_the_public_values_that_are_given() {
+    let folder = Folder::new();
+    folder.write("c.toml", include_str!("../stored/v1/circle.toml"));
+    let proved = folder.json("prove --workload c.toml --out proof.json");
+    let [a, b, last] = [0, 1, 2].map(|i| proved["public_values"][i].as_u64().unwrap());
+    let verify = "verify --workload c.toml proof.json";
+    assert!(folder.text(verify).contains("only read  public values"));
+    assert!(!folder.text(&format!("{verify} --public {a} {b} {last}")).contains("only read"));
+    folder.fails(&format!("{verify} --public {a} {b} {}", last ^ 1), 1, "public value 2");
+    folder.fails(&format!("{verify} --public {a} {b}"), 2, "needs 3");
+    folder.fails(&format!("{verify} --commitment 0x{:064}", 1), 2, "about no commitment");
+    folder.fails("verify --workload whir-ext5 proof.json", 1, "another proof system");
+}
+
+#[test]
+fn no_command_falls_back_on_a_workload() {
+    for command in
+        ["commit --evaluations f.txt", "prove --out never.json", "verifier --out never.json"]
+    {
+        tiny().fails(command, 2, "--workload");
+    }
 }

@@ -93,14 +93,15 @@ fn each_faulty_signature_is_named_and_the_rest_are_proved() {
     assert_eq!(folder.json(&format!("{verify} {statement} 2"))["valid"], true);
     folder.write("fewer.txt", keys[1..].join("\n"));
     folder.json("committee fewer.txt --out fewer.json");
-    for (flags, cause) in [
-        ("--threshold 3", "only 2 signers"),
-        ("--slot 1", "another slot"),
-        ("--committee fewer.json", "another committee"),
-        (&format!("--message {}", "00".repeat(32)), "another message"),
+    let asked = format!("{verify} {statement} 2");
+    for (right, wrong, cause) in [
+        ("--threshold 2", "--threshold 3", "only 2 signers"),
+        ("--slot 0", "--slot 1", "another slot"),
+        ("c.json", "fewer.json", "another committee"),
+        (MESSAGE, &"00".repeat(32), "another message"),
     ] {
-        folder.fails(&format!("{verify} {flags}"), 1, cause);
+        folder.fails(&asked.replace(right, wrong), 1, cause);
     }
     folder.write("edited.json", folder.read("c.json").replace(&keys[0], &foreign[0][..66]));
-    folder.fails(&format!("{verify} --committee edited.json"), 2, "its keys have the root");
+    folder.fails(&asked.replace("c.json", "edited.json"), 2, "its keys have the root");
 }

@@ -1,4 +1,6 @@
-//! What release 0.1.0 stored must keep opening, with all its contents.
+//! What a release stored must keep opening, with all its contents.
+
+mod v2;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -13,6 +15,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::extfield;
+use crate::folder::Folder;
 use crate::node::Running;
 
 fn stored(name: &str) -> PathBuf {
@@ -75,7 +78,9 @@ fn proofs_verify_and_altered_ones_do_not() {
     for name in ["whir", "circle"] {
         let verify = |proof: &Path| {
             let mut command = extfield();
-            command.args(["verify", "--json", "--workload"]).arg(stored(&format!("{name}.toml")));
+            command
+                .args(["verify", "--json", "--proof-version", "1", "--workload"])
+                .arg(stored(&format!("{name}.toml")));
             command.arg(proof).output().unwrap()
         };
         let file = format!("{name}.proof.json");
@@ -96,15 +101,39 @@ fn proofs_verify_and_altered_ones_do_not() {
 }
 
 #[test]
-fn proofs_of_format_1_are_still_made_byte_for_byte() {
-    let folder = TempDir::new().unwrap();
-    for name in ["whir", "circle"] {
-        let (workload, out) = (stored(&format!("{name}.toml")), folder.path().join(name));
-        let mut command = extfield();
-        command.args(["prove", "--json", "--proof-version", "1", "--workload"]).arg(workload);
-        printed(command.arg("--out").arg(&out).output().unwrap());
-        assert_eq!(fs::read_to_string(out).unwrap(), text(&format!("{name}.proof.json")));
+fn a_circle_stark_is_still_made_byte_for_byte_and_needs_no_flag() {
+    let folder = Folder::new();
+    folder.write("circle.toml", text("circle.toml"));
+    folder.json("prove --workload circle.toml --out proof.json");
+    assert_eq!(folder.read("proof.json"), text("circle.proof.json"));
+    folder.json("verify --workload circle.toml proof.json");
+}
+
+#[test]
+fn whir_format_1_is_checked_on_request_alone_and_never_made() {
+    let folder = Folder::new();
+    folder.write("w.toml", text("whir.toml"));
+    folder.write("old.json", text("whir.proof.json"));
+    let verify = "verify --workload w.toml old.json";
+    folder.fails(verify, 1, "pass --proof-version 1");
+    folder.fails(&format!("{verify} --proof-version 2"), 1, "of format 1");
+    folder.fails(&format!("{verify} --proof-version 1"), 0, "warning: in proof format 1");
+    let bits = folder.json(&format!("{verify} --proof-version 1"))["security"].clone();
+    assert!(bits["binding"].as_f64().unwrap() < bits["overall"].as_f64().unwrap() - 10.0);
+    // It ends before any node is asked.
+    folder.fails("submit old.json --workload w.toml", 1, "of format 1");
+
+    for command in ["prove --out never.json", "verifier --out never.json", "commit --evaluations f"]
+    {
+        folder.fails(&format!("{command} --workload w.toml --proof-version 1"), 2, "unexpected");
     }
+    folder.json("prove --workload w.toml --out new.json");
+    folder.fails("verify --workload w.toml new.json --proof-version 1", 1, "of format 2");
+    folder.fails(
+        "verify --workload circle-stark new.json --proof-version 2",
+        2,
+        "no proof version",
+    );
 }
 
 #[test]
@@ -115,7 +144,7 @@ fn a_deployed_verifier_takes_the_calldata_of_its_proof() {
     let (verifier, _) =
         client.deploy(&hex::decode(text("whir.initcode.hex").trim()).unwrap()).unwrap();
     let proof = Proof::decode(text("whir.proof.json").as_bytes()).unwrap();
-    let mut calldata = extfield_verifier_sol::calldata(&proof);
+    let mut calldata = extfield_systems::calldata(&proof);
     assert_eq!(client.call(verifier, &calldata).unwrap()[..], U256::ONE.to_be_bytes::<32>());
     let middle = calldata.len() / 2;
     calldata[middle] ^= 1;

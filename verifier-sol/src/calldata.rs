@@ -1,32 +1,53 @@
-//! The call that verifies a proof.
+//! The call that verifies a proof, for each system's contract.
 
 use alloy_primitives::U256;
 use alloy_sol_types::{SolCall, sol};
-use extfield_prover::Proof;
+use extfield_protocol::{air, circle, whir};
 
 sol! {
-    function verify(bytes32 commitment, bytes point, bytes32 value, bytes proof) returns (bool);
-    function verifyMany(bytes32 commitment, bytes points, bytes32[] values, bytes proof) returns (bool);
+    interface IWhirVerifier {
+        function verify(bytes32 commitment, bytes point, bytes32 value, bytes proof) external;
+        function verifyMany(bytes32 commitment, bytes points, bytes32[] values, bytes proof) external;
+    }
+
+    interface ICircleVerifier {
+        function verify(bytes32 traceRoot, bytes inputs, bytes32 outputs, bytes proof) external;
+    }
 
     interface IAirVerifier {
-        function verify(uint256[] publicValues, bytes proof) external returns (bool);
+        function verify(uint256[] publicValues, bytes proof) external;
     }
 }
 
-/// The calldata for a proof and its statement: of `verify`, or of `verifyMany` for several values.
-pub fn calldata(proof: &Proof) -> Vec<u8> {
-    if let Some(values) = proof.public_values() {
-        let (values, proof) =
-            (values.iter().copied().map(U256::from), proof.bytes().to_vec().into());
-        return IAirVerifier::verifyCall { publicValues: values.collect(), proof }.abi_encode();
-    }
-    let (commitment, point) = (proof.commitment().into(), proof.point().to_vec().into());
-    let (values, proof) = (proof.values(), proof.bytes().to_vec().into());
-    match values {
-        [value] => verifyCall { commitment, point, value: value.into(), proof }.abi_encode(),
-        _ => {
+/// A call of `verify`, or of `verifyMany` for several values.
+pub fn whir_calldata(statement: &whir::Statement, proof: &[u8]) -> Vec<u8> {
+    let (commitment, points) = (statement.commitment.into(), statement.points.clone().into());
+    let proof = proof.to_vec().into();
+    match &statement.values[..] {
+        [value] => {
+            IWhirVerifier::verifyCall { commitment, point: points, value: value.into(), proof }
+                .abi_encode()
+        }
+        values => {
             let values = values.iter().map(Into::into).collect();
-            verifyManyCall { commitment, points: point, values, proof }.abi_encode()
+            IWhirVerifier::verifyManyCall { commitment, points, values, proof }.abi_encode()
         }
     }
+}
+
+/// A call of the Circle STARK's `verify`.
+pub fn circle_calldata(statement: &circle::Statement, proof: &[u8]) -> Vec<u8> {
+    let call = ICircleVerifier::verifyCall {
+        traceRoot: statement.trace_root.into(),
+        inputs: statement.inputs.clone().into(),
+        outputs: statement.outputs.into(),
+        proof: proof.to_vec().into(),
+    };
+    call.abi_encode()
+}
+
+/// A call of an AIR's `verify`.
+pub fn air_calldata(statement: &air::Statement, proof: &[u8]) -> Vec<u8> {
+    let values = statement.public_values.iter().copied().map(U256::from).collect();
+    IAirVerifier::verifyCall { publicValues: values, proof: proof.to_vec().into() }.abi_encode()
 }

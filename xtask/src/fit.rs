@@ -17,7 +17,7 @@ use extfield_node::Hardfork;
 use extfield_prover::whir::{Parameters, Schedule};
 use extfield_prover::{Field, Workload};
 use extfield_solc::Solc;
-use extfield_verifier_sol::calldata;
+use extfield_systems::calldata;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
@@ -61,7 +61,7 @@ fn fit(fields: &[Field], solc: &Solc) -> Result<String> {
         let mut cases = Vec::new();
         for schedule in schedules(field).take(FITTED + HELD_OUT) {
             let rounds = Round::all(&schedule);
-            let workload = Workload::from_schedule("fit", schedule)?;
+            let workload = Workload::new("fit", schedule)?;
             cases.push((rounds, calldata(&().prove(&workload, 0)?), workload));
         }
         for arm in &arms {

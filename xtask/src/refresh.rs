@@ -11,7 +11,7 @@ use extfield_experiments::workloads::{BUILT_IN, BuiltIn};
 use extfield_experiments::{Progress, rendered, verifier};
 use extfield_precompiles::{Operation, PrecompileSet};
 use extfield_prover::whir::Witness;
-use extfield_prover::{Proof, ProofVersion, Prover, Workload};
+use extfield_prover::{Proof, Prover, Workload};
 use extfield_solc::{Solc, Sources, Store};
 use extfield_verifier_sol::{
     application_sources, committee_sources, costs_sources, groth16_sources, rival_sources,
@@ -91,8 +91,8 @@ fn refresh_test_contracts(root: &Path) -> Result<()> {
 
 /// The committed proof, made anew if it is missing or no longer verifies.
 fn proof(path: &Path, workload: &Workload, make: impl Fn() -> Result<Proof>) -> Result<Proof> {
-    let committed = fs::read(path).ok().and_then(|file| Proof::decode(&file).ok());
-    if let Some(proof) = committed.filter(|p| extfield_prover::verify_exact(workload, p).is_ok()) {
+    let committed = fs::read(path).ok().and_then(|file| extfield_systems::read_proof(&file).ok());
+    if let Some(proof) = committed.filter(|p| extfield_prover::verify(workload, p).is_ok()) {
         return Ok(proof);
     }
     let proof = make()?;
@@ -112,12 +112,6 @@ fn wanted_sources() -> Result<Vec<(String, Sources)>> {
         let (name, workload) = (entry.name, entry.workload());
         for arm in arms(&workload)? {
             wanted.push((format!("{name}.{}", arm.name()), verifier(&workload, arm.set())?));
-            // The first release gave these without a compiler.
-            let old = workload.with_proof_version(ProofVersion::V1).ok();
-            if let Some(old) = old.filter(|old| *old != workload) {
-                wanted
-                    .push((format!("{name}.format-1.{}", arm.name()), verifier(&old, arm.set())?));
-            }
         }
         wanted.push((format!("{name}.all"), verifier(&workload, &PrecompileSet::all())?));
         let label = |operation: Operation| operation.name().to_lowercase().replace('_', "-");
@@ -163,7 +157,7 @@ mod tests {
             let many = committed_many_points(&workload);
             assert_eq!(many.is_some(), entry.many_points, "{}: {REMEDY}", entry.name);
             for proof in proofs.into_iter().chain(many) {
-                extfield_prover::verify_exact(&workload, &proof).unwrap();
+                extfield_prover::verify(&workload, &proof).unwrap();
             }
         }
     }

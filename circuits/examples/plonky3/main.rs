@@ -8,7 +8,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use extfield_prover::air::{Constraints, export};
+use extfield_air::{Constraints, export};
 use p3_field::PrimeField32;
 use p3_keccak_air::KeccakAir;
 use p3_koala_bear::{

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use extfield_prover::air::{Constraints, export};
+use extfield_air::{Constraints, export};
 use p3_air::{Air, AirBuilder, BaseAir, WindowAccess};
 use p3_field::{Algebra, PrimeCharacteristicRing};
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use extfield_prover::air::Instance;
+use extfield_air::Instance;
 use rayon::prelude::*;
 
 use super::trace::{self, Seat};

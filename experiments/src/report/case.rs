@@ -1,7 +1,7 @@
 //! A workload with its proofs.
 
 use extfield_prover::{Proof, Workload};
-use extfield_verifier_sol::calldata;
+use extfield_systems::calldata;
 
 /// A workload with the calldata of its proofs, of which there is at least one.
 pub struct Case {

@@ -3,9 +3,9 @@
 use extfield_measure::{ByFork, Contract, Measurement, Profile, meter};
 use extfield_node::Hardfork;
 use extfield_precompiles::PrecompileSet;
-use extfield_prover::{Security, Workload};
+use extfield_prover::{Security, Workload, whir};
 use extfield_rpc::Client;
-use extfield_verifier_sol::calldata;
+use extfield_systems::calldata;
 use serde::Serialize;
 
 use super::builds::Builds;
@@ -94,7 +94,7 @@ impl Row {
         });
         let many_points = many_points.as_ref().map(|many| {
             Ok::<_, Error>(ManyPoints {
-                points: many.values().len(),
+                points: many.statement_as::<whir::Statement>().map_err(Error::input)?.values.len(),
                 execution_gas: builds.execution_gas(workload, arm.set(), &[&calldata(many)])?[0],
                 proof_bytes: many.bytes().len(),
                 single_proof_bytes: case.first.bytes().len(),

@@ -2,7 +2,7 @@
 
 use extfield_measure::Table;
 use extfield_prover::whir::ProximityGap;
-use extfield_prover::{Basis, ProofVersion, Security, Workload};
+use extfield_prover::{Basis, Security, Workload};
 
 pub(super) fn table<'a>(workloads: impl Iterator<Item = &'a Workload> + Clone) -> Table {
     let figures = ["Per term", "Overall", "Collision", "Binding"];
@@ -38,8 +38,8 @@ pub(super) fn fallbacks<'a>(workloads: impl Iterator<Item = &'a Workload>) -> Op
         let gaps = [ProximityGap::Of2026, ProximityGap::Of2025, ProximityGap::Of2020];
         let bits = gaps.map(|gap| workload.overall_under(gap).map(Security::rounded));
         let Some(bits) = bits.into_iter().collect::<Option<Vec<_>>>() else { continue };
-        let old = workload.with_proof_version(ProofVersion::V1);
-        let old = old.map(|old| Security::rounded(old.security().binding)).unwrap_or_default();
+        let old = workload.whir().map(|schedule| schedule.security_of_format_1().binding);
+        let old = old.map(Security::rounded).unwrap_or_default();
         table.row([workload.name().to_owned()].into_iter().chain(bits).chain([old]));
     }
     let table = table.note(

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::Error;
 
 pub(crate) fn statement(proof: &Proof) -> Option<Statement> {
-    Statement::from_public_values(proof.public_values()?)
+    Statement::from_public_values(&proof.statement().public_values()?)
 }
 
 /// Deploys the contract, and gives it some wei.

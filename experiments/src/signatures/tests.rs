@@ -8,9 +8,8 @@ use extfield_node::{Config, Hardfork, Node, Rules};
 use extfield_precompiles::PrecompileSet;
 use extfield_rpc::{Client, ClientError};
 use extfield_solc::Sources;
-use extfield_verifier_sol::{
-    built_in_artifact, committee_sources, rival_sources, verifier_sources,
-};
+use extfield_systems::verifier_sources;
+use extfield_verifier_sol::{built_in_artifact, committee_sources, rival_sources};
 use serde_json::{Value, json};
 
 use super::sizes::serving;

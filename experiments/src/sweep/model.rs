@@ -127,7 +127,8 @@ pub(super) fn calldata_bytes(bytes: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use extfield_measure::{Contract, FORKS, Measurement};
-    use extfield_verifier_sol::{built_in_artifact, calldata, verifier_sources};
+    use extfield_systems::{calldata, verifier_sources};
+    use extfield_verifier_sol::built_in_artifact;
 
     use super::*;
     use crate::workloads::{BUILT_IN, committed_proofs};

@@ -31,8 +31,8 @@ impl Point {
         let (name, parameters) = (&self.name, self.parameters.clone());
         let workload = match air.and_then(|air| Some((air.air()?, constraints_file(air)))) {
             Some((stark, file)) => (stark.with_schedule(parameters))
-                .and_then(|stark| Workload::from_air(name, stark.with_file(&file))),
-            None => Schedule::new(parameters).and_then(|one| Workload::from_schedule(name, one)),
+                .and_then(|stark| Workload::new(name, stark.with_file(&file))),
+            None => Schedule::new(parameters).and_then(|one| Workload::new(name, one)),
         };
         workload.expect("the search derived it")
     }

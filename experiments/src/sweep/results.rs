@@ -6,7 +6,8 @@ use extfield_measure::{Contract, Table, fork_title, grouped};
 use extfield_node::Hardfork;
 use extfield_prover::{Calibration, Security, Workload};
 use extfield_solc::Solc;
-use extfield_verifier_sol::{calldata, obtain_artifact};
+use extfield_systems::calldata;
+use extfield_verifier_sol::obtain_artifact;
 use serde::Serialize;
 
 use super::front;

@@ -2,7 +2,7 @@
 
 use extfield_prover::air::Stark;
 use extfield_prover::whir::Schedule;
-use extfield_prover::{Calibration, Security, Workload};
+use extfield_prover::{Backend, Calibration, ProofSystem, Security, Workload};
 use extfield_verifier_sol::air_gas;
 
 use crate::{Arithmetic, Error};
@@ -46,7 +46,7 @@ impl<'a> Subject<'a> {
             return Some((schedule.security(), clock.estimate(schedule).seconds));
         };
         let stark = stark.with_schedule(schedule.parameters().clone()).ok()?;
-        Some((stark.security(), stark.expected_seconds(clock)))
+        Some((stark.security(), stark.seconds(clock, Backend::Cpu).0))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::Gpu;
 fn workload(log_rows: usize, columns: usize, log_inv_rate: usize) -> Workload {
     let mut parameters = Parameters::new(log_rows, columns, log_inv_rate, 12);
     parameters.digest_bytes = 20;
-    Workload::from_stark("test", Stark::new(parameters).unwrap()).unwrap()
+    Workload::new("test", Stark::new(parameters).unwrap()).unwrap()
 }
 
 /// On the lesser device the last three split their trace, their layers, or only their codewords.

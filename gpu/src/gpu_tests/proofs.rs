@@ -15,13 +15,13 @@ use crate::{Accelerator, Gpu};
 pub fn whir(name: &str) -> Workload {
     let mut parameters = Parameters::new(field(name), 10, &[3, 3], &[5, 7]);
     (parameters.security_level, parameters.pow_bits) = (40, 8);
-    Workload::from_schedule("test", Schedule::new(parameters).unwrap()).unwrap()
+    Workload::new("test", Schedule::new(parameters).unwrap()).unwrap()
 }
 
 pub fn circle() -> Workload {
     let mut parameters = circle::Parameters::new(6, 8, 2, 5);
     (parameters.digest_bytes, parameters.query_pow_bits) = (20, 8);
-    Workload::from_stark("test", circle::Stark::new(parameters).unwrap()).unwrap()
+    Workload::new("test", circle::Stark::new(parameters).unwrap()).unwrap()
 }
 
 #[test]

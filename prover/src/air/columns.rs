@@ -5,10 +5,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::circuit::{Circuit, Form, Gate, Wire};
-use crate::Field;
-use crate::field::{Element, monomial};
-use crate::kernels::{Isa, Modulus, Script, Slot};
+use extfield_kernels::{Isa, Modulus, Script, Slot};
+use extfield_protocol::air::circuit::{Circuit, Form, Gate, Wire};
+use extfield_protocol::field::{Element, Field, monomial};
 
 /// The rows that one thread takes at a time.
 const TASK: usize = 256;

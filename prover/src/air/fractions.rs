@@ -1,16 +1,15 @@
 //! The prover's side of the lookups: a GKR proof that the sum of count / fingerprint is zero.
 
-use super::circuit::{self, Circuit};
+use extfield_protocol::air::circuit::{self, Circuit};
+use extfield_protocol::air::{Block, Channel, Lookups};
+use extfield_protocol::field::{Element, Field, ONE, ZERO};
+use extfield_protocol::wire::left_aligned;
+
 use super::columns::{self, Column, Rows, Writer};
-use super::lookups::{Block, Lookups};
-use super::messages::Channel;
 use super::sumcheck::{self, Sumcheck, Weights};
-use crate::Field;
-use crate::field::{Element, ONE, ZERO};
-use crate::wire::left_aligned;
 
 /// The challenges that tie the lookups to the zerocheck.
-pub(super) struct Link {
+pub(crate) struct Link {
     field: Field,
     alpha: Element,
     /// From 1 up to β to the power of the widest tuple.
@@ -28,7 +27,7 @@ impl Link {
     }
 
     /// Adds `eta` times a block's share of numerator + θ (denominator - 1).
-    pub fn weigh(&self, block: &Block, eta: Element, rows: &Rows, weights: &mut Weights) {
+    pub(super) fn weigh(&self, block: &Block, eta: Element, rows: &Rows, weights: &mut Weights) {
         let (field, index) = (self.field, block.offset >> block.log_height);
         let prefix = self.point[..self.point.len() - block.log_height].iter().rev().enumerate();
         let share = prefix.fold(eta, |share, (bit, &z)| {
@@ -82,7 +81,7 @@ pub(super) fn prove(field: Field, lookups: &Lookups, rows: &[Rows], channel: &mu
                 channel.send(&sumcheck::message(field, (scale, tau), 3, |x| rounds.at(x)));
                 let r = channel.draw_nonzero();
                 rounds.bind(r);
-                scale = field.mul(scale, sumcheck::eq(field, tau, r));
+                scale = field.mul(scale, field.eq_at(tau, r));
                 point.push(r);
             }
             children = rounds.columns;

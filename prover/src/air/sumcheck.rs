@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::circuit::{Circuit, Form, Wire};
+use extfield_kernels::{Modulus, Script};
+use extfield_protocol::air::circuit::{Circuit, Form, Wire};
+use extfield_protocol::field::{Element, Field, ONE, ZERO};
+use extfield_protocol::polynomial::{Weight, table};
+use extfield_protocol::wire::left_aligned;
+
 use super::columns::{self, Column, Writer};
-use crate::Field;
-use crate::field::{Element, ONE, ZERO};
-use crate::kernels::{Modulus, Script};
-use crate::polynomial::{Weight, table};
-use crate::wire::left_aligned;
 
 /// g, as a sum of wires times constants.
 #[derive(Default)]
@@ -179,11 +179,6 @@ fn interpolate(field: Field, values: &[Element], x: Element) -> Element {
     sum
 }
 
-/// eq(a, b) for one variable.
-pub(super) fn eq(field: Field, a: Element, b: Element) -> Element {
-    field.interpolate(field.sub(ONE, a), a, b)
-}
-
 /// A round's message: `scale` eq(τ, x) `q`(x) at 0, 2, 3 and so on up to `degree`.
 pub(super) fn message(
     field: Field,
@@ -192,5 +187,5 @@ pub(super) fn message(
     q: impl Fn(Element) -> Element,
 ) -> Vec<Element> {
     let nodes = (0..=degree as u32).filter(|&node| node != 1).map(|node| left_aligned(&[node]));
-    nodes.map(|x| field.mul(field.mul(scale, eq(field, tau, x)), q(x))).collect()
+    nodes.map(|x| field.mul(field.mul(scale, field.eq_at(tau, x)), q(x))).collect()
 }

@@ -1,55 +1,33 @@
 //! An AIR as a proof system.
 
-use std::sync::Arc;
+use extfield_air::Constraints;
+use extfield_protocol::air::{Keys, Messages, Stark, VERSION};
+use extfield_protocol::whir::{ProximityGap, Schedule};
+use extfield_protocol::wire::Regions;
+use extfield_protocol::{Proof, ProofVersion, ProveError, Rejection, Security, WorkloadError};
 
-use super::messages::{Messages, VERSION};
-use super::parameters::{Keys, ScheduleKeys};
-use super::stark::Shape;
-use super::{Constraints, Stark, Table, plonky3};
-use crate::system::{Files, ProofSystem, settings};
-use crate::whir::{ProximityGap, Schedule};
-use crate::wire::Regions;
-use crate::{
-    Backend, Calibration, Proof, ProofVersion, ProveError, Prover, Rejection, Security,
-    WorkloadError,
-};
+use super::prove::preprocessed_commitment;
+use crate::calibration::Calibration;
+use crate::prover::{Backend, Prover};
+use crate::system::{Files, ProofSystem};
 
 impl ProofSystem for Stark {
+    fn protocol() -> &'static str {
+        "air"
+    }
+
     fn read(keys: toml::Table, files: Files) -> Result<Self, WorkloadError> {
-        let Keys { constraints: file, digest, heights, security_level, schedule } = settings(keys)?;
-        let refuse = |fault: String| {
-            WorkloadError::setting("constraints", format!("names {file:?}: {fault}"))
-        };
-        let bytes = files(&file, Constraints::MAX_FILE_BYTES).map_err(|e| refuse(e.to_string()))?;
-        let constraints = Constraints::decode(&bytes).map_err(|error| refuse(error.to_string()))?;
-        let (field, shape) = (constraints.field(), Shape::new(constraints, &heights)?);
-        let stark = match schedule.map(|keys| keys.parameters(field, shape.variables)) {
-            Some(parameters) => Self::with(shape, security_level, parameters)?,
-            None => Self::choose(shape, security_level)?,
-        };
-        let found = const_hex::encode_prefixed(stark.constraints_digest());
-        if digest.is_some_and(|digest| !digest.eq_ignore_ascii_case(&found)) {
-            return Err(refuse(format!("its digest is {found}, and `digest` asks for another")));
-        }
-        Ok(stark.with_file(&file))
+        let keys: Keys = keys.try_into().map_err(WorkloadError::syntax)?;
+        let file = files(&keys.constraints, Constraints::MAX_FILE_BYTES);
+        keys.stark(file)
     }
 
     fn write(&self) -> Result<String, toml::ser::Error> {
-        toml::to_string(&Keys {
-            constraints: self.file.clone(),
-            digest: Some(const_hex::encode_prefixed(self.constraints_digest())),
-            heights: self.heights().collect(),
-            security_level: self.level,
-            schedule: Some(ScheduleKeys::of(self.schedule().parameters())),
-        })
+        toml::to_string(&Keys::of(self))
     }
 
     fn proof_version(&self) -> ProofVersion {
         VERSION
-    }
-
-    fn in_version(&self, version: ProofVersion) -> Option<Arc<dyn ProofSystem>> {
-        (version == VERSION).then(|| Arc::new(self.clone()) as _)
     }
 
     fn security(&self) -> Security {
@@ -58,13 +36,6 @@ impl ProofSystem for Stark {
 
     fn overall_under(&self, gap: ProximityGap) -> Option<f64> {
         Some(self.overall_under(gap))
-    }
-
-    fn caution(&self) -> Option<&'static str> {
-        self.constraints().tables().iter().any(Table::wraps_around).then_some(
-            "a constraint of the last row reads the next row, which here is the last row again, \
-             and not the first",
-        )
     }
 
     fn closing_schedule(&self) -> Option<&Schedule> {
@@ -101,8 +72,7 @@ impl ProofSystem for Stark {
     }
 
     fn verify(&self, proof: &Proof) -> Result<(), Rejection> {
-        let (messages, _) = Messages::decode(self, proof)?;
-        plonky3::verify(self, proof.public_values().unwrap_or_default(), messages)
+        extfield_plonky3::air::verify(self, preprocessed_commitment(self), proof)
     }
 
     fn regions(&self, proof: &Proof) -> Result<Regions, Rejection> {

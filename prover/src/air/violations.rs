@@ -2,31 +2,26 @@
 
 use std::collections::HashMap;
 
+use extfield_air::Instance;
+use extfield_protocol::ProveError;
+use extfield_protocol::air::{Lookups, Stark};
+
 use super::columns::{self, Rows};
-use super::instance::Witness;
-use super::lookups::Lookups;
-use super::{Instance, Stark};
-use crate::ProveError;
+use super::witness::Witness;
 
-impl Stark {
-    /// Checks an instance against the constraints and the lookups, as the prover does first.
-    pub fn check(&self, instance: &Instance) -> Result<(), ProveError> {
-        Witness::new(self, instance)?.check()
-    }
+/// Checks an instance against the constraints and the lookups, as the prover does first.
+pub fn check(stark: &Stark, instance: &Instance) -> Result<(), ProveError> {
+    Witness::new(stark, instance)?.check()
+}
 
-    /// Each table, constraint and row at which an instance fails, for testing an AIR.
-    #[doc(hidden)]
-    pub fn violations(&self, instance: &Instance) -> Result<Vec<[usize; 3]>, ProveError> {
-        let witness = Witness::new(self, instance)?;
-        let rows = witness.rows();
-        let of_table = |(table, rows)| {
-            witness
-                .failures(table, rows, usize::MAX)
-                .into_iter()
-                .map(move |[row, c]| [table, c, row])
-        };
-        Ok(rows.iter().enumerate().flat_map(of_table).collect())
-    }
+/// Each table, constraint and row at which an instance fails, for testing an AIR.
+pub fn violations(stark: &Stark, instance: &Instance) -> Result<Vec<[usize; 3]>, ProveError> {
+    let witness = Witness::new(stark, instance)?;
+    let rows = witness.rows();
+    let of_table = |(table, rows)| {
+        witness.failures(table, rows, usize::MAX).into_iter().map(move |[row, c]| [table, c, row])
+    };
+    Ok(rows.iter().enumerate().flat_map(of_table).collect())
 }
 
 impl Witness<'_> {

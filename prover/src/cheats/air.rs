@@ -1,8 +1,13 @@
 //! A prover that commits to a false trace, and speaks of a true one for as long as it dares.
 
-use crate::air::prove::Witness;
-use crate::air::{Instance, Stark};
-use crate::{Proof, ProveError, Prover};
+use extfield_air::Instance;
+use extfield_protocol::air::{Channel, Messages, Opening, Stark};
+use extfield_protocol::{Proof, ProveError};
+
+use crate::air::prove::Steps;
+use crate::air::witness::Witness;
+use crate::progress::Meter;
+use crate::prover::Prover;
 
 /// The first step of an AIR's proof that is made from the committed trace. Only the check that
 /// ties it to the step before can fail.
@@ -26,7 +31,20 @@ pub fn switch_traces(
     committed: &Instance,
     switch: Switch,
 ) -> Result<Proof, ProveError> {
-    let witnesses = [Witness::new(stark, honest)?, Witness::new(stark, committed)?];
-    Prover::new()
-        .prove_stages([0, 1, 2, 3].map(|step| &witnesses[usize::from(step >= switch as u8)]))
+    let (true_trace, false_trace) = (Witness::new(stark, honest)?, Witness::new(stark, committed)?);
+    let at = |step: Switch| if step as u8 >= switch as u8 { &false_trace } else { &true_trace };
+    let steps = Steps { prover: &Prover::new(), stark, meter: &Meter::new(None, 0) };
+
+    let main = steps.commit(false_trace.main.clone())?;
+    let mut transcript = steps.bind(main.digest, committed.public_values());
+    let channel = &mut Channel::new(stark.field(), &mut transcript);
+    let mut messages = Messages { commitment: main.digest, ..Messages::default() };
+    let link = steps.lookups(at(Switch::Lookups), channel, &mut messages);
+    let point = steps.zerocheck(at(Switch::Zerocheck), link.as_ref(), channel, &mut messages);
+    let values = steps.send_values(stark.main(), &at(Switch::Zerocheck).main, &point, channel);
+    let reduced = steps.reduce(stark.main(), &at(Switch::Reduction).main, &point, channel);
+    let whir = steps.whir(&main, reduced)?;
+    messages.openings.push(Opening { values, reduction: channel.take(), whir });
+    messages.openings.extend(steps.open_preprocessed(&point, channel)?);
+    Ok(messages.encode(stark, committed.public_values()))
 }

@@ -4,14 +4,18 @@
 //! right. Each is then proved honestly, with a query nonce that sends all first queries to its own
 //! half. That takes `2^(work + queries)` hashes, so use a schedule with few of both.
 
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use extfield_protocol::whir::{Oracle, Schedule, Witness};
+use extfield_protocol::{Proof, ProveError};
+
 use crate::engine::{
-    Cpu, Digest, Element, Hasher, OpenedRow, Polynomial, Puzzle, Transcript, Tree,
+    Cpu, Digest, Element, Engine, Hasher, OpenedRow, Polynomial, Puzzle, Tick, Transcript, Tree,
+    Weight,
 };
 use crate::progress::Meter;
-use crate::whir::conduct::{Commit, Conduct, Search, Sent};
 use crate::whir::rounds::Job;
-use crate::whir::{Schedule, Witness};
-use crate::{Proof, ProveError};
 
 /// Three proofs with one commitment and one point. The last two have another value than the first.
 #[derive(Clone, Debug)]
@@ -35,9 +39,12 @@ pub fn equivocate(schedule: &Schedule, seed: u64) -> Result<Forgery, ProveError>
         |seed| Witness::new(schedule, Witness::random_evaluations(schedule, seed), &point);
     let witnesses = [witness(seed)?, witness(!seed)?];
     let open = |side: usize, answers| {
-        let conduct = &Forger { schedule, witnesses: &witnesses, side, answers };
-        let (engine, meter) = (&Cpu::default(), &Meter::new(None, 0));
-        Job { schedule, engine, meter, conduct }.prove(&witnesses[side])
+        let (evaluations, grinds) = Default::default();
+        let engine =
+            &Forger { schedule, witnesses: &witnesses, side, answers, evaluations, grinds };
+        let (job, witness) =
+            (Job { schedule, engine, meter: &Meter::new(None, 0) }, &witnesses[side]);
+        job.commit(witness.polynomial.clone())?.open(&witness.points)
     };
     let first = open(0, None)?;
     let rival = |answers| {
@@ -58,47 +65,51 @@ struct Forger<'a> {
     /// The half whose polynomial is opened.
     side: usize,
     answers: Option<&'a [Element]>,
+    evaluations: AtomicUsize,
+    grinds: AtomicUsize,
 }
 
-impl Conduct for Forger<'_> {
-    fn send(&self, kind: Sent, elements: &mut [Element]) {
-        if let (Sent::OodAnswer(0, sample), Some(answers)) = (kind, self.answers) {
-            elements[0] = answers[sample];
-        }
+impl Engine for Forger<'_> {
+    /// The first evaluations are the commitment's out-of-domain answers.
+    fn evaluate(&self, polynomial: &Polynomial, weight: &Weight) -> Element {
+        let repeated = self.answers.unwrap_or_default().get(self.evaluations.fetch_add(1, Relaxed));
+        repeated.copied().unwrap_or_else(|| Cpu::default().evaluate(polynomial, weight))
     }
 
     fn commit(
         &self,
-        t: usize,
         polynomial: &Polynomial,
-        commit: Commit,
+        oracle: &Oracle,
+        digest_bytes: usize,
+        tick: Tick,
     ) -> Result<Box<dyn Tree>, ProveError> {
-        if t > 0 {
+        let commit = |polynomial| Cpu::default().commit(polynomial, oracle, digest_bytes, tick);
+        if *oracle != self.schedule.oracles()[0] {
             return commit(polynomial);
         }
         let trees =
             [commit(&self.witnesses[0].polynomial)?, commit(&self.witnesses[1].polynomial)?];
-        let top = self.schedule.oracles()[0].depth - 1;
+        let top = oracle.depth - 1;
         // A half's digest is the last sibling of any row in the other half.
         let half =
             |side: usize| trees[side].open(&[(1 - side) << top]).map(|rows| rows[0].path[top]);
         let halves = [half(0)?, half(1)?];
-        let root = Hasher::new(self.schedule.digest_bytes()).parents(&halves)[0];
+        let root = Hasher::new(digest_bytes).parents(&halves)[0];
         Ok(Box::new(Spliced { trees, halves, root, top }))
     }
 
     fn grind(
         &self,
-        index: usize,
-        (puzzle, transcript): (&Puzzle, &Transcript),
-        search: Search,
+        puzzle: &Puzzle,
+        mut nonces: Range<u64>,
+        tick: Tick,
     ) -> Result<Option<u64>, ProveError> {
-        let first = &self.schedule.oracles()[0];
+        let (first, index) = (&self.schedule.oracles()[0], self.grinds.fetch_add(1, Relaxed));
         if index != if first.sumcheck_pow_bits > 0 { first.fold } else { 0 } {
-            return search(puzzle.nonces(transcript.prime()));
+            return Cpu::default().grind(puzzle, nonces, tick);
         }
-        Ok(puzzle.nonces(transcript.prime()).find(|&nonce| {
-            let mut tried = transcript.clone();
+        Ok(nonces.find(|&nonce| {
+            let mut tried = Transcript::resume(self.schedule.field().prime(), puzzle.state, 0);
             puzzle.accept(&mut tried, nonce)
                 && (0..first.queries)
                     .all(|_| tried.bits(first.depth) >> (first.depth - 1) == self.side)

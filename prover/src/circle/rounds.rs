@@ -1,24 +1,27 @@
 //! Our own prover: Plonky3's protocol in one pass, with the heavy work left to [`Stages`].
 
-use super::messages::{Layer, Messages, observe_point, ood_points, pairs};
-use super::stages::{Answer, Deep, Qm31, Request, Stages, Trace, down, factors, up};
-use super::trees::permutations;
-use super::{DEGREE, PRIME, QUOTIENT_COLUMNS, Stark, VERSION};
+use extfield_protocol::circle::fixed::{DEGREE, PRIME, QUOTIENT_COLUMNS, VERSION};
+use extfield_protocol::circle::messages::{Layer, Messages, observe_point, ood_points, pairs};
+use extfield_protocol::circle::{Stark, Trace, permutations};
+use extfield_protocol::opening::{self, Opening};
+use extfield_protocol::transcript::Transcript;
+use extfield_protocol::wire::{left_aligned, pack};
+use extfield_protocol::{Proof, ProveError};
+
 use crate::engine::{Engine, Puzzle};
-use crate::opening::{self, Opening};
 use crate::progress::Meter;
-use crate::transcript::Transcript;
-use crate::wire::{left_aligned, pack};
-use crate::{Proof, ProveError, Prover};
+use crate::prover::Prover;
+use crate::stages::{Answer, Deep, Qm31, Request, Stages, down, factors, up};
 
 impl Prover {
     /// Proves what [`Stark::trace`] gave.
     #[doc(hidden)]
     pub fn prove_trace(&self, stark: &Stark, trace: &Trace) -> Result<Proof, ProveError> {
-        let tries: u64 = stark.grinds().iter().map(|bits| 1 << bits).sum();
-        let (engine, meter) = (&*self.engine, &*self.meter(stark.tree_permutations() + tries));
+        let (engine, meter) =
+            (&*self.engine, &*self.meter(stark.tree_permutations() + stark.expected_tries()));
         let mut stages = engine.circle(stark)?;
         let first = permutations(1 << stark.depth(), stark.parameters().columns);
+        // 1. The trace is committed to, once for all attempts.
         let trace_root = meter.stage("commit", first, |tick| stages.commit_trace(trace, tick))?;
         for attempt in 0..=u8::MAX {
             meter.rewind(first);
@@ -48,15 +51,23 @@ impl Run<'_> {
     fn prove(mut self) -> Result<Messages, ProveError> {
         let p = self.stark.parameters();
         self.sent.observe_statement(self.stark, &mut self.transcript);
+
+        // 2. The constraints, mixed and divided by the vanishing polynomial, give the quotient.
         let (mixer, work) = (self.draw(), permutations(1 << self.stark.depth(), QUOTIENT_COLUMNS));
         self.sent.quotient_root = self.meter.stage("quotient", work, |tick| {
             self.stages.commit_quotient(&self.sent.public, mixer, tick)
         })?;
         self.transcript.observe(&self.sent.quotient_root[..p.digest_bytes]);
+
+        // 3. Both are evaluated outside the domain, where the verifier checks the constraints.
         self.sent.ood_nonce = self.grind(p.ood_pow_bits)?;
         let deep = self.sample_out_of_domain()?;
+
+        // 4. One codeword has a low degree only if those values are true, and FRI folds it.
         let lambda = self.meter.stage("combine", 0, |_| self.stages.combine(&deep))?;
         self.fold(lambda)?;
+
+        // 5. Random rows show that each layer follows from the one before.
         self.sent.query_nonce = self.grind(p.query_pow_bits)?;
         self.query()?;
         Ok(self.sent)

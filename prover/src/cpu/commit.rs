@@ -8,15 +8,16 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use crate::ProveError;
-use crate::engine::{OpenedRow, Tick, Tree};
-use crate::hash::{Digest, Hasher};
-use crate::kernels::{
-    Aligned, Factor, Isa, MAX_PASS_LEVELS, TILE_DEPTH, TILE_ROWS, Tile, Twiddles,
+use extfield_kernels::{
+    Aligned, Factor, Hasher, Isa, MAX_PASS_LEVELS, TILE_DEPTH, TILE_ROWS, Tile, Twiddles,
 };
-use crate::opening::path;
-use crate::polynomial::Polynomial;
-use crate::whir::Oracle;
+use extfield_protocol::ProveError;
+use extfield_protocol::digest::Digest;
+use extfield_protocol::opening::path;
+use extfield_protocol::polynomial::Polynomial;
+use extfield_protocol::whir::Oracle;
+
+use crate::work::{OpenedRow, Tick, Tree};
 
 /// Small cosets get a buffer for each thread, up to this many values in all. A large one is shared.
 const BUFFER_VALUES: usize = 1 << 22;
@@ -32,7 +33,7 @@ pub(crate) fn coset_buffers(oracle: &Oracle, threads: usize) -> usize {
     (BUFFER_VALUES / (oracle.entry_degree << oracle.variables)).clamp(1, threads)
 }
 
-pub(super) struct CutTree {
+pub(crate) struct CutTree {
     code: Code,
     /// From the roots of the tiles to the root of the tree.
     levels: Vec<Vec<Digest>>,

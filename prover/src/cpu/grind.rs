@@ -5,15 +5,17 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use crate::engine::{Puzzle, Tick};
-use crate::kernels::Isa;
+use extfield_kernels::Isa;
+use extfield_protocol::puzzle::Puzzle;
+
+use crate::work::Tick;
 
 /// About a millisecond of work, which is also the most that a thread wastes.
 const BATCH: u64 = 1 << 14;
 
 /// Threads take batches in ascending order and finish every batch that starts below the best
 /// nonce so far, so the result does not depend on their number or timing.
-pub(super) fn least_nonce(
+pub(crate) fn least_nonce(
     isa: Isa,
     puzzle: &Puzzle,
     nonces: Range<u64>,

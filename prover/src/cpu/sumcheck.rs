@@ -6,28 +6,38 @@
 
 use rayon::prelude::*;
 
-use super::Cpu;
-use crate::ProveError;
-use crate::engine::Channel;
-use crate::field::{Element, ONE, monomial};
-use crate::kernels::{Factor, Modulus};
-use crate::polynomial::{Polynomial, Weight, table};
+use extfield_kernels::{Factor, Isa, Modulus};
+use extfield_protocol::ProveError;
+use extfield_protocol::field::{Element, ONE, monomial};
+use extfield_protocol::polynomial::{Polynomial, Weight, table};
+
+use crate::work::Channel;
 
 /// The last variables stay in vector lanes until the end of a pass.
 const LANE_VARIABLES: usize = 6;
 /// The values of each plane that one task folds.
 const FOLD_TASK: usize = 1 << 9;
 
+/// Our kernels on one instruction set, threaded over the current rayon pool.
+#[derive(Clone, Copy, Debug)]
+pub struct Cpu(pub Isa);
+
+impl Default for Cpu {
+    fn default() -> Self {
+        Self(Isa::best())
+    }
+}
+
 impl Cpu {
     /// The sum over the hypercube of the polynomial times each weight.
-    pub fn evaluate(&self, polynomial: &Polynomial, weight: &Weight) -> Element {
+    pub(crate) fn weighted_sum(&self, polynomial: &Polynomial, weight: &Weight) -> Element {
         // Leaving a few variables for last splits the work between threads and shrinks the tables.
         let (field, kept) = (polynomial.field(), polynomial.variables().min(4));
         let sums = self.partial_sums(polynomial, std::slice::from_ref(weight), kept);
         field.dot(&sums[0], &table(field, weight.scale, &weight.factors[..kept]))
     }
 
-    pub(super) fn run_rounds(
+    pub(crate) fn run_rounds(
         &self,
         polynomial: &Polynomial,
         weights: &[Weight],

@@ -1,25 +1,10 @@
 //! WHIR: a commitment to a multilinear polynomial, and proofs of its values at points.
 
-pub(crate) mod conduct;
-mod decode;
-mod domain;
-mod format;
-pub(crate) mod messages;
-mod parameters;
-pub(crate) mod plonky3;
+mod estimate;
 pub(crate) mod rounds;
-mod schedule;
-mod security;
-mod separators;
-mod standalone;
 mod system;
-mod translate;
-mod trees;
-mod witness;
 
-pub use parameters::{Parameters, Soundness};
-pub use schedule::{Oracle, Schedule};
-#[doc(hidden)]
-pub use security::ProximityGap;
-pub use separators::Separators;
-pub use witness::Witness;
+pub use extfield_plonky3::whir::verify_format_1;
+pub use extfield_protocol::whir::{
+    Oracle, Parameters, ProximityGap, Schedule, Soundness, Statement, Witness,
+};

@@ -1,187 +1,173 @@
 //! Our own WHIR prover: Plonky3's protocol, with the heavy work left to an [`Engine`].
-//!
-//! It owns neither the transcript nor the claims, so that another protocol can end with it.
 
-use super::Schedule;
-use super::conduct::{Conduct, Sent};
-use super::format::{self, Markers};
-use super::messages::{Messages, OracleMessages, SumcheckMessage};
-use crate::ProveError;
-use crate::engine::{Channel, Cpu, Engine, Puzzle, Tree};
-use crate::field::{Element, ONE};
-use crate::hash::Digest;
-use crate::kernels::Twiddles;
-use crate::opening::{self, Opening};
-use crate::polynomial::{Polynomial, Weight};
+use extfield_protocol::ProveError;
+use extfield_protocol::field::{Element, ONE};
+use extfield_protocol::opening::{self, Opening};
+use extfield_protocol::polynomial::{Polynomial, Weight};
+use extfield_protocol::transcript::Transcript;
+use extfield_protocol::whir::differences::differenced;
+use extfield_protocol::whir::{Messages, OracleMessages, Schedule, SumcheckMessage};
+use extfield_protocol::wire::pack_elements;
+
+use crate::engine::{Channel, Engine, Puzzle, Tree};
 use crate::progress::Meter;
-use crate::transcript::Transcript;
-use crate::wire::{left_aligned, pack_elements};
 
-/// What stays the same from one attempt to the next.
+/// What stays the same from one proof to the next.
+#[derive(Clone, Copy)]
 pub(crate) struct Job<'a> {
     pub schedule: &'a Schedule,
     pub engine: &'a dyn Engine,
     pub meter: &'a Meter,
-    pub conduct: &'a dyn Conduct,
 }
 
-impl Job<'_> {
-    /// The tree of oracle `t`.
-    pub fn tree(&self, t: usize, polynomial: &Polynomial) -> Result<Box<dyn Tree>, ProveError> {
-        let (oracle, digest_bytes) = (&self.schedule.oracles()[t], self.schedule.digest_bytes());
-        self.meter.stage("commit", oracle.permutations(), |tick| {
-            self.conduct.commit(t, polynomial, &|polynomial| {
-                let leaves = match self.schedule.has_differences(t) {
-                    true => &format::differenced(polynomial, oracle.fold),
-                    false => polynomial,
-                };
-                self.engine.commit(leaves, oracle, digest_bytes, tick)
-            })
-        })
-    }
-}
-
-/// A polynomial that a transcript is committed to.
+/// A polynomial with its commitment, which can be opened any number of times.
 pub(crate) struct Committed<'a> {
     pub digest: [u8; 32],
-    polynomial: &'a Polynomial,
-    tree: &'a dyn Tree,
+    pub polynomial: Polynomial,
+    job: Job<'a>,
+    tree: Box<dyn Tree>,
     sent: OracleMessages,
     samples: Vec<Weight>,
+    /// As the commitment left it.
+    transcript: Transcript,
 }
 
-/// The prover's side of one step, on its caller's transcript.
-pub(crate) struct Run<'a> {
-    job: &'a Job<'a>,
-    markers: Markers,
-    transcript: &'a mut Transcript,
-    /// The claim is the sum over the hypercube of the polynomial times all of these.
-    weights: Vec<Weight>,
-    grinds: usize,
+impl<'a> Job<'a> {
+    /// 1. Sends the first root and its out-of-domain answers. Together they fix one polynomial.
+    pub fn commit(self, polynomial: Polynomial) -> Result<Committed<'a>, ProveError> {
+        let mut run =
+            Run { job: self, transcript: self.schedule.transcript(), weights: Vec::new() };
+        let (tree, sent, samples) = run.commit(0, &polynomial)?;
+        let (digest, transcript) = (run.transcript.flush(), run.transcript);
+        Ok(Committed { digest, polynomial, job: self, tree, sent, samples, transcript })
+    }
 }
 
-impl<'a> Run<'a> {
-    pub fn new(job: &'a Job<'a>, transcript: &'a mut Transcript) -> Self {
-        Self { job, markers: job.schedule.markers(), transcript, weights: Vec::new(), grinds: 0 }
+impl Committed<'_> {
+    /// Proves the values at `points`, in the first attempt in which every proof of work has a nonce.
+    pub fn open(&self, points: &[Element]) -> Result<Messages, ProveError> {
+        let Job { schedule, meter, .. } = self.job;
+        let claims = points.chunks(schedule.variables());
+        let claims: Vec<_> =
+            claims.map(|point| Weight::at_point(schedule.field(), point)).collect();
+        for attempt in 0..=u8::MAX {
+            meter.rewind(schedule.oracles()[0].permutations());
+            match self.attempt(attempt, points, claims.clone()) {
+                Err(ProveError::NoNonce) => {}
+                outcome => return outcome,
+            }
+        }
+        Err(ProveError::NoNonce)
     }
 
-    /// Sends the root of the first tree and its out-of-domain answers, which fix one polynomial.
-    /// Only format 1 has bytes to observe `early`, between the two.
-    pub fn commit<'b>(
-        mut self,
-        polynomial: &'b Polynomial,
-        tree: &'b dyn Tree,
-        early: &[u8],
-    ) -> Committed<'b> {
-        self.transcript.observe(&self.markers.commitment);
-        let mut sent = OracleMessages { root: self.root(0, tree), ..Default::default() };
-        self.transcript.observe(early);
-        let samples = self.sample_out_of_domain(0, polynomial, &mut sent);
-        let digest = self.job.schedule.seal(self.transcript, sent.root);
-        Committed { digest, polynomial, tree, sent, samples }
-    }
-
-    /// Sends and proves the polynomial's sum under each of `claims`, of which there is at least
-    /// one. The caller has observed whatever fixes them, or drawn it, after the commitment.
-    pub fn open(
-        mut self,
-        committed: Committed,
+    /// The protocol after the commitment. Each claim is the weight that evaluates at one point.
+    pub fn attempt(
+        &self,
+        attempt: u8,
+        points: &[Element],
         mut claims: Vec<Weight>,
     ) -> Result<Messages, ProveError> {
-        let Job { schedule, conduct, .. } = *self.job;
-        let Committed { digest, polynomial, tree: first_tree, sent: mut current, samples } =
-            committed;
-        let (oracles, mut polynomial) = (schedule.oracles(), polynomial.clone());
-        let mut messages = Messages { commitment: digest, ..Messages::default() };
+        let (schedule, mut polynomial) = (self.job.schedule, self.polynomial.clone());
+        let mut run =
+            Run { job: self.job, transcript: self.transcript.clone(), weights: Vec::new() };
+        let mut messages = Messages {
+            commitment: self.digest,
+            points: points.to_vec(),
+            attempt,
+            ..Messages::default()
+        };
 
-        self.transcript.observe(&self.markers.value);
-        let values = claims.iter().map(|claim| self.evaluate(&polynomial, claim)).collect();
-        messages.values = self.send(Sent::Values, values);
-        self.transcript.observe(&self.markers.protocol);
-        self.transcript.observe(&self.markers.batching);
-        self.weights.push(claims.remove(0));
-        claims.extend(samples);
+        // 2. The points and their values. The out-of-domain answers are claims too.
+        run.transcript.observe(&schedule.bound_points(attempt, points));
+        messages.values = claims.iter().map(|claim| run.evaluate(&polynomial, claim)).collect();
+        run.send(&messages.values);
+        run.weights.push(claims.remove(0));
+        claims.extend(self.samples.iter().cloned());
 
-        let mut tree: Option<Box<dyn Tree>> = None;
-        for (t, oracle) in oracles.iter().enumerate() {
-            self.add_claims(claims);
+        let (mut current, mut tree) = (self.sent.clone(), None::<Box<dyn Tree>>);
+        for (t, oracle) in schedule.oracles().iter().enumerate() {
+            // 3. The new claims join the standing one.
+            run.add_claims(std::mem::take(&mut claims));
+
+            // 4. The sumcheck folds the polynomial.
             current.sumcheck =
-                self.sumcheck(t, &mut polynomial, oracle.fold, oracle.sumcheck_pow_bits)?;
-            polynomial = conduct.fold(t + 1, polynomial);
+                run.sumcheck(&mut polynomial, oracle.fold, oracle.sumcheck_pow_bits)?;
 
+            // 5. The fold is committed to, or sent whole once it is small.
             let (mut next, mut next_tree) = (OracleMessages::default(), None);
-            claims = Vec::new();
-            if t + 1 < oracles.len() {
-                let committed = next_tree.insert(self.job.tree(t + 1, &polynomial)?);
-                next.root = self.root(t + 1, &**committed);
-                claims = self.sample_out_of_domain(t + 1, &polynomial, &mut next);
+            if t + 1 < schedule.oracles().len() {
+                let committed;
+                (committed, next, claims) = run.commit(t + 1, &polynomial)?;
+                next_tree = Some(committed);
             } else {
-                messages.final_polynomial = self.send(Sent::FinalPolynomial, polynomial.elements());
+                messages.final_polynomial = polynomial.elements();
+                run.send(&messages.final_polynomial);
             }
 
-            current.query_nonce = self.grind(oracle.query_pow_bits)?;
-            current.opening = self.query(t, tree.as_deref().unwrap_or(first_tree))?;
-            claims.extend(self.query_weights(&current.opening.draws, polynomial.variables()));
+            // 6. Random rows of this oracle show that it folds to that.
+            current.query_nonce = run.grind(oracle.query_pow_bits)?;
+            current.opening = run.query(t, tree.as_deref().unwrap_or(&*self.tree))?;
+
+            // 7. Each folded row is a claim about the next oracle.
+            let (field, variables) = (schedule.field(), polynomial.variables());
+            let rows = current.opening.draws.iter();
+            claims.extend(rows.map(|&row| Weight::query(field, field.row_point(row), variables)));
             messages.oracles.push(std::mem::replace(&mut current, next));
             tree = next_tree;
         }
-        // The last queries are checked against the final polynomial, and never join the claim.
+
+        // 8. The last sumcheck. The last rows never join it, as the final polynomial checks them.
         let (rounds, pow_bits) = (schedule.final_variables(), schedule.final_sumcheck_pow_bits());
         if rounds > 0 {
-            messages.final_sumcheck =
-                self.sumcheck(oracles.len(), &mut polynomial, rounds, pow_bits)?;
+            messages.final_sumcheck = run.sumcheck(&mut polynomial, rounds, pow_bits)?;
         }
         Ok(messages)
     }
+}
 
-    fn send(&mut self, kind: Sent, mut elements: Vec<Element>) -> Vec<Element> {
-        self.job.conduct.send(kind, &mut elements);
-        self.transcript.observe(&pack_elements(&elements, self.job.schedule.field().degree()));
-        elements
+/// An oracle's tree, its root and answers, and the weights of its out-of-domain samples.
+type Oracle = (Box<dyn Tree>, OracleMessages, Vec<Weight>);
+
+/// The prover's side of the transcript.
+struct Run<'a> {
+    job: Job<'a>,
+    transcript: Transcript,
+    /// The claim is the sum over the hypercube of the polynomial times all of these.
+    weights: Vec<Weight>,
+}
+
+impl Run<'_> {
+    fn send(&mut self, elements: &[Element]) {
+        self.transcript.observe(&pack_elements(elements, self.job.schedule.field().degree()));
     }
 
     fn challenge(&mut self) -> Element {
         self.transcript.element(self.job.schedule.field().degree())
     }
 
-    fn root(&mut self, t: usize, tree: &dyn Tree) -> Digest {
-        let root = self.job.conduct.root(t, tree.root());
-        self.transcript.observe(&root[..self.job.schedule.digest_bytes()]);
-        root
-    }
-
     fn evaluate(&self, polynomial: &Polynomial, weight: &Weight) -> Element {
-        self.job.meter.stage("sumcheck", 0, |_| Cpu::default().evaluate(polynomial, weight))
+        self.job.meter.stage("sumcheck", 0, |_| self.job.engine.evaluate(polynomial, weight))
     }
 
-    /// Answers oracle `t`'s samples, and returns their weights.
-    fn sample_out_of_domain(
-        &mut self,
-        t: usize,
-        polynomial: &Polynomial,
-        sent: &mut OracleMessages,
-    ) -> Vec<Weight> {
-        let samples = self.job.schedule.oracles()[t].ood_samples;
-        let sample = |sample| {
-            if t == 0 {
-                self.transcript.observe(&self.markers.ood);
-            }
+    fn commit(&mut self, t: usize, polynomial: &Polynomial) -> Result<Oracle, ProveError> {
+        let Job { schedule, engine, meter } = self.job;
+        let (oracle, digest_bytes) = (&schedule.oracles()[t], schedule.digest_bytes());
+        let tree = meter.stage("commit", oracle.permutations(), |tick| {
+            let differences =
+                schedule.has_differences(t).then(|| differenced(polynomial, oracle.fold));
+            engine.commit(differences.as_ref().unwrap_or(polynomial), oracle, digest_bytes, tick)
+        })?;
+        let root = tree.root();
+        self.transcript.observe(&root[..digest_bytes]);
+        let sample = |_| {
             let weight =
-                Weight::out_of_domain(polynomial.field(), self.challenge(), polynomial.variables());
+                Weight::out_of_domain(schedule.field(), self.challenge(), oracle.variables);
             let answer = self.evaluate(polynomial, &weight);
-            sent.ood_answers.extend(self.send(Sent::OodAnswer(t, sample), vec![answer]));
-            weight
+            self.send(&[answer]);
+            (answer, weight)
         };
-        (0..samples).map(sample).collect()
-    }
-
-    fn query_weights(&self, draws: &[usize], variables: usize) -> impl Iterator<Item = Weight> {
-        let field = self.job.schedule.field();
-        let twiddles = Twiddles::new(field);
-        draws.iter().map(move |&row| {
-            let x = twiddles.modulus.montgomery_mul(twiddles.point(row), 1);
-            Weight::query(field, left_aligned(&[x]), variables)
-        })
+        let (ood_answers, samples) = (0..oracle.ood_samples).map(sample).unzip();
+        Ok((tree, OracleMessages { root, ood_answers, ..OracleMessages::default() }, samples))
     }
 
     /// The standing claim keeps the weight 1, and the new ones get the powers of a challenge.
@@ -195,16 +181,14 @@ impl<'a> Run<'a> {
 
     fn sumcheck(
         &mut self,
-        index: usize,
         polynomial: &mut Polynomial,
         rounds: usize,
         pow_bits: usize,
     ) -> Result<Vec<SumcheckMessage>, ProveError> {
-        let Job { engine, meter, .. } = *self.job;
-        self.transcript.observe(&self.markers.sumchecks[index]);
+        let Job { engine, meter, .. } = self.job;
         let mut weights = std::mem::take(&mut self.weights);
         let mut channel =
-            Sumcheck { run: self, index, pow_bits, sent: Vec::new(), challenges: Vec::new() };
+            Sumcheck { run: self, pow_bits, sent: Vec::new(), challenges: Vec::new() };
         *polynomial = meter.stage("sumcheck", 0, |_| {
             engine.sumcheck(polynomial, &weights, rounds, &mut channel)
         })?;
@@ -218,12 +202,10 @@ impl<'a> Run<'a> {
         if bits == 0 {
             return Ok(None);
         }
-        let Job { schedule, engine, meter, conduct } = *self.job;
-        let puzzle = Puzzle::pose(self.transcript, bits, schedule.has_wide_nonces());
-        let search = |nonces| meter.grind(engine, &puzzle, nonces);
-        let nonce = conduct.grind(self.grinds, (&puzzle, self.transcript), &search)?;
-        self.grinds += 1;
-        puzzle.accept(self.transcript, nonce.ok_or(ProveError::NoNonce)?);
+        let Job { schedule, engine, meter } = self.job;
+        let puzzle = Puzzle::pose(&mut self.transcript, bits, schedule.has_wide_nonces());
+        let nonce = meter.grind(engine, &puzzle, puzzle.nonces(schedule.field().prime()))?;
+        puzzle.accept(&mut self.transcript, nonce.ok_or(ProveError::NoNonce)?);
         Ok(nonce)
     }
 
@@ -242,7 +224,6 @@ impl<'a> Run<'a> {
 /// One sumcheck's exchange with the transcript.
 struct Sumcheck<'a, 'b> {
     run: &'a mut Run<'b>,
-    index: usize,
     pow_bits: usize,
     sent: Vec<SumcheckMessage>,
     challenges: Vec<Element>,
@@ -250,7 +231,7 @@ struct Sumcheck<'a, 'b> {
 
 impl Channel for Sumcheck<'_, '_> {
     fn transcript(&self) -> &Transcript {
-        self.run.transcript
+        &self.run.transcript
     }
 
     fn pow_bits(&self) -> usize {
@@ -258,9 +239,9 @@ impl Channel for Sumcheck<'_, '_> {
     }
 
     fn round(&mut self, values: [Element; 2]) -> Result<Element, ProveError> {
-        let values = self.run.send(Sent::Sumcheck(self.index), values.to_vec());
+        self.run.send(&values);
         let nonce = self.run.grind(self.pow_bits)?;
-        self.sent.push(SumcheckMessage { values: [values[0], values[1]], nonce });
+        self.sent.push(SumcheckMessage { values, nonce });
         let challenge = self.run.challenge();
         self.challenges.push(challenge);
         Ok(challenge)

@@ -1,22 +1,24 @@
 //! WHIR as a proof system: a commitment and its openings.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use super::conduct::Honest;
-use super::messages::Messages;
+use extfield_protocol::whir::{Format, Messages, ProximityGap, Schedule, Witness};
+use extfield_protocol::wire::Regions;
+use extfield_protocol::{Proof, ProofVersion, ProveError, Rejection, Security, WorkloadError};
+
+use super::estimate;
 use super::rounds::Job;
-use super::{ProximityGap, Schedule, Witness, witness};
-use crate::system::{Files, ProofSystem, settings};
-use crate::wire::Regions;
-use crate::{
-    Backend, Calibration, Proof, ProofVersion, ProveError, Prover, Rejection, Security,
-    WorkloadError, estimate,
-};
+use crate::calibration::Calibration;
+use crate::prover::{Backend, Prover, within_machine};
+use crate::system::{Files, ProofSystem};
 
 impl ProofSystem for Schedule {
+    fn protocol() -> &'static str {
+        "whir"
+    }
+
     fn read(keys: toml::Table, _: Files) -> Result<Self, WorkloadError> {
-        Self::new(settings(keys)?)
+        Self::new(keys.try_into().map_err(WorkloadError::syntax)?)
     }
 
     fn write(&self) -> Result<String, toml::ser::Error> {
@@ -24,11 +26,7 @@ impl ProofSystem for Schedule {
     }
 
     fn proof_version(&self) -> ProofVersion {
-        self.version
-    }
-
-    fn in_version(&self, version: ProofVersion) -> Option<Arc<dyn ProofSystem>> {
-        Some(Arc::new(self.clone().with_proof_version(version)))
+        ProofVersion::V2
     }
 
     fn security(&self) -> Security {
@@ -39,20 +37,12 @@ impl ProofSystem for Schedule {
         Some(self.overall_under(gap))
     }
 
-    fn caution(&self) -> Option<&'static str> {
-        (self.version == ProofVersion::V1).then_some(
-            "in proof format 1, a dishonest committer can open one commitment to different \
-             values. Trust this proof only if you made the commitment, or computed it from the \
-             data yourself. Otherwise have the data committed again in format 2",
-        )
-    }
-
     fn can_replace(&self, other: &dyn ProofSystem) -> bool {
         (other as &dyn std::any::Any).downcast_ref::<Self>().is_some_and(|other| {
             let (needed, given) = (other.security(), self.security());
             (other.variables(), other.field().prime()) == (self.variables(), self.field().prime())
                 && (given.basis.is_proven() || given.basis == needed.basis)
-                && self.parameters.security_level >= other.parameters.security_level
+                && self.parameters().security_level >= other.parameters().security_level
                 && given.collision >= needed.collision
                 && given.binding >= needed.binding
         })
@@ -63,7 +53,7 @@ impl ProofSystem for Schedule {
     }
 
     fn memory_bytes(&self, backend: Backend) -> u64 {
-        estimate::whir_bytes(self, backend, rayon::current_num_threads())
+        estimate::memory_bytes(self, backend, rayon::current_num_threads())
     }
 
     fn seconds(&self, speed: &Calibration, backend: Backend) -> (f64, bool) {
@@ -75,11 +65,11 @@ impl ProofSystem for Schedule {
     }
 
     fn verify(&self, proof: &Proof) -> Result<(), Rejection> {
-        self.field().whir().verify(self, Messages::decode(self, proof)?.0)
+        extfield_plonky3::whir::verify(self, proof)
     }
 
     fn regions(&self, proof: &Proof) -> Result<Regions, Rejection> {
-        Ok(Messages::decode(self, proof)?.1)
+        Ok(Messages::decode(&Format::current(self), proof)?.1)
     }
 }
 
@@ -90,24 +80,22 @@ impl Prover {
         schedule: &Schedule,
         evaluations: Vec<u32>,
     ) -> Result<[u8; 32], ProveError> {
-        let polynomial = witness::polynomial(schedule, evaluations)?;
-        estimate::within_machine(schedule.memory_bytes(Backend::Cpu))?;
+        let polynomial = Witness::polynomial(schedule, evaluations)?;
+        within_machine(schedule.memory_bytes(Backend::Cpu))?;
         let meter = &self.meter(schedule.oracles()[0].permutations());
-        Job { schedule, engine: &*self.engine, meter, conduct: &Honest }.commitment(&polynomial)
+        Ok(Job { schedule, engine: &*self.engine, meter }.commit(polynomial)?.digest)
     }
 
     /// Commits to the witness's polynomial and opens it at the witness's points.
     pub fn open(&self, schedule: &Schedule, witness: &Witness) -> Result<Proof, ProveError> {
         witness.check(schedule)?;
-        estimate::within_machine(schedule.memory_bytes(self.backend))?;
+        within_machine(schedule.memory_bytes(self.backend))?;
         match self.backend {
             Backend::Reference => Ok(self.open_with_plonky3(schedule, witness)?.0),
             Backend::Cpu => {
-                let trees: u64 =
-                    schedule.oracles().iter().map(|oracle| oracle.permutations()).sum();
-                let meter = &self.meter(trees + schedule.expected_tries());
-                let job = Job { schedule, engine: &*self.engine, meter, conduct: &Honest };
-                Ok(job.prove(witness)?.encode(schedule))
+                let meter = &self.meter(schedule.expected_permutations());
+                let job = Job { schedule, engine: &*self.engine, meter };
+                Ok(job.commit(witness.polynomial.clone())?.open(&witness.points)?.encode(schedule))
             }
         }
     }
@@ -120,7 +108,6 @@ impl Prover {
         witness: &Witness,
     ) -> Result<(Proof, Duration), ProveError> {
         let grinder = self.grinder(schedule.field().prime(), self.meter(schedule.expected_tries()));
-        let (messages, reordering) = schedule.field().whir().prove(schedule, witness, grinder)?;
-        Ok((messages.encode(schedule), reordering))
+        extfield_plonky3::whir::prove(schedule, witness, grinder)
     }
 }

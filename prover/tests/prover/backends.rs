@@ -6,7 +6,7 @@ use extfield_prover::engine::{Cpu, Isa};
 use extfield_prover::whir::{Soundness, Witness};
 use extfield_prover::{Backend, Calibration, Field, ProveError, Prover, Workload, prove, verify};
 
-use crate::{format_1, small, tight, workload};
+use crate::{small, statement, tight, workload};
 
 /// Every instruction set and thread count must give the bytes of Plonky3's prover.
 fn assert_identical(workload: &Workload) {
@@ -56,8 +56,6 @@ fn unusual_schedules() {
     for workload in [
         tight.clone(),
         small(),
-        format_1(&tight),
-        format_1(&small()),
         // Two oracles of one shape, of which only the last is committed as differences.
         workload("koalabear-ext5", 12, &[2, 2, 2], &[2, 3, 5], |_| {}),
         // No proof of work at all.
@@ -94,7 +92,7 @@ fn the_published_schedule_is_derived() {
     let queries = |agreement: f64| 27.0 - 38.0 * agreement.log2();
     assert!((100.0..=queries(1.05 / 4.0)).contains(&security.per_term), "{security}");
     assert_eq!(format!("{:.1}", security.overall), "98.3");
-    let bare_root = format_1(&workload).security().binding;
+    let bare_root = workload.whir().unwrap().security_of_format_1().binding;
     assert!((bare_root - queries(17.0 / 32.0)).abs() < 1e-6, "{bare_root}");
 }
 
@@ -114,8 +112,8 @@ fn a_corner_of_the_hypercube_opens_to_its_evaluation() {
     let witness = Witness::new(schedule, (0..1 << 12).map(|i| 3 * i).collect(), &point).unwrap();
     let proof = Prover::new().open(schedule, &witness).unwrap();
     verify(&workload, &proof).unwrap();
-    assert_eq!(proof.value()[..4], (3 * corner).to_be_bytes());
-    assert_eq!(proof.value()[4..], [0; 28]);
+    assert_eq!(statement(&proof).values[0][..4], (3 * corner).to_be_bytes());
+    assert_eq!(statement(&proof).values[0][4..], [0; 28]);
 }
 
 #[test]
@@ -135,7 +133,10 @@ fn a_witness_must_fit() {
 #[test]
 fn seeds_select_proofs() {
     assert_eq!(prove(&small(), 1).unwrap(), prove(&small(), 1).unwrap());
-    assert_ne!(prove(&small(), 1).unwrap().commitment(), prove(&small(), 2).unwrap().commitment());
+    assert_ne!(
+        statement(&prove(&small(), 1).unwrap()).commitment,
+        statement(&prove(&small(), 2).unwrap()).commitment
+    );
 }
 
 #[test]

@@ -5,7 +5,9 @@ use extfield_prover::{Rejection, verify};
 
 #[test]
 fn each_cheat_fails_its_own_check() {
-    for workload in [crate::small(), crate::tight(), crate::format_1(&crate::tight())] {
+    let whole_rows = crate::workload("koalabear-ext5", 12, &[2, 5], &[2, 3], |_| {});
+    assert!(!whole_rows.whir().unwrap().derives_first_entry());
+    for workload in [crate::small(), crate::tight(), whole_rows] {
         for cheat in Cheat::all(workload.whir().unwrap()) {
             let rejection = verify(&workload, &prove(&workload, 5, cheat).unwrap()).unwrap_err();
             let says = |word| matches!(&rejection, Rejection::Check(why) if why.to_lowercase().contains(word));

@@ -1,10 +1,10 @@
 //! The Circle STARK: its workload file, its security figures, and Plonky3's verdicts.
 
 use extfield_prover::circle::{Parameters, Stark};
-use extfield_prover::{Backend, Proof, Prover, Rejection, Workload, prove, regions, verify};
+use extfield_prover::{Backend, Prover, Rejection, Workload, prove, regions, verify};
 
 fn workload(parameters: Parameters) -> Workload {
-    Workload::from_stark("test", Stark::new(parameters).unwrap()).unwrap()
+    Workload::new("test", Stark::new(parameters).unwrap()).unwrap()
 }
 
 fn ground() -> Parameters {
@@ -12,10 +12,6 @@ fn ground() -> Parameters {
     (parameters.ood_pow_bits, parameters.batch_pow_bits) = (3, 4);
     (parameters.commit_pow_bits, parameters.query_pow_bits) = (2, 12);
     parameters
-}
-
-fn with_bytes(proof: &Proof, bytes: Vec<u8>) -> Proof {
-    Proof::from_parts(proof.commitment(), proof.point().to_vec(), proof.value(), bytes)
 }
 
 #[test]
@@ -26,8 +22,11 @@ fn proofs_verify_and_are_plonky3s() {
         verify(&workload, &proof).unwrap();
         assert_eq!(Prover::new().backend(Backend::Reference).prove(&workload, 1).unwrap(), proof);
         let stark = workload.circle().unwrap();
-        assert_eq!(stark.prove_again(&stark.trace(1), &proof).unwrap(), proof);
-        assert_ne!(prove(&workload, 2).unwrap().point(), proof.point());
+        assert_eq!(Prover::new().prove_trace_again(stark, &stark.trace(1), &proof).unwrap(), proof);
+        assert_ne!(
+            prove(&workload, 2).unwrap().statement().public_values(),
+            proof.statement().public_values()
+        );
         assert_eq!(regions(&workload, &proof).unwrap().last().unwrap().1.end, proof.bytes().len());
     }
 }
@@ -35,10 +34,10 @@ fn proofs_verify_and_are_plonky3s() {
 #[test]
 fn the_statement_is_the_fibonacci_sequence() {
     let proof = prove(&workload(ground()), 3).unwrap();
-    let number = |bytes: &[u8]| u64::from(u32::from_be_bytes(bytes[..4].try_into().unwrap()));
-    let start = (number(proof.point()), number(&proof.point()[4..]));
+    let public = proof.statement().public_values().unwrap();
+    let start = (u64::from(public[0]), u64::from(public[1]));
     let (_, last) = (2..16 << 5).fold(start, |(a, b), _| (b, (a * a + b * b) % 0x7fff_ffff));
-    assert_eq!(number(&proof.value()), last);
+    assert_eq!(public[2..], [last as u32]);
 }
 
 #[test]
@@ -77,10 +76,7 @@ fn lambda_is_fixed_before_the_queries() {
         regions(&workload, &proof).unwrap().into_iter().find(|(name, _)| name == "lambda").unwrap();
     let mut bytes = proof.bytes().to_vec();
     bytes[range.end - 1] ^= 1;
-    assert!(matches!(
-        verify(&workload, &with_bytes(&proof, bytes)),
-        Err(Rejection::ProofOfWork(_))
-    ));
+    assert!(matches!(verify(&workload, &proof.with_bytes(bytes)), Err(Rejection::ProofOfWork(_))));
 }
 
 #[test]
@@ -88,7 +84,7 @@ fn every_truncation_is_refused() {
     let workload = workload(Parameters::new(2, 8, 1, 2));
     let proof = prove(&workload, 0).unwrap();
     for len in 0..proof.bytes().len() {
-        let cut = with_bytes(&proof, proof.bytes()[..len].to_vec());
+        let cut = proof.with_bytes(proof.bytes()[..len].to_vec());
         assert!(matches!(verify(&workload, &cut), Err(Rejection::Truncated(_))), "{len}");
     }
 }
@@ -118,7 +114,7 @@ fn the_first_fold_gets_no_credit_for_grinding() {
     let security = stark.security();
     // The first fold has 2^24 bad challenges among 2^124, whatever is ground before later folds.
     assert!((security.conjectured.unwrap() - 100.0).abs() < 0.01, "{security}");
-    assert!(stark.conjectured_bits() <= 100 && stark.proven_bits() < stark.conjectured_bits());
+    assert!(conjectured_bits(&stark) <= 100 && proven_bits(&stark) < conjectured_bits(&stark));
 }
 
 #[test]
@@ -133,6 +129,14 @@ fn work_before_the_folds_raises_the_sum_and_never_the_weakest_proven_term() {
     assert!(idle.overall < 106.0 && ground.overall > 108.0, "{idle}\n{ground}");
 }
 
+fn proven_bits(stark: &Stark) -> usize {
+    stark.security().proven.unwrap()
+}
+
+fn conjectured_bits(stark: &Stark) -> usize {
+    stark.security().conjectured.unwrap().min(stark.security().collision) as usize
+}
+
 /// The built-in STARK, and the same with one query less.
 fn with_and_without_a_query(file: &str) -> [Stark; 2] {
     let stark = Workload::from_toml(file).unwrap().circle().unwrap().clone();
@@ -145,11 +149,11 @@ fn with_and_without_a_query(file: &str) -> [Stark; 2] {
 fn the_built_in_workloads_reach_100_bits_with_no_query_to_spare() {
     let file = include_str!("../../../experiments/workloads/circle-stark.toml");
     let [stark, fewer] = with_and_without_a_query(file);
-    assert!(stark.conjectured_bits() >= 100 && fewer.conjectured_bits() < 100);
-    assert_eq!((stark.proven_bits(), stark.security().overall as usize), (65, 65));
+    assert!(conjectured_bits(&stark) >= 100 && conjectured_bits(&fewer) < 100);
+    assert_eq!((proven_bits(&stark), stark.security().overall as usize), (65, 65));
 
     let file = include_str!("../../../experiments/workloads/circle-stark-100.toml");
     let [stark, fewer] = with_and_without_a_query(file);
-    assert!(stark.proven_bits() >= 100 && stark.security().binding >= 100.0);
-    assert!(fewer.proven_bits() < 100);
+    assert!(proven_bits(&stark) >= 100 && stark.security().binding >= 100.0);
+    assert!(proven_bits(&fewer) < 100);
 }

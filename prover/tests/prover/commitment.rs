@@ -1,9 +1,9 @@
 //! Committing once, and opening many times.
 
 use extfield_prover::whir::{Schedule, Witness};
-use extfield_prover::{Backend, ProofVersion, Prover, Rejection, prove, verify, verify_exact};
+use extfield_prover::{Backend, Prover, verify};
 
-use crate::{format_1, small, tight, workload};
+use crate::{small, statement, tight, workload};
 
 fn entries(schedule: &Schedule, data: &[u32], indices: &[usize]) -> Witness {
     let points = indices.iter().flat_map(|&index| Witness::index_point(schedule, index).unwrap());
@@ -12,13 +12,13 @@ fn entries(schedule: &Schedule, data: &[u32], indices: &[usize]) -> Witness {
 
 #[test]
 fn every_later_proof_has_the_commitment() {
-    for workload in [small(), tight(), format_1(&small())] {
+    for workload in [small(), tight()] {
         let schedule = workload.whir().unwrap();
         let data = Witness::random_evaluations(schedule, 4);
         let commitment = Prover::new().commit(schedule, data.clone()).unwrap();
         for index in [0, 77] {
             let proof = Prover::new().open(schedule, &entries(schedule, &data, &[index])).unwrap();
-            assert_eq!(proof.commitment(), commitment);
+            assert_eq!(statement(&proof).commitment, commitment);
         }
     }
 }
@@ -41,7 +41,8 @@ fn many_entries_open_in_one_proof_that_is_plonky3s() {
         let witness = entries(schedule, &data, &indices);
         let proof = Prover::new().open(schedule, &witness).unwrap();
         verify(&workload, &proof).unwrap();
-        let opened: Vec<_> = proof.values().iter().map(|value| value[..4].to_vec()).collect();
+        let opened: Vec<_> =
+            statement(&proof).values.iter().map(|value| value[..4].to_vec()).collect();
         assert_eq!(opened, indices.map(|index| data[index].to_be_bytes()));
         let reference = Prover::new().backend(Backend::Reference).open(schedule, &witness);
         assert_eq!(reference.unwrap(), proof);
@@ -50,24 +51,12 @@ fn many_entries_open_in_one_proof_that_is_plonky3s() {
 
 #[test]
 fn the_points_of_one_proof_are_limited() {
-    for (workload, most) in [(small(), 256), (format_1(&small()), 1)] {
-        let schedule = workload.whir().unwrap();
-        let witness =
-            |points: usize| Witness::with_points(schedule, vec![0; 4096], &vec![0; 60 * points]);
-        assert!(witness(most).is_ok() && witness(0).is_err());
-        assert!(witness(most + 1).unwrap_err().to_string().contains(&format!("at most {most}")));
-    }
+    let workload = small();
+    let schedule = workload.whir().unwrap();
+    let witness =
+        |points: usize| Witness::with_points(schedule, vec![0; 4096], &vec![0; 60 * points]);
+    assert!(witness(256).is_ok() && witness(0).is_err());
+    assert!(witness(257).unwrap_err().to_string().contains("at most 256"));
     let fault = Witness::index_point(small().whir().unwrap(), 4096).unwrap_err();
     assert!(fault.to_string().contains("the last is 4095"));
-}
-
-#[test]
-fn format_1_is_checked_unless_the_caller_is_exact() {
-    let proof = prove(&format_1(&small()), 0).unwrap();
-    assert_eq!(proof.version(), Some(ProofVersion::V1));
-    assert_eq!(verify(&small(), &proof), Ok(()));
-    assert_eq!(verify_exact(&small(), &proof), Err(Rejection::Version(1)));
-    let pinned = small().with_proof_version(ProofVersion::V2).unwrap();
-    assert_eq!(verify(&pinned, &proof), Err(Rejection::Version(1)));
-    assert!(small().caution().is_none() && small().in_version_of(&proof).caution().is_some());
 }

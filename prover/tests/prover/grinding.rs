@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use extfield_prover::engine::{Cpu, Engine, Isa, Journal, Puzzle, Tick, Transcript, keccak};
 use extfield_prover::{
-    Backend, Proof, ProofVersion, ProveError, Prover, Rejection, Workload, prove, regions, verify,
+    Backend, ProofVersion, ProveError, Prover, Rejection, Workload, prove, regions, verify,
 };
 
 use crate::workload;
@@ -65,8 +65,7 @@ fn a_wide_nonce_passes_through_plonky3_whole() {
     for at in nonce {
         let mut bytes = proof.bytes().to_vec();
         bytes[at] ^= 0x80;
-        let changed =
-            Proof::from_parts(proof.commitment(), proof.point().to_vec(), proof.value(), bytes);
+        let changed = proof.with_bytes(bytes);
         assert!(matches!(verify(&workload, &changed), Err(Rejection::ProofOfWork(_))));
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use extfield_prover::Field;
-use extfield_prover::engine::{Cpu, Engine, Isa, Modulus, Polynomial, Script, keccak};
+use extfield_prover::engine::{Cpu, Engine, Hasher, Isa, Modulus, Polynomial, Script, keccak};
 use extfield_prover::whir::Oracle;
 
 #[test]
@@ -49,7 +49,7 @@ fn hashing_stored_rows_gives_the_root_of_the_streamed_commitment() {
         let tree = cpu.commit(&polynomial, &oracle, 25, &|_| {}).unwrap();
         let opened = tree.open(&(0..1 << oracle.depth).collect::<Vec<_>>()).unwrap();
         let rows: Vec<_> = opened.into_iter().flat_map(|opened| opened.row).collect();
-        assert_eq!(cpu.hash_rows(&rows, 10, 25)[oracle.depth], [tree.root()]);
+        assert_eq!(Hasher::on(cpu.0, 25).tree(&rows, 10)[oracle.depth], [tree.root()]);
     }
 }
 

@@ -6,14 +6,16 @@ mod cheats;
 mod circle;
 mod commitment;
 mod files;
+mod foreign;
+mod format_1;
 mod grinding;
 mod kernels;
 mod security;
 mod tampering;
 mod transcript;
 
-use extfield_prover::whir::{Parameters, Schedule};
-use extfield_prover::{Field, ProofVersion, Workload};
+use extfield_prover::whir::{Parameters, Schedule, Statement};
+use extfield_prover::{Field, Proof, Workload};
 
 fn workload(
     field: &str,
@@ -25,11 +27,11 @@ fn workload(
     let mut parameters = Parameters::new(Field::from_name(field).unwrap(), variables, folds, rates);
     parameters.pow_bits = 8;
     adjust(&mut parameters);
-    Workload::from_schedule("test", Schedule::new(parameters).unwrap()).unwrap()
+    Workload::new("test", Schedule::new(parameters).unwrap()).unwrap()
 }
 
-fn format_1(workload: &Workload) -> Workload {
-    workload.with_proof_version(ProofVersion::V1).unwrap()
+fn statement(proof: &Proof) -> &Statement {
+    proof.statement_as().unwrap()
 }
 
 /// Three oracles with proofs of work, small enough that queries repeat.

@@ -1,7 +1,7 @@
 //! WHIR's figures against those of Plonky3, which sums the error terms without showing them.
 
+use extfield_plonky3::Keccak;
 use extfield_prover::Field;
-use extfield_prover::engine::Hasher;
 use extfield_prover::whir::{Parameters, ProximityGap, Schedule, Soundness};
 use p3_challenger::{HashChallenger, SerializingChallenger32};
 use p3_dft::Radix2Dit;
@@ -29,7 +29,7 @@ fn plonky3s(p: &Parameters, soundness_type: SecurityAssumption, claims: usize) -
     let pcs = WhirProver::<_, _, _, _, _, PrefixProver<F, EF>>::new(
         config,
         Radix2Dit::<F>::default(),
-        Hasher::new(20).mmcs::<F>(),
+        Keccak::new(20).mmcs::<F>(),
     );
     let requests = vec![OpeningBatch::new(vec![0], vec![]); claims];
     let table = TableSpec::new(TableShape::new(p.variables, 1), requests);

@@ -1,18 +1,15 @@
 //! Nothing in a statement or a proof can change without the verifier noticing.
 
+use extfield_prover::whir::Statement;
 use extfield_prover::{Proof, Rejection, prove, regions, verify};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::{format_1, small, tight, workload};
-
-fn with_bytes(proof: &Proof, bytes: Vec<u8>) -> Proof {
-    Proof::from_parts(proof.commitment(), proof.point().to_vec(), proof.value(), bytes)
-}
+use crate::{small, statement, tight, workload};
 
 #[test]
 fn both_ends_of_every_region_matter() {
-    for workload in [small(), tight(), format_1(&small())] {
+    for workload in [small(), tight()] {
         let proof = prove(&workload, 0).unwrap();
         let mut end = 0;
         for (name, range) in regions(&workload, &proof).unwrap() {
@@ -20,13 +17,13 @@ fn both_ends_of_every_region_matter() {
             for at in [range.start, range.end - 1] {
                 let mut bytes = proof.bytes().to_vec();
                 bytes[at] ^= 1;
-                assert!(verify(&workload, &with_bytes(&proof, bytes)).is_err(), "{name}");
+                assert!(verify(&workload, &proof.with_bytes(bytes)).is_err(), "{name}");
             }
-            let cut = with_bytes(&proof, proof.bytes()[..range.end - 1].to_vec());
+            let cut = proof.with_bytes(proof.bytes()[..range.end - 1].to_vec());
             assert_eq!(verify(&workload, &cut), Err(Rejection::Truncated(name)));
         }
         assert_eq!(end, proof.bytes().len());
-        let longer = with_bytes(&proof, [proof.bytes(), &[0]].concat());
+        let longer = proof.with_bytes([proof.bytes(), &[0]].concat());
         assert_eq!(verify(&workload, &longer), Err(Rejection::TrailingBytes(1)));
     }
 }
@@ -34,18 +31,21 @@ fn both_ends_of_every_region_matter() {
 #[test]
 fn every_byte_of_the_statement_matters() {
     let proof = prove(&small(), 0).unwrap();
-    let statement = [&proof.commitment(), &proof.value(), proof.point()].concat();
-    for at in 0..statement.len() {
-        let mut changed = statement.clone();
+    let Statement { commitment, points, values } = statement(&proof).clone();
+    let verdict = |commitment, points: &[u8], values| {
+        let statement = Statement { commitment, points: points.to_vec(), values };
+        verify(&small(), &Proof::new(statement, proof.bytes().to_vec()))
+    };
+    let whole = [&commitment, &values[0], &points[..]].concat();
+    for at in 0..whole.len() {
+        let mut changed = whole.clone();
         changed[at] ^= 1;
         let [commitment, value] = [0, 1].map(|word| changed.as_chunks().0[word]);
-        let changed =
-            Proof::from_parts(commitment, changed[64..].to_vec(), value, proof.bytes().to_vec());
-        assert!(verify(&small(), &changed).is_err(), "byte {at}");
+        assert!(verdict(commitment, &changed[64..], vec![value]).is_err(), "byte {at}");
     }
-    let short =
-        Proof::from_parts(proof.commitment(), vec![], proof.value(), proof.bytes().to_vec());
-    assert_eq!(verify(&small(), &short), Err(Rejection::Statement("point")));
+    assert_eq!(verdict(commitment, &points, values.clone()), Ok(()));
+    assert_eq!(verdict(commitment, &[], values), Err(Rejection::Statement("point")));
+    assert_eq!(verdict(commitment, &[], vec![]), Err(Rejection::Statement("value")));
 }
 
 #[test]
@@ -67,6 +67,6 @@ proptest! {
         let proof = prove(&workload, 0).unwrap();
         let mut bytes = proof.bytes().to_vec();
         *at.get_mut(&mut bytes) ^= flip;
-        prop_assert!(verify(&workload, &with_bytes(&proof, bytes)).is_err());
+        prop_assert!(verify(&workload, &proof.with_bytes(bytes)).is_err());
     }
 }

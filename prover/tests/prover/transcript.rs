@@ -10,7 +10,7 @@ use extfield_prover::engine::{Cpu, Engine, Isa, Puzzle, Tick, Transcript, keccak
 use extfield_prover::whir::Witness;
 use extfield_prover::{Backend, Proof, ProveError, Prover, Workload, prove, regions, verify};
 
-use crate::{format_1, small, workload};
+use crate::{small, statement, workload};
 
 const BABY_BEAR: u32 = 0x7800_0001;
 
@@ -128,7 +128,7 @@ fn a_missing_nonce_starts_the_next_attempt() {
     });
     assert_eq!(proofs[0], proofs[1]);
     assert_eq!(region(&small(), &proofs[0], "attempt"), [1]);
-    assert_eq!(proofs[0].commitment(), prove(&small(), 0).unwrap().commitment());
+    assert_eq!(statement(&proofs[0]), statement(&prove(&small(), 0).unwrap()));
     verify(&small(), &proofs[0]).unwrap();
 
     let hopeless = Prover::new().engine(Arc::new(Grinder(|_| 0..0))).prove(&small(), 0);
@@ -137,33 +137,7 @@ fn a_missing_nonce_starts_the_next_attempt() {
 
 /// The polynomial equal to its last variable answers an out-of-domain sample with the sample.
 #[test]
-fn format_1_draws_its_first_sample_after_the_root_the_point_and_the_attempt() {
-    let workload = format_1(&small());
-    let schedule = workload.whir().unwrap();
-    let evaluations = (0..1 << 12).map(|i| i & 1).collect();
-    let witness = Witness::new(schedule, evaluations, &Witness::random_point(schedule, 0)).unwrap();
-    let proof = Prover::new().backend(Backend::Reference).open(schedule, &witness).unwrap();
-
-    let separators = schedule.separators();
-    let observed = [
-        &separators.commitment,
-        &proof.commitment()[..20],
-        proof.point(),
-        &[0; 4],
-        &separators.ood,
-    ];
-    let drawn = stream(then(start(20), &observed.concat())).map(|lane| lane & 0x7fff_ffff);
-    let z: Vec<_> = drawn
-        .filter(|&c| c < schedule.field().prime())
-        .take(5)
-        .flat_map(u32::to_be_bytes)
-        .collect();
-    assert_eq!(region(&workload, &proof, "oracle 0 ood answer 0"), z);
-}
-
-/// The same polynomial shows that in format 2 the sample comes before any point.
-#[test]
-fn the_commitment_of_format_2_hashes_the_parameters_the_root_and_the_answers() {
+fn the_commitment_hashes_the_parameters_the_root_and_the_answers() {
     let workload = small();
     let schedule = workload.whir().unwrap();
     let evaluations = (0..1 << 12).map(|i| i & 1).collect();
@@ -183,31 +157,15 @@ fn the_commitment_of_format_2_hashes_the_parameters_the_root_and_the_answers() {
     let z: Vec<_> = drawn.take(5).flat_map(u32::to_be_bytes).collect();
     assert_eq!(region(&workload, &proof, "oracle 0 ood answer 0"), z);
     state = then(state, &z);
-    assert_eq!(proof.commitment(), state);
+    assert_eq!(statement(&proof).commitment, state);
 }
 
 #[test]
-fn format_2_leaves_one_entry_out_of_each_last_row() {
-    for (workload, entries) in [(format_1(&small()), 4), (small(), 3)] {
-        let proof = prove(&workload, 0).unwrap();
-        let (rows, queries) = (
-            region(&workload, &proof, "oracle 2 rows").len(),
-            workload.whir().unwrap().oracles()[2].queries,
-        );
-        assert!(rows.is_multiple_of(20 * entries) && rows > 20 * entries * queries * 7 / 8);
-        assert!(rows <= 20 * entries * queries);
-    }
-}
-
-#[test]
-fn a_four_oracle_schedule_has_ten_separators_and_its_own_protocol_separator() {
-    let [a, b] = [27, 26].map(|bits| {
-        let workload =
-            workload("koalabear-ext5", 22, &[4; 4], &[4, 5, 8, 11], |p| p.pow_bits = bits);
-        workload.whir().unwrap().separators()
-    });
-    assert_eq!(5 + a.sumchecks.len(), 10);
-    assert_ne!(a.protocol, b.protocol);
+fn one_entry_of_four_is_left_out_of_each_last_row() {
+    let (workload, proof) = (small(), prove(&small(), 0).unwrap());
+    let rows = region(&workload, &proof, "oracle 2 rows").len();
+    let queries = workload.whir().unwrap().oracles()[2].queries;
+    assert!(rows.is_multiple_of(60) && rows > 60 * queries * 7 / 8 && rows <= 60 * queries);
 }
 
 /// With columns 1 and X, each row names its own point, and so its index.
@@ -252,11 +210,7 @@ fn rows_come_once_in_ascending_order_and_siblings_depth_first() {
 }
 
 #[test]
-fn each_format_stays_as_it_is() {
-    for (workload, expected) in
-        [(format_1(&small()), "2024f4e3c1dc14a0"), (small(), "b8a33e2a70f26272")]
-    {
-        let digest = keccak(&prove(&workload, 0).unwrap().encode());
-        assert_eq!(const_hex::encode(&digest[..8]), expected);
-    }
+fn the_format_stays_as_it_is() {
+    let digest = keccak(&prove(&small(), 0).unwrap().encode());
+    assert_eq!(const_hex::encode(&digest[..8]), "b8a33e2a70f26272");
 }

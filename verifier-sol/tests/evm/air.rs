@@ -7,7 +7,8 @@ use extfield_prover::air::{Instance, Stark};
 use extfield_prover::cheats::{Switch, switch_traces};
 use extfield_prover::{Proof, Prover, Workload, regions, verify};
 use extfield_solc::Sources;
-use extfield_verifier_sol::{air_program, calldata, verifier_sources};
+use extfield_systems::{calldata, verifier_sources};
+use extfield_verifier_sol::air_program;
 use p3_baby_bear::BabyBear;
 use p3_koala_bear::KoalaBear;
 
@@ -36,7 +37,7 @@ fn sets() -> [(&'static str, PrecompileSet); 2] {
 }
 
 fn workload((name, sample): &(&str, Sample)) -> Workload {
-    Workload::from_air(name, sample.stark.clone()).unwrap()
+    Workload::new(name, sample.stark.clone()).unwrap()
 }
 
 fn sources(sample: &(&str, Sample), set: &PrecompileSet) -> Sources {

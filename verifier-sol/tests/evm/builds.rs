@@ -7,7 +7,7 @@ use extfield_precompiles::{Field, Operation, PrecompileSet};
 use extfield_prover::{ProofVersion, Workload};
 use extfield_solc::Sources;
 use extfield_solc::{Artifact, Solc, Store};
-use extfield_verifier_sol::verifier_sources;
+use extfield_systems::verifier_sources;
 
 use crate::chain::Contract;
 

@@ -4,7 +4,7 @@ use extfield_precompiles::{Operation, PrecompileSet};
 use extfield_prover::circle::cheats::{self, Cheat, Place};
 use extfield_prover::{Proof, Workload, prove, regions, verify};
 use extfield_solc::Sources;
-use extfield_verifier_sol::{calldata, verifier_sources};
+use extfield_systems::{calldata, verifier_sources};
 
 use crate::builds;
 use crate::chain::Contract;

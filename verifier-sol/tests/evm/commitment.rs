@@ -5,7 +5,7 @@ use alloy_sol_types::{SolCall, sol};
 use extfield_prover::cheats::{self, Cheat, Place};
 use extfield_prover::whir::Witness;
 use extfield_prover::{Proof, ProofVersion, Prover, Rejection, Workload, prove, verify};
-use extfield_verifier_sol::calldata;
+use extfield_systems::calldata;
 
 use crate::builds;
 use crate::proofs::{accepted, assert_both_refuse, flipped, refused};

@@ -5,7 +5,7 @@ use alloy_sol_types::{SolCall, sol};
 use extfield_precompiles::PrecompileSet;
 use extfield_prover::Workload;
 use extfield_solc::Sources;
-use extfield_verifier_sol::verifier_sources;
+use extfield_systems::verifier_sources;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use extfield_precompiles::{Field, Operation};
 use extfield_prover::engine::{Journal, Puzzle};
 use extfield_prover::{Proof, Prover, Workload, regions, verify};
-use extfield_verifier_sol::calldata;
+use extfield_systems::calldata;
 
 use crate::builds;
 use crate::proofs::{accepted, refused, with_bytes};

@@ -6,7 +6,8 @@ use extfield_precompiles::PrecompileSet;
 use extfield_prover::Workload;
 use extfield_prover::air::{Constraints, Stark};
 use extfield_solc::Sources;
-use extfield_verifier_sol::{air_program, verifier_sources};
+use extfield_systems::verifier_sources;
+use extfield_verifier_sol::air_program;
 use p3_air::BaseAir;
 use p3_baby_bear::BabyBear;
 use p3_field::extension::{BinomialExtensionField, QuinticTrinomialExtensionField};
@@ -36,7 +37,7 @@ fn sets() -> [(&'static str, PrecompileSet); 2] {
 fn sources(field: &str, set: &PrecompileSet) -> Sources {
     let file = WIDEST.replace("babybear", field);
     let stark = Stark::new(Constraints::decode(file.as_bytes()).unwrap(), &[4], 24).unwrap();
-    let verifier = verifier_sources(&Workload::from_air("widest", stark).unwrap(), set).unwrap();
+    let verifier = verifier_sources(&Workload::new("widest", stark).unwrap(), set).unwrap();
     verifier
         .with_file("Programs.sol", include_str!("../Programs.sol"))
         .with_contract("Programs.sol", "Programs")

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use alloy_primitives::{Bytes, U256};
 use extfield_prover::{Proof, Workload, verify};
-use extfield_verifier_sol::calldata;
+use extfield_systems::calldata;
 
 use crate::builds;
 

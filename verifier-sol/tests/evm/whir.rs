@@ -5,7 +5,7 @@ use extfield_precompiles::{Operation, PrecompileSet};
 use extfield_prover::cheats::{self, Cheat, Place};
 use extfield_prover::whir::{Parameters, Schedule};
 use extfield_prover::{Field, Proof, Workload, prove, regions, verify};
-use extfield_verifier_sol::{calldata, verifier_sources};
+use extfield_systems::{calldata, verifier_sources};
 
 use crate::builds;
 use crate::chain::Contract;
@@ -206,7 +206,7 @@ fn a_schedule_beyond_one_call_is_refused_with_the_reason() {
     let field = Field::from_name("koalabear-ext8").unwrap();
     let mut parameters = Parameters::new(field, 22, &[10, 6], &[1, 8]);
     parameters.pow_bits = 0;
-    let workload = Workload::from_schedule("huge", Schedule::new(parameters).unwrap()).unwrap();
+    let workload = Workload::new("huge", Schedule::new(parameters).unwrap()).unwrap();
     let error = verifier_sources(&workload, &PrecompileSet::none()).unwrap_err().to_string();
     assert!(error.contains("oracle 0 opens") && error.contains("65536"), "{error}");
 }

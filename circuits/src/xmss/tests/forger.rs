@@ -4,7 +4,7 @@ use std::array;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use extfield_prover::air::{Instance, Stark};
+use extfield_prover::air::{Instance, LastRow, Stark, violations};
 use p3_field::{PrimeCharacteristicRing, PrimeField32};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -52,7 +52,13 @@ pub fn grind(wanted: impl Fn(Digest) -> bool) -> Signature {
 pub fn stark(seats: usize) -> Stark {
     static CONSTRAINTS: LazyLock<extfield_prover::air::Constraints> =
         LazyLock::new(xmss::constraints);
-    Stark::new(CONSTRAINTS.clone(), &[seats * ROWS_PER_MEMBER], 40).unwrap()
+    Stark::with_last_row(
+        CONSTRAINTS.clone(),
+        &[seats * ROWS_PER_MEMBER],
+        40,
+        LastRow::FollowsItself,
+    )
+    .unwrap()
 }
 
 #[derive(Clone)]
@@ -105,7 +111,7 @@ impl Trace {
     pub fn broken(&self) -> BTreeSet<usize> {
         static STARKS: LazyLock<[Stark; 3]> = LazyLock::new(|| [1, 2, 4].map(stark));
         let stark = &STARKS[(self.rows.len() / ROWS_PER_MEMBER).ilog2() as usize];
-        stark.violations(&self.instance()).unwrap().into_iter().map(|[_, c, _]| c).collect()
+        violations(stark, &self.instance()).unwrap().into_iter().map(|[_, c, _]| c).collect()
     }
 }
 

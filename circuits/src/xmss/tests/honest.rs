@@ -1,6 +1,7 @@
 //! The scheme is the package's, and honest traces pass.
 
-use extfield_prover::{Prover, Workload, verify_exact};
+use extfield_prover::air::check;
+use extfield_prover::{Prover, Workload, verify};
 
 use super::forger::{MEMBERS, SLOT, Trace, message, seat, stark};
 use crate::xmss::{
@@ -27,7 +28,7 @@ fn the_packages_signatures_hold_and_meet_the_constraints() {
         let committee = Committee::new(&[key]).unwrap();
         let mut tally = Tally::new(&committee, message, slot);
         assert_eq!(tally.add(&[(key, signature)]), [Ok(())]);
-        stark(1).check(&tally.instance(1).unwrap()).unwrap();
+        check(&stark(1), &tally.instance(1).unwrap()).unwrap();
     }
 }
 
@@ -71,10 +72,11 @@ fn a_tally_counts_each_member_once_and_is_proved() {
     assert_eq!(tally.instance(2), None);
 
     let proof = Prover::new().prove_air(&stark(4), &tally.instance(4).unwrap()).unwrap();
-    verify_exact(&Workload::from_air("four", stark(4)).unwrap(), &proof).unwrap();
+    verify(&Workload::new("four", stark(4)).unwrap(), &proof).unwrap();
     let statement =
         Statement { message: message(), slot: SLOT, root: committee.root(), signers: 2 };
-    assert_eq!(Statement::from_public_values(proof.public_values().unwrap()), Some(statement));
+    let public = proof.statement().public_values().unwrap();
+    assert_eq!(Statement::from_public_values(&public), Some(statement));
 }
 
 #[test]

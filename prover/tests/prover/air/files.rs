@@ -1,7 +1,7 @@
 //! What the export, the constraint file and the workload refuse.
 
 use extfield_prover::Workload;
-use extfield_prover::air::{Constraints, Instance, Stark, export};
+use extfield_prover::air::{Constraints, Instance, Stark, check, export};
 use p3_air::{Air, BaseAir, ExtensionBuilder, WindowAccess};
 use p3_field::{PrimeCharacteristicRing, PrimeField32};
 use p3_koala_bear::KoalaBear;
@@ -18,7 +18,7 @@ pub fn table() -> Value {
     })
 }
 
-fn file(change: impl FnOnce(&mut Value)) -> Vec<u8> {
+pub fn file(change: impl FnOnce(&mut Value)) -> Vec<u8> {
     let mut file = json!({ "version": 1, "field": "koalabear", "tables": [table()] });
     change(&mut file);
     file.to_string().into_bytes()
@@ -139,18 +139,6 @@ fn a_constant_count_keeps_to_its_bound() {
 }
 
 #[test]
-fn a_constraint_that_would_wrap_around_brings_a_warning() {
-    for (selector, warns) in [("last_row", true), ("transition", false)] {
-        let constraints = Constraints::decode(&file(|file| {
-            file["tables"][0]["nodes"] =
-                json!([{"main_next": 0}, {"neg": 0}, selector, {"mul": [2, 1]}]);
-        }));
-        let stark = Stark::new(constraints.unwrap(), &[4], 24).unwrap();
-        assert_eq!(Workload::from_air("w", stark).unwrap().caution().is_some(), warns);
-    }
-}
-
-#[test]
 fn unused_leaves_take_no_column() {
     // A column for each would take 26 GB.
     let constraints = Constraints::decode(&file(|file| {
@@ -159,5 +147,5 @@ fn unused_leaves_take_no_column() {
         file["tables"][0]["constraints"] = json!([100_001]);
     }));
     let stark = Stark::new(constraints.unwrap(), &[1 << 16], 24).unwrap();
-    stark.check(&Instance::new(Vec::new(), vec![vec![0; 2 << 16]])).unwrap();
+    check(&stark, &Instance::new(Vec::new(), vec![vec![0; 2 << 16]])).unwrap();
 }

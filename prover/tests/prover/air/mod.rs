@@ -1,9 +1,10 @@
 //! Proofs of AIRs, against Plonky3's prover and verifier.
 
 mod files;
+mod last_row;
 mod random;
 
-use extfield_prover::air::{Instance, Stark, prove_compiled};
+use extfield_prover::air::{Instance, LastRow, Stark, Statement, prove_compiled};
 use extfield_prover::cheats::{Switch, switch_traces};
 use extfield_prover::{Proof, ProveError, Prover, Workload, regions, verify};
 use p3_baby_bear::BabyBear;
@@ -15,7 +16,7 @@ use self::random::Sample;
 const HEIGHTS: [&[usize]; 6] = [&[2], &[64], &[8, 32], &[128, 4, 128], &[4, 2, 16], &[512, 256]];
 
 fn workload(stark: &Stark) -> Workload {
-    Workload::from_air("test", stark.clone()).unwrap()
+    Workload::new("test", stark.clone()).unwrap()
 }
 
 fn prove(sample: &Sample) -> Proof {
@@ -48,7 +49,7 @@ fn babybear_proofs_verify_after_a_trip_through_their_file() {
     for (seed, heights) in (0..).zip(HEIGHTS) {
         let (sample, _) = Sample::new::<BabyBear>(seed, heights, seed % 2 == 0);
         let proof = Proof::decode(&prove(&sample).encode()).unwrap();
-        assert_eq!(proof.public_values(), Some(sample.instance.public_values()));
+        assert_eq!(proof.statement().public_values().unwrap(), sample.instance.public_values());
         assert_eq!(verify(&workload(&sample.stark), &proof), Ok(()), "seed {seed}");
     }
 }
@@ -83,7 +84,8 @@ fn every_part_of_a_proof_and_its_statement_is_bound() {
     let (workload, proof) = (workload(&sample.stark), prove(&sample));
     let public = sample.instance.public_values();
     let accepts = |public: &[u32], bytes: &[u8]| {
-        verify(&workload, &Proof::from_public_values(public.to_vec(), bytes.to_vec())).is_ok()
+        verify(&workload, &Proof::new(Statement { public_values: public.to_vec() }, bytes.to_vec()))
+            .is_ok()
     };
     assert!(accepts(public, proof.bytes()));
     for (name, range) in regions(&workload, &proof).unwrap() {
@@ -104,7 +106,8 @@ fn every_part_of_a_proof_and_its_statement_is_bound() {
     // A table's name changes nothing but the digest.
     let file = String::from_utf8(sample.stark.constraints().encode()).unwrap().replace("t1", "t9");
     let renamed = extfield_prover::air::Constraints::decode(file.as_bytes()).unwrap();
-    assert!(verify(&self::workload(&Stark::new(renamed, &[16, 8], 24).unwrap()), &proof).is_err());
+    let renamed = Stark::with_last_row(renamed, &[16, 8], 24, LastRow::FollowsItself).unwrap();
+    assert!(verify(&self::workload(&renamed), &proof).is_err());
 }
 
 #[test]

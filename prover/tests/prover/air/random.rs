@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use extfield_prover::air::{Instance, Stark, export};
+use extfield_prover::air::{Instance, LastRow, Stark, export};
 use p3_air::{Air, AirBuilder, BaseAir, WindowAccess};
 use p3_field::{Algebra, PrimeField32};
 use p3_lookup::{Count, InteractionBuilder};
@@ -249,7 +249,7 @@ impl Sample {
         for (index, air) in airs.iter().enumerate().skip(1) {
             constraints = constraints.and::<F>(&format!("t{index}"), air).unwrap();
         }
-        let stark = Stark::new(constraints, heights, 24).unwrap();
+        let stark = Stark::with_last_row(constraints, heights, 24, LastRow::FollowsItself).unwrap();
         let instance = Instance::from_matrices(&public.concat(), &matrices);
         (Self { stark, instance, width: airs[0].width(), bound: airs[0].free }, airs)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use extfield_prover::air::circuit::{Circuit, Form, Gate, MAX_TERMS, ONE, Wire};
+use extfield_protocol::air::circuit::{Circuit, Form, Gate, MAX_TERMS, ONE, Wire};
 
 /// With fewer products by a constant, a row does not repay its reduction.
 const LEAST_PRODUCTS: usize = 4;

@@ -1,7 +1,8 @@
 //! What the sumchecks of an AIR's proof must end in, as one circuit.
 
-use extfield_prover::air::circuit::{Circuit, Form, Wire};
-use extfield_prover::air::{Lookups, Node, Stack, Stark};
+use extfield_air::{Node, Table};
+use extfield_protocol::air::circuit::{Circuit, Form, Wire};
+use extfield_protocol::air::{Lookups, Stack, Stark};
 
 use super::algebra::{column, complement, corner, corners, equality, mul_add, power, successor};
 
@@ -71,7 +72,7 @@ impl Checks {
 fn zerocheck(c: &mut Circuit, stark: &Stark, inputs: &Inputs) -> Form {
     let tables = stark.constraints().tables();
     let forms: Vec<_> = (0..tables.len()).map(|table| nodes(c, stark, table, inputs)).collect();
-    let batch = |(table, forms): (&extfield_prover::air::Table, &Vec<Form>)| {
+    let batch = |(table, forms): (&Table, &Vec<Form>)| {
         let constraints: Vec<_> =
             table.constraints.iter().map(|&node| forms[node].clone()).collect();
         c.horner(&constraints, &inputs.batching[0])

@@ -1,6 +1,6 @@
 //! Predicts what an AIR's verifier spends beside WHIR, without a compiler or a proof.
 
-use extfield_prover::air::Stark;
+use extfield_protocol::air::Stark;
 
 use super::program::Program;
 use super::tasks::Kind;

@@ -11,7 +11,7 @@ mod tasks;
 
 use alloy_primitives::{Bytes, hex, keccak256};
 use extfield_precompiles::PrecompileSet;
-use extfield_prover::air::Stark;
+use extfield_protocol::air::Stark;
 use extfield_solc::Sources;
 use minijinja::{Value, context};
 
@@ -24,15 +24,20 @@ use crate::error::SourceError;
 /// EIP-170's limit, less the STOP that a table starts with.
 const TABLE_BYTES: usize = 24_575;
 
-/// The verifier's sources.
-pub fn sources(name: &str, stark: &Stark, set: &PrecompileSet) -> Result<Sources, SourceError> {
+/// The verifier's sources. `preprocessed` is the commitment to those columns, if they are opened.
+pub fn sources(
+    name: &str,
+    stark: &Stark,
+    preprocessed: Option<[u8; 32]>,
+    set: &PrecompileSet,
+) -> Result<Sources, SourceError> {
     const FILE: &str = "AirVerifier.sol";
     let program = Program::compile(stark)?;
     let held = program.bytes.len() + code_bytes(stark, &program) <= TABLE_BYTES;
     let parts = program.bytes.chunks(TABLE_BYTES).filter(|_| !held);
     let tables: Vec<_> = parts.map(|part| [&[0], part].concat()).collect();
 
-    let air = context! { air => context(stark, &program, &tables) };
+    let air = context! { air => context(stark, preprocessed, &program, &tables) };
     let parts = ["air", "IAirVerifier.sol", "AirVerifier.sol.j2"];
     let borrower = Some(("Kernels.multiply", program.widest));
     let sources = whir::with_parts(name, stark.schedule(), set, &parts, borrower, air)?;
@@ -54,7 +59,12 @@ pub fn air_program(stark: &Stark) -> Result<(Vec<u8>, usize), SourceError> {
     Program::compile(stark).map(|program| (program.bytes, program.slots))
 }
 
-fn context(stark: &Stark, program: &Program, tables: &[Vec<u8>]) -> Value {
+fn context(
+    stark: &Stark,
+    preprocessed: Option<[u8; 32]>,
+    program: &Program,
+    tables: &[Vec<u8>],
+) -> Value {
     let (prime, degree) = (stark.field().prime(), stark.round_degree());
     let values: Vec<_> = stark.opened().map(|stack| stack.values()).collect();
     let public_values = stark.constraints().public_values();
@@ -77,7 +87,7 @@ fn context(stark: &Stark, program: &Program, tables: &[Vec<u8>]) -> Value {
         round_degree => degree,
         main_values => values[0],
         preprocessed_values => values.get(1).copied().unwrap_or(0),
-        preprocessed_commitment => hex::encode_prefixed(stark.preprocessed_commitment().unwrap_or_default()),
+        preprocessed_commitment => hex::encode_prefixed(preprocessed.unwrap_or_default()),
         transcript_bytes,
         interpolation => degrees.iter().map(matrix).collect::<Value>(),
         inverses => words((1..=degree.max(3) as u32).map(|k| interpolation::inverse(prime, k))),

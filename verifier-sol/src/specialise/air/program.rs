@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
-use extfield_prover::air::Stark;
+use extfield_protocol::air::Stark;
 
 use super::checks::Checks;
 use super::tasks::{self, Kind, Task};

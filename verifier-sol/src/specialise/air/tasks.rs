@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use extfield_prover::air::circuit::{Circuit, Form, Gate, ONE, Wire};
+use extfield_protocol::air::circuit::{Circuit, Form, Gate, ONE, Wire};
 
 use super::blocks;
 use super::checks::Checks;

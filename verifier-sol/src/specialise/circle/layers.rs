@@ -123,7 +123,7 @@ impl Layers<'_> {
 
 #[cfg(test)]
 mod tests {
-    use extfield_prover::circle::Parameters;
+    use extfield_protocol::circle::Parameters;
 
     use super::super::memory::{Memory, Software};
     use super::*;

@@ -1,6 +1,6 @@
 //! The fixed memory of the Circle STARK's verifier.
 
-use extfield_prover::circle::Parameters;
+use extfield_protocol::circle::Parameters;
 
 use crate::specialise::memory::{Map, Region, WORKSPACE};
 

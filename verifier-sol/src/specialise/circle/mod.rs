@@ -8,7 +8,7 @@ mod points;
 
 use alloy_primitives::U256;
 use extfield_precompiles::{Field, Operation, PrecompileSet};
-use extfield_prover::circle::Stark;
+use extfield_protocol::circle::Stark;
 use extfield_solc::Sources;
 use minijinja::{Value, context};
 
@@ -67,7 +67,7 @@ pub fn sources(name: &str, stark: &Stark, set: &PrecompileSet) -> Result<Sources
 
 #[cfg(test)]
 mod tests {
-    use extfield_prover::circle::Parameters;
+    use extfield_protocol::circle::Parameters;
 
     use super::*;
 

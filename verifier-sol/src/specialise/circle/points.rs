@@ -58,7 +58,7 @@ fn line(points: &[Vec<u32>]) -> String {
 
 #[cfg(test)]
 mod tests {
-    use extfield_prover::circle::{Parameters, Stark};
+    use extfield_protocol::circle::{Parameters, Stark};
 
     use super::*;
 

@@ -1,7 +1,7 @@
 //! The tables of `Domain.sol`, from which a query's point is a product of a few entries.
 
 use alloy_primitives::hex;
-use extfield_prover::Field;
+use extfield_protocol::Field;
 use minijinja::{Value, context};
 
 /// The index bits that one table covers.

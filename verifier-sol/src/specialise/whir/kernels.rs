@@ -1,7 +1,7 @@
 //! Which of WHIR's kernels a build takes, and where they keep their tables.
 
 use extfield_precompiles::{Field, Operation, PrecompileSet};
-use extfield_prover::whir::Schedule;
+use extfield_protocol::whir::Schedule;
 use minijinja::{Value, context};
 
 use super::selectors::{self, Kernel};

@@ -8,8 +8,8 @@ mod tiles;
 
 use alloy_primitives::hex;
 use extfield_precompiles::{Field, PrecompileSet};
-use extfield_prover::ProofVersion;
-use extfield_prover::whir::Schedule;
+use extfield_protocol::ProofVersion;
+use extfield_protocol::whir::Schedule;
 use extfield_solc::Sources;
 use minijinja::{Value, context};
 
@@ -29,12 +29,7 @@ pub fn sources(
 ) -> Result<Sources, SourceError> {
     const FILE: &str = "WhirVerifier.sol";
     let render = |parts: &[&str]| with_parts(name, schedule, set, parts, None, context! {});
-    let sources = if schedule.proof_version() == ProofVersion::V1 {
-        let top = include_str!("../../../sol/format1/WhirVerifier.sol");
-        render(&["IWhirVerifier.sol"])?.with_file(FILE, top)
-    } else {
-        render(&["IWhirVerifier.sol", "IWhirManyVerifier.sol", FILE])?
-    };
+    let sources = render(&["IWhirVerifier.sol", "IWhirManyVerifier.sol", FILE])?;
     Ok(sources.with_contract(FILE, "WhirVerifier"))
 }
 
@@ -51,7 +46,7 @@ pub fn with_parts(
     let unknown = || SourceError::Unsupported("its field has no verifier".to_owned());
     let field = Field::from_id(schedule.field().id()).ok_or_else(unknown)?;
     check_limits(schedule)?;
-    let version = schedule.proof_version();
+    let version = ProofVersion::V2;
     let (mut memory, kernels) = kernels::plan(schedule, field, set, borrower);
     let constants = context! {
         digest => proof::digest(&mut memory, schedule.digest_bytes(), deepest(schedule)),
@@ -75,18 +70,8 @@ fn context(name: &str, schedule: &Schedule, kernels: Value) -> Value {
     // The longest message is the final polynomial; a few digests or elements stand beside it.
     let transcript_capacity = ((4 * degree) << final_variables) + 8 * 32;
 
-    let separators = (schedule.proof_version() == ProofVersion::V1).then(|| schedule.separators());
-    let sumcheck = |t: usize| separators.as_ref().and_then(|all| all.sumchecks.get(t).copied());
-    let named = separators.iter().flat_map(|all| {
-        [
-            ("COMMITMENT", all.commitment),
-            ("OOD", all.ood),
-            ("VALUE", all.value),
-            ("PROTOCOL", all.protocol),
-            ("BATCHING", all.batching),
-        ]
-    });
-    let named = named.chain([("FINAL", sumcheck(oracles.len()).unwrap_or_default())]);
+    let sumcheck = |_: usize| None::<[u8; 32]>;
+    let named = [("FINAL", [0; 32])].into_iter();
     let oracles = oracles.iter().enumerate().map(|(t, oracle)| {
         context! {
             variables => oracle.variables,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use extfield_prover::whir::Schedule;
+use extfield_protocol::whir::Schedule;
 use minijinja::{Value, context};
 
 use crate::specialise::memory::{Map, WORKSPACE};

@@ -1,0 +1,11 @@
+//! `p3-multi-stark`.
+
+mod compiled;
+mod reduction;
+mod replay;
+mod scheme;
+mod verify;
+
+pub use compiled::{CompiledAir, prove};
+pub use scheme::{Commit, Committed};
+pub use verify::verify;

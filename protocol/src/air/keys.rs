@@ -1,0 +1,104 @@
+//! The keys of an AIR's workload file.
+
+use extfield_air::Constraints;
+use serde::{Deserialize, Serialize};
+
+use super::shape::{LastRow, Shape};
+use super::stark::Stark;
+use crate::error::WorkloadError;
+use crate::field::Field;
+use crate::whir::Parameters;
+
+/// The keys.
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Keys {
+    /// The constraint file, from the workload file's folder.
+    pub constraints: String,
+    /// That file's digest. If it is given, no other file is taken.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    digest: Option<String>,
+    heights: Vec<usize>,
+    /// What the last row reads as its next row, if anything depends on that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    after_last_row: Option<String>,
+    #[serde(default = "default_level")]
+    security_level: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    schedule: Option<ScheduleKeys>,
+}
+
+fn default_level() -> usize {
+    100
+}
+
+/// WHIR's keys, without those that the constraints decide.
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct ScheduleKeys {
+    security_level: usize,
+    pow_bits: usize,
+    digest_bytes: usize,
+    folds: Vec<usize>,
+    log_inv_rates: Vec<usize>,
+}
+
+impl ScheduleKeys {
+    fn of(parameters: &Parameters) -> Self {
+        let Parameters { security_level, pow_bits, digest_bytes, folds, log_inv_rates, .. } =
+            parameters.clone();
+        Self { security_level, pow_bits, digest_bytes, folds, log_inv_rates }
+    }
+
+    fn parameters(&self, field: Field, variables: usize) -> Parameters {
+        let Self { security_level, pow_bits, digest_bytes, .. } = *self;
+        let plain = Parameters::new(field, variables, &self.folds, &self.log_inv_rates);
+        Parameters { security_level, pow_bits, digest_bytes, ..plain }
+    }
+}
+
+impl Keys {
+    /// The AIR that they describe, given the bytes of their constraint file.
+    pub fn stark(self, file: std::io::Result<Vec<u8>>) -> Result<Stark, WorkloadError> {
+        let Self { constraints: name, digest, heights, after_last_row, security_level, schedule } =
+            self;
+        let refuse = |fault: String| {
+            WorkloadError::setting("constraints", format!("names {name:?}: {fault}"))
+        };
+        let last_row = match after_last_row {
+            None => LastRow::Guarded,
+            Some(row) if row.eq_ignore_ascii_case("last") => LastRow::FollowsItself,
+            Some(row) => {
+                let fault = format!(
+                    "is {row:.40?}, and only \"last\" is supported. To tie the last row to the first, \
+                     carry the first row's values along in columns that do not change"
+                );
+                return Err(WorkloadError::setting("after_last_row", fault));
+            }
+        };
+        let file = file.map_err(|error| refuse(error.to_string()))?;
+        let constraints = Constraints::decode(&file).map_err(|error| refuse(error.to_string()))?;
+        let shape = Shape::new(constraints, &heights, last_row)?;
+        let found = const_hex::encode_prefixed(shape.digest);
+        if digest.is_some_and(|digest| !digest.eq_ignore_ascii_case(&found)) {
+            return Err(refuse(format!("its digest is {found}, and `digest` asks for another")));
+        }
+        let stark = match schedule.map(|keys| keys.parameters(shape.field, shape.variables)) {
+            Some(parameters) => Stark::with(shape, security_level, parameters)?,
+            None => Stark::choose(shape, security_level)?,
+        };
+        Ok(stark.with_file(&name))
+    }
+
+    /// The keys that give this AIR, with nothing left to a default.
+    pub fn of(stark: &Stark) -> Self {
+        Self {
+            constraints: stark.file.clone(),
+            digest: Some(const_hex::encode_prefixed(stark.shape.digest)),
+            heights: stark.heights().collect(),
+            after_last_row: stark.shape.reads_past_last_row.then(|| "last".to_owned()),
+            security_level: stark.security_level(),
+            schedule: Some(ScheduleKeys::of(stark.schedule().parameters())),
+        }
+    }
+}

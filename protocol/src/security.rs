@@ -1,0 +1,102 @@
+//! The security figures that every proof system states. `docs/security.md` defines them.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// Bits of security against a classical attacker who commits and proves.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Security {
+    /// The weakest of the error terms.
+    pub per_term: f64,
+    /// The sum of all error terms: the cost of proving something false.
+    pub overall: f64,
+    /// The birthday bound of the Merkle digests.
+    pub collision: f64,
+    /// The cost of making one commitment pass for two contradictory statements.
+    pub binding: f64,
+    /// What the error terms rest on.
+    pub basis: Basis,
+    /// The whole bits of the weakest proven term or of collisions, where `conjectured` is given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proven: Option<usize>,
+    /// The weakest term under the refuted capacity conjecture, for systems that others quote so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conjectured: Option<f64>,
+}
+
+/// How near to the code a word is taken to be, when the error terms are derived.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Basis {
+    /// Within half the code's distance. Proven.
+    UniqueDecoding,
+    /// Within the Johnson bound. Proven.
+    Johnson,
+    /// Up to capacity. That conjecture has been refuted.
+    Capacity,
+}
+
+impl Basis {
+    /// Whether theorems back the figures.
+    pub fn is_proven(self) -> bool {
+        self != Self::Capacity
+    }
+}
+
+impl Security {
+    /// The figures of a system with these error terms, whose commitment fixes one polynomial.
+    pub fn new(terms: &[f64], digest_bytes: usize, basis: Basis) -> Self {
+        let (overall, collision) = (union(terms), (4 * digest_bytes) as f64);
+        Self {
+            per_term: terms.iter().copied().fold(f64::INFINITY, f64::min).max(0.0),
+            overall,
+            collision,
+            binding: overall.min(collision),
+            basis,
+            proven: None,
+            conjectured: None,
+        }
+    }
+
+    /// The figures if the commitment is only the root of a codeword that is queried as given.
+    ///
+    /// Two codewords agree on at most a share ρ of the rows, so one word can agree with each of
+    /// them on (1 + ρ) / 2. Either opening passes if all its queries fall on its own rows.
+    pub(crate) fn of_bare_root(self, log_inv_rate: usize, queries: usize, pow_bits: usize) -> Self {
+        let agreement = (1.0 + (-(log_inv_rate as f64)).exp2()) / 2.0;
+        let luck = pow_bits as f64 - queries as f64 * agreement.log2();
+        Self { binding: union(&[luck, self.overall]).min(self.collision), ..self }
+    }
+
+    /// One figure to a tenth of a bit. It is rounded down, so that it never overstates.
+    pub fn rounded(bits: f64) -> String {
+        format!("{:.1}", (bits * 10.0).floor() / 10.0)
+    }
+}
+
+/// The bits of the sum of errors that are given in bits.
+pub(crate) fn union(terms: &[f64]) -> f64 {
+    (-terms.iter().map(|bits| (-bits).exp2()).sum::<f64>().log2()).max(0.0)
+}
+
+/// All figures on one line, since none of them is the level alone.
+impl fmt::Display for Security {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [per_term, overall, collision, binding] =
+            [self.per_term, self.overall, self.collision, self.binding].map(Self::rounded);
+        let kind = if self.basis.is_proven() { "proven" } else { "conjectured" };
+        write!(
+            f,
+            "{per_term} {kind} bits per error term, {overall} overall, {collision} against \
+             collisions, {binding} binding"
+        )?;
+        match self.conjectured.map(Self::rounded) {
+            Some(bits) => write!(f, " ({bits} per term under the refuted capacity conjecture)"),
+            None if !self.basis.is_proven() => write!(f, " (the capacity conjecture is refuted)"),
+            None => Ok(()),
+        }
+    }
+}

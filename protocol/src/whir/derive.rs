@@ -1,0 +1,52 @@
+//! Has Plonky3 derive a schedule's queries, samples and proofs of work.
+
+use p3_field::{ExtensionField, PrimeField32, TwoAdicField};
+use p3_whir::WhirConfig;
+
+use super::oracle::Oracle;
+use super::parameters::Parameters;
+use crate::error::WorkloadError;
+use crate::separator::Recorder;
+
+/// The oracles, and the work after each message of the last sumcheck.
+type Rounds = (Vec<Oracle>, usize);
+
+pub(super) fn derive(parameters: &Parameters) -> Result<Rounds, WorkloadError> {
+    macro_rules! by_field {
+        ($($name:literal, $id:literal, $base:ty, $extension:ty;)*) => {
+            match parameters.field.id() {
+                $($id => over::<$base, $extension>(parameters),)*
+                _ => unreachable!("every field is a row of the table"),
+            }
+        };
+    }
+    crate::fields!(by_field)
+}
+
+fn over<F: PrimeField32 + TwoAdicField, EF: ExtensionField<F> + TwoAdicField>(
+    parameters: &Parameters,
+) -> Result<Rounds, WorkloadError> {
+    let (variables, protocol) = (parameters.variables, parameters.for_plonky3());
+    let config = WhirConfig::<EF, F, Recorder<F>>::new_with_initial_claims(variables, protocol, 1)
+        .map_err(|error| WorkloadError::Schedule(error.to_string()))?;
+
+    // Plonky3's round t commits to oracle t + 1 and queries oracle t.
+    let rounds = config.round_parameters();
+    let last = config.final_round_config();
+    let oracles = rounds.iter().chain([&last]).enumerate().map(|(t, queried)| {
+        let committed = t.checked_sub(1).map(|before| &rounds[before]);
+        Oracle {
+            variables: queried.num_variables + queried.folding_factor,
+            fold: queried.folding_factor,
+            log_inv_rate: parameters.log_inv_rates[t],
+            depth: queried.log_folded_domain_size,
+            entry_degree: if t == 0 { 1 } else { EF::DIMENSION },
+            ood_samples: committed.map_or(config.commitment_ood_samples(), |c| c.ood_samples),
+            sumcheck_pow_bits: committed
+                .map_or(config.starting_folding_pow_bits(), |c| c.folding_pow_bits),
+            query_pow_bits: queried.pow_bits,
+            queries: queried.num_queries,
+        }
+    });
+    Ok((oracles.collect(), config.final_folding_pow_bits()))
+}

@@ -1,0 +1,62 @@
+//! The shape of one round of WHIR.
+
+/// One committed codeword, with the sumcheck that folds it and the queries that test it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Oracle {
+    /// The variables of the polynomial that it encodes.
+    pub variables: usize,
+    /// The variables that its sumcheck binds. A row has `2^fold` entries.
+    pub fold: usize,
+    /// The base-2 logarithm of its inverse rate.
+    pub log_inv_rate: usize,
+    /// Its tree has `2^depth` rows.
+    pub depth: usize,
+    /// The coefficients in an entry: 1 for the first oracle, then the field's degree.
+    pub entry_degree: usize,
+    /// The out-of-domain samples that follow its root.
+    pub ood_samples: usize,
+    /// The proof of work after each message of its sumcheck.
+    pub sumcheck_pow_bits: usize,
+    /// The proof of work before its rows are drawn.
+    pub query_pow_bits: usize,
+    /// The draws from its rows: at least one, and fewer than the rows.
+    pub queries: usize,
+}
+
+impl Oracle {
+    /// A codeword that belongs to no schedule, for testing and timing an engine's commitment.
+    pub fn shape(variables: usize, fold: usize, log_inv_rate: usize, entry_degree: usize) -> Self {
+        Self {
+            variables,
+            fold,
+            log_inv_rate,
+            depth: variables - fold + log_inv_rate,
+            entry_degree,
+            ood_samples: 0,
+            sumcheck_pow_bits: 0,
+            query_pow_bits: 0,
+            queries: 1,
+        }
+    }
+
+    /// The base-field values in a row.
+    pub fn row_width(&self) -> usize {
+        self.entry_degree << self.fold
+    }
+
+    /// The Keccak permutations for a leaf and one node.
+    pub fn permutations_per_row(&self) -> u64 {
+        (4 * self.row_width() / 136 + 2) as u64
+    }
+
+    /// The butterflies that encode it. Layers that would only copy are not counted.
+    pub fn butterflies(&self) -> u64 {
+        ((self.row_width() / 2 * (self.variables - self.fold)) as u64) << self.depth
+    }
+
+    /// The Keccak permutations that hash its tree.
+    pub fn permutations(&self) -> u64 {
+        self.permutations_per_row() << self.depth
+    }
+}
