@@ -52,7 +52,7 @@ pub use rules::{IntrinsicGas, Rules};
 #[doc(hidden)]
 pub use {
     accounts::Keys,
-    chain::StateFile,
+    chain::{MadeWith, StateFile},
     error::ChainError,
     fork::ForkOptions,
     genesis::Genesis,

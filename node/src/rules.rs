@@ -99,6 +99,10 @@ impl Rules {
         self.cfg.max_code_size()
     }
 
+    pub(crate) fn chosen_code_size_limit(&self) -> Option<usize> {
+        self.cfg.limit_contract_code_size
+    }
+
     /// The block gas limit.
     pub fn gas_limit(&self) -> u64 {
         self.gas_limit

@@ -31,10 +31,7 @@ pub struct Endpoint {
 pub enum EndpointError {
     #[error("the URL must start with http:// or https://")]
     Scheme,
-    #[error(
-        "the URL is malformed; check its host and port, and write a space or a password's \
-         punctuation as a %XX escape"
-    )]
+    #[error("the URL is malformed; look for a space, a wrong port, or a slash in a password")]
     Malformed,
     #[error("a header must be a name, a colon and a value, on one line")]
     Header,

@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 use alloy_consensus::{Header, ReceiptEnvelope, Signed, Transaction as _, TxEnvelope};
 use alloy_primitives::{Address, B256, Bytes, U256};
-use extfield_precompiles::PrecompileSet;
 use flate2::read::GzDecoder;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::handle::Chain;
 use super::history::Entry;
+use super::made_with::MadeWith;
 use crate::block::{Block, Included, without_blobs};
 use crate::change::Change;
 use crate::error::{ChainError, Result, within};
@@ -21,7 +21,6 @@ use crate::geth_json::{self, Object, number, plain};
 use crate::limits;
 
 const GZIP: &[u8] = &[0x1f, 0x8b];
-const ORIGIN_VERSION: u32 = 1;
 
 /// A state file that has been read.
 #[derive(Clone)]
@@ -29,17 +28,8 @@ pub struct StateFile {
     accounts: Vec<Change>,
     /// Those that lead to the best one, oldest first.
     blocks: Vec<Block>,
-    precompiles: Option<PrecompileSet>,
-    fork_block: Option<u64>,
-}
-
-/// What Anvil's format has no place for. It is under the key `extfield`, which Anvil passes over.
-#[derive(Deserialize, Serialize)]
-struct Origin {
-    version: u32,
-    /// A set's TOML.
-    precompiles: String,
-    fork_block: Option<u64>,
+    /// Anvil's files have none, and nor have our oldest.
+    pub made_with: Option<MadeWith>,
 }
 
 #[derive(Deserialize)]
@@ -97,15 +87,6 @@ impl StateFile {
 
     fn read(json: &str) -> Result<Self, String> {
         let file = Object::parse(json)?;
-        let origin = file.get("extfield", |json| {
-            match Object::parse(json)?.require("version", number)? {
-                ORIGIN_VERSION => plain::<Origin>(json),
-                other => {
-                    Err(format!("it has version {other}, and this node reads {ORIGIN_VERSION}"))
-                }
-            }
-        })?;
-        let set = origin.as_ref().map(|origin| PrecompileSet::from_toml(&origin.precompiles));
         Ok(Self {
             accounts: file.require("accounts", geth_json::accounts)?,
             blocks: best_chain(
@@ -113,19 +94,8 @@ impl StateFile {
                 file.get("blocks", plain)?.unwrap_or_default(),
                 file.get("transactions", plain)?.unwrap_or_default(),
             )?,
-            precompiles: set.transpose().map_err(|fault| format!("its precompiles: {fault}"))?,
-            fork_block: origin.and_then(|origin| origin.fork_block),
+            made_with: file.get("extfield", MadeWith::read)?,
         })
-    }
-
-    /// The precompiles of the node that wrote it, if it says.
-    pub fn precompiles(&self) -> Option<&PrecompileSet> {
-        self.precompiles.as_ref()
-    }
-
-    /// The block at which that node had forked another chain, if it says.
-    pub fn fork_block(&self) -> Option<u64> {
-        self.fork_block
     }
 }
 
@@ -222,7 +192,8 @@ struct Written<B, T> {
     accounts: BTreeMap<Address, Record>,
     blocks: B,
     transactions: T,
-    extfield: Origin,
+    /// Anvil passes over a key that it does not know.
+    extfield: MadeWith,
 }
 
 /// An array whose items are made one at a time.
@@ -272,11 +243,7 @@ impl Chain {
                 json!({ "header": block.header, "transactions": transactions, "ommers": [] })
             })),
             transactions: Each(outcomes),
-            extfield: Origin {
-                version: ORIGIN_VERSION,
-                precompiles: self.rules.precompiles().to_toml(),
-                fork_block: head.state.remote().map(|remote| remote.number),
-            },
+            extfield: MadeWith::new(&self.rules, &head.state),
         };
         Ok(serde_json::to_writer(out, &file)?)
     }

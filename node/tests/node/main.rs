@@ -5,6 +5,7 @@ mod contracts;
 mod database;
 mod events;
 mod forks;
+mod genesis;
 mod history;
 mod pool;
 mod safety;

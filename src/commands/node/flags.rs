@@ -10,8 +10,8 @@ use alloy_primitives::utils::parse_ether;
 use anyhow::{Context, anyhow};
 use clap::value_parser;
 use extfield_node::{
-    BLOCK_GAS, CHAIN_ID, Config, ForkOptions, Genesis, Hardfork, Keys, Mining, Options, Rules,
-    STATE_FILE_BYTES, StateFile, TIMESTAMP,
+    BLOCK_GAS, CHAIN_ID, Config, ForkOptions, Genesis, Hardfork, Keys, MadeWith, Mining, Options,
+    Rules, STATE_FILE_BYTES, TIMESTAMP,
 };
 use extfield_precompiles::PrecompileSet;
 use extfield_rpc::Endpoint;
@@ -37,11 +37,11 @@ pub struct Args {
     /// The port for HTTP and WebSocket; 0 picks a free one
     #[arg(long, short, default_value_t = 8545)]
     port: u16,
-    /// The chain id [default: 31337, or that of the forked chain]
+    /// The chain id [default: that of the genesis file, the state file or the forked chain, or else 31337]
     #[arg(long, value_parser = value_parser!(u64).range(CHAIN_IDS))]
     chain_id: Option<u64>,
-    #[arg(long, default_value_t, help = Hardfork::choices(|_| true))]
-    hardfork: Hardfork,
+    #[arg(long, help = hardfork_help())]
+    hardfork: Option<Hardfork>,
     /// all, eip (also called minimal), published, none, or a TOML file of operations and prices [default:
     /// what the database or the state file was made with, or else all]
     #[arg(long, value_name = "NAME|FILE")]
@@ -99,6 +99,11 @@ pub struct Args {
     pub state: StateFlags,
     #[command(flatten)]
     fork: ForkFlags,
+}
+
+fn hardfork_help() -> String {
+    let (choices, usual) = (Hardfork::choices(|_| true), Hardfork::default());
+    format!("{choices} [default: that of the state file, or else {usual}]")
 }
 
 fn host(text: &str) -> Result<IpAddr, String> {
@@ -190,16 +195,22 @@ impl Args {
         })
     }
 
-    /// Unless the flag names a set, a state file brings its own.
-    pub fn rules(&self, options: &Options, state: Option<&StateFile>) -> Outcome<Rules> {
-        let set = match (&self.precompiles, state.and_then(StateFile::precompiles)) {
-            (None, Some(stored)) => stored.clone(),
+    /// A state file says what it was made with, which holds where a flag is left out.
+    pub fn rules(&self, options: &mut Options, made: Option<&MadeWith>) -> Outcome<Rules> {
+        let set = match (&self.precompiles, made) {
+            (None, Some(made)) => made.precompiles.clone(),
             _ => files::read_set(self.set_name())?,
         };
+        let hardfork = self.hardfork.or(made.map(|made| made.hardfork)).unwrap_or_default();
+        let code_bytes = self.disable_code_size_limit.then_some(ENDLESS_CODE_BYTES);
         let code_bytes =
-            self.disable_code_size_limit.then_some(ENDLESS_CODE_BYTES).or(self.code_size_limit);
+            code_bytes.or(self.code_size_limit).or(made.and_then(|it| it.code_size_limit));
+        // Accounts that are carried to or from a fork do not bring their chain's id.
+        let same_chain =
+            made.filter(|made| made.fork_block.is_some() == options.fork.url.is_some());
+        options.chain_id = options.chain_id.or(same_chain.map(|made| made.chain_id));
         let rules =
-            options.chain_id.into_iter().fold(Rules::new(self.hardfork, set), Rules::with_chain_id);
+            options.chain_id.into_iter().fold(Rules::new(hardfork, set), Rules::with_chain_id);
         let rules = options.gas_limit.into_iter().fold(rules, Rules::with_gas_limit);
         Ok(code_bytes.into_iter().fold(rules, Rules::with_code_size_limit))
     }

@@ -27,7 +27,8 @@ pub fn run(args: Args) -> Outcome {
     args.check_database()?;
     let (mut options, _claim) = (args.options()?, args.state.claim()?);
     let saved = args.state.read(&mut options.fork)?;
-    let (rules, keys) = (args.rules(&options, saved.as_ref())?, options.keys.clone());
+    let made_with = saved.as_ref().and_then(|state| state.made_with.as_ref());
+    let (rules, keys) = (args.rules(&mut options, made_with)?, options.keys.clone());
     let (console, lines) = mpsc::sync_channel::<String>(CONSOLE_BACKLOG);
     let (logs, warnings) = (console.clone(), printer(io::stderr(), "warning: "));
     let failures = warnings.clone();

@@ -98,7 +98,9 @@ impl StateFlags {
     pub fn read(&self, fork: &mut ForkOptions) -> Outcome<Option<StateFile>> {
         let Some(path) = self.source() else { return Ok(None) };
         let state = read(&path)?;
-        let Some(pinned) = state.fork_block() else { return Ok(Some(state)) };
+        let Some(pinned) = state.made_with.as_ref().and_then(|made| made.fork_block) else {
+            return Ok(Some(state));
+        };
         let asked = fork.block.filter(|&block| block >= 0).unwrap_or(pinned.cast_signed());
         let remedy = match fork.url {
             None => "give its --fork-url again",

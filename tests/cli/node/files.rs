@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use alloy_primitives::{Address, B256, U256};
+use alloy_primitives::{Address, B256, U256, hex};
 use extfield_precompiles::PrecompileSet;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -77,15 +77,19 @@ fn a_genesis_file_past_a_limit_is_refused_unless_a_flag_overrides_it() {
 
 #[cfg(unix)]
 #[test]
-fn the_state_is_saved_when_the_terminal_closes_and_keeps_its_precompiles() {
+fn the_state_is_saved_when_the_terminal_closes_and_keeps_its_rules() {
     let (folder, path) = scratch();
     let (state, mut first) = (path("new/state.json"), Value::Null);
     let mut hashes = Vec::new();
-    for flags in [&["--precompiles", "published"][..], &[], &[]] {
+    let rules = "--precompiles published --hardfork prague --chain-id 9 --code-size-limit 30000";
+    for flags in [&Vec::from_iter(rules.split(' '))[..], &[], &[]] {
         let mut node = Running::start(&[&["--state", &state], flags].concat());
         let served = ask(&node, "extfield_precompiles", json!([]));
         first = if first.is_null() { served.clone() } else { first };
         assert!(served == first && hashes.iter().all(|&hash| has_receipt(&node, hash)));
+        assert!(node.banner.contains("Chain 9, prague"), "{}", node.banner);
+        // It returns 30,000 bytes of code.
+        node.client.deploy(&hex!("617530 5f f3")).unwrap();
         node.close_console();
         hashes.push(node.client.send(ACCOUNT, &[]).unwrap().hash);
         node.signal("HUP");
