@@ -66,7 +66,7 @@ fn the_tables_in_the_docs_are_those_of_a_fresh_run() {
             checked.push(id.to_owned());
         }
     }
-    assert!(checked.contains(&"gas".to_owned()));
+    assert!(checked.contains(&"verdict".to_owned()));
 }
 
 #[test]

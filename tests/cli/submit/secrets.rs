@@ -24,7 +24,10 @@ fn busy_provider() -> SocketAddr {
             });
             let request: Value = serde_json::from_reader(reader.take(length.unwrap())).unwrap();
             let (status, body) = match request["method"] == "eth_chainId" {
-                true => (200, json!({ "id": request["id"], "result": "0x1" }).to_string()),
+                true => (
+                    200,
+                    json!({ "jsonrpc": "2.0", "id": request["id"], "result": "0x1" }).to_string(),
+                ),
                 false => (429, format!("too many of {}", head[0])),
             };
             let length = body.len();
