@@ -48,7 +48,7 @@ fn main() -> Result<()> {
 
     let provers = [Prover::new(), gpu.prover()];
     for name in ["whir-ext5", "whir-ext5-small", "circle-stark"] {
-        let workload = workloads::load(name)?;
+        let workload = workloads::named(name).expect("it is built in");
         compare(
             &format!("prove and verify {name}"),
             PROOF_TURNS,

@@ -22,10 +22,15 @@ impl Failure {
         Self::Input(error.into())
     }
 
+    /// The error with its causes, for a library that has errors of its own.
+    pub fn message(self) -> String {
+        let (Self::Run(error) | Self::Input(error)) = self;
+        format!("{error:#}")
+    }
+
     /// Says what the user may have meant, after the error.
     pub fn hint(self, hint: &str) -> Self {
-        let (Self::Run(error) | Self::Input(error)) = self;
-        Self::Input(anyhow::anyhow!("{error:#}; {hint}"))
+        Self::Input(anyhow::anyhow!("{}; {hint}", self.message()))
     }
 
     /// Prints the error with its causes and gives the exit status.

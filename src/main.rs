@@ -2,22 +2,15 @@
 
 mod commands;
 mod failure;
-mod files;
-mod folder;
-mod grinding;
 mod input;
-mod instance;
-mod keys;
-mod numbers;
-mod progress;
-mod remarks;
-mod sender;
-mod statement;
-mod workload;
+mod output;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+
+use crate::input::Input;
+use crate::output::Output;
 
 /// A testbed for EVM precompiles that do small-field extension arithmetic.
 #[derive(Parser)]
@@ -28,7 +21,9 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    match Cli::parse().command.run() {
+    let input = Input::default();
+    let output = Output::new(input.clone());
+    match Cli::parse().command.run(&input, &output) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(),
     }

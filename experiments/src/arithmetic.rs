@@ -2,8 +2,6 @@
 
 use extfield_precompiles::PrecompileSet;
 
-use crate::Error;
-
 /// A named set of precompiles: the verifier may call them, and its node registers no others.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Arithmetic {
@@ -15,6 +13,9 @@ impl Arithmetic {
     pub(crate) const SOFTWARE: &str = "software";
     pub(crate) const PUBLISHED: &str = "published-set";
     pub(crate) const PRECOMPILES: &str = "precompiles";
+
+    /// The names of the report's builds.
+    pub const NAMES: [&str; 3] = [Self::SOFTWARE, Self::PUBLISHED, Self::PRECOMPILES];
 
     /// No precompiles, as on a stock chain.
     pub fn software() -> Self {
@@ -44,17 +45,6 @@ impl Arithmetic {
     /// Any set, under the name of its file.
     pub fn new(name: &str, set: PrecompileSet) -> Self {
         Self { name: name.to_owned(), set }
-    }
-
-    /// [`Self::named`], or else the set in this file.
-    pub fn load(name: &str) -> Result<Self, Error> {
-        crate::input::note(name);
-        let set = || PrecompileSet::load(name).map(|set| Self::new(name, set));
-        Self::named(name).map_or_else(set, Ok).map_err(|error| {
-            Error::Input(format!(
-                "arithmetic is software, published-set, precompiles or a set: {error}"
-            ))
-        })
     }
 
     /// What it was asked for by.

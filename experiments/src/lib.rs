@@ -3,7 +3,6 @@
 mod arithmetic;
 mod colours;
 mod error;
-pub mod input;
 pub mod least_squares;
 mod parallel;
 pub mod price;
@@ -19,6 +18,5 @@ pub mod workloads;
 
 pub use arithmetic::Arithmetic;
 pub use error::Error;
-pub use extfield_measure::printable;
 pub use progress::Progress;
 pub use verifier::verifier;

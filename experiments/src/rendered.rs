@@ -49,7 +49,7 @@ pub fn refresh(root: &Path, everything: bool, log: impl Fn(String)) -> Result<()
 fn builds() -> Result<Vec<(String, Sources)>, Error> {
     let mut builds = Vec::new();
     for name in WORKLOADS {
-        let workload = workloads::load(name)?;
+        let workload = workloads::named(name).expect("it is built in");
         for arm in [Arithmetic::software(), Arithmetic::precompiles()] {
             builds.push((format!("{name}.{}", arm.name()), verifier(&workload, arm.set())?));
         }

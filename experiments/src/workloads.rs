@@ -1,7 +1,5 @@
-//! The built-in workloads with their committed proofs, and the lookup of `NAME|FILE`.
+//! The built-in workloads with their committed proofs.
 
-use std::io::Read;
-use std::path::Path;
 use std::sync::OnceLock;
 
 use extfield_circuits::{hash_chain, payroll, xmss};
@@ -10,12 +8,10 @@ use extfield_prover::{Files, Proof, Workload, WorkloadError};
 use extfield_systems::{read_proof, read_workload};
 use include_dir::{Dir, include_dir};
 
-use crate::{Error, input, signed_call};
+use crate::signed_call;
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/workloads");
 static PROOFS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/proofs");
-
-const MAX_FILE_BYTES: u64 = 64 << 10;
 
 /// A workload whose file is `workloads/NAME.toml`.
 pub struct BuiltIn {
@@ -117,24 +113,9 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     BUILT_IN.iter().map(|entry| entry.name)
 }
 
-/// The built-in workload of this name, or else the one in the file at this path.
-pub fn load(name_or_path: &str) -> Result<Workload, Error> {
-    if let Some(entry) = BUILT_IN.iter().find(|entry| entry.name == name_or_path) {
-        return Ok(entry.workload());
-    }
-    let refuse = |reason: String| Error::Input(format!("workload {name_or_path}: {reason}"));
-    let path = Path::new(name_or_path);
-    if path.try_exists().is_ok_and(|exists| !exists) {
-        let names = names().collect::<Vec<_>>().join(", ");
-        return Err(refuse(format!("no such file, and none of the built-in workloads: {names}")));
-    }
-    let beside = |name: &str, most: usize| {
-        let mut bytes = Vec::new();
-        input::open(&path.with_file_name(name), most as u64)?.read_to_end(&mut bytes)?;
-        Ok(bytes)
-    };
-    read(&input::read_text(path, MAX_FILE_BYTES)?, &beside)
-        .map_err(|error| refuse(error.to_string()))
+/// The built-in workload of this name.
+pub fn named(name: &str) -> Option<Workload> {
+    BUILT_IN.iter().find(|entry| entry.name == name).map(BuiltIn::workload)
 }
 
 /// Reads a workload file. `files` gives those that it names.

@@ -6,13 +6,14 @@ use std::time::Instant;
 
 use anyhow::{Context, anyhow};
 use extfield_circuits::xmss::{Message, Tally};
-use extfield_experiments::{input, printable, signatures};
+use extfield_experiments::signatures;
+use extfield_measure::printable;
 use extfield_prover::Prover;
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
-use crate::grinding::Searches;
-use crate::{files, keys, statement, workload};
+use crate::input::{Input, keys, workload};
+use crate::output::{Output, Searches, statement};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,9 +43,9 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args, input: &Input, output: &Output) -> Outcome {
     let start = Instant::now();
-    let committee = keys::committee(&args.committee)?;
+    let committee = keys::committee(input, &args.committee)?;
     let (members, threshold) = (committee.keys().len(), args.threshold);
     if threshold as usize > members {
         return Err(Failure::input(anyhow!(
@@ -52,7 +53,7 @@ pub fn run(args: Args) -> Outcome {
         )));
     }
     let workload = match &args.workload {
-        Some(name) => workload::load(name)?,
+        Some(name) => input.workload(name)?,
         None => signatures::serving(members).next().expect("the largest serves all"),
     };
     let (name, seats) = (workload.name(), workload::seats(&workload)?);
@@ -61,13 +62,13 @@ pub fn run(args: Args) -> Outcome {
             "{name} serves {seats} members, and the committee has {members}"
         )));
     }
-    args.signatures.iter().for_each(input::note);
-    files::check_writable(&args.out)?;
-    let searches = Searches::beside(&args.out)?;
+    args.signatures.iter().for_each(|path| input.note(path));
+    output.check_writable(&args.out)?;
+    let searches = Searches::beside(&args.out, input, output)?;
 
     let (mut tally, mut refused) = (Tally::new(&committee, args.message, args.slot), Vec::new());
     for path in &args.signatures {
-        for (place, reason) in count(&mut tally, keys::signatures(path)?) {
+        for (place, reason) in count(&mut tally, keys::signatures(input, path)?) {
             eprintln!("{}", printable(&format!("{place}: {reason}")));
             refused.push(json!({ "place": place, "reason": reason }));
         }
@@ -87,7 +88,7 @@ pub fn run(args: Args) -> Outcome {
         let proof = prover.prove_air(stark, &instance)?;
         extfield_prover::verify(&workload, &proof)
             .context("the new proof does not verify, so it was not written")?;
-        files::write(&args.out, proof.encode())?;
+        output.write(&args.out, proof.encode())?;
         Ok(proof)
     })?;
 

@@ -4,12 +4,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use alloy_primitives::hex;
-use extfield_experiments::input;
 use extfield_systems::calldata;
 use extfield_verifier_sol::pack;
 
-use crate::failure::{Failure, Outcome};
-use crate::files;
+use crate::failure::Outcome;
+use crate::input::Input;
+use crate::output::Output;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,12 +27,12 @@ pub struct Args {
     packed: bool,
 }
 
-pub fn run(args: Args) -> Outcome {
-    let proof = input::read_proof(&args.proof).map_err(Failure::input)?;
+pub fn run(args: Args, input: &Input, output: &Output) -> Outcome {
+    let proof = input.proof(&args.proof)?;
     let data = if args.packed { pack(&calldata(&proof)) } else { calldata(&proof) };
     let bytes = if args.raw { data } else { (hex::encode_prefixed(data) + "\n").into_bytes() };
     match &args.out {
-        Some(path) => files::write(path, bytes),
+        Some(path) => output.write(path, bytes),
         None => Ok(io::stdout().write_all(&bytes)?),
     }
 }

@@ -8,8 +8,9 @@ use extfield_prover::Prover;
 use serde_json::json;
 
 use crate::failure::Outcome;
-use crate::workload::{self, WorkloadArgs};
-use crate::{numbers, progress};
+use crate::input::workload::WorkloadArgs;
+use crate::input::{Input, numbers, workload};
+use crate::output::progress;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,10 +27,10 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> Outcome {
-    let workload = args.workload.load()?;
+pub fn run(args: Args, input: &Input) -> Outcome {
+    let workload = args.workload.load(input)?;
     let schedule = workload::schedule(&workload, "`commit`")?;
-    let evaluations = numbers::evaluations(&args.evaluations, schedule, args.pad)?;
+    let evaluations = numbers::evaluations(input, &args.evaluations, schedule, args.pad)?;
     let prover = Prover::new().progress(progress::listener(workload.name()));
     let commitment = hex::encode_prefixed(prover.commit(schedule, evaluations)?);
     // This clears the progress bar.

@@ -9,7 +9,8 @@ use extfield_experiments::signatures;
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
-use crate::{files, keys};
+use crate::input::{Input, keys};
+use crate::output::{Output, is_special};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,9 +25,9 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args, input: &Input, output: &Output) -> Outcome {
     let listed =
-        args.keys.iter().map(|path| keys::public_keys(path)).collect::<Outcome<Vec<_>>>()?;
+        args.keys.iter().map(|path| keys::public_keys(input, path)).collect::<Outcome<Vec<_>>>()?;
     let (places, keys): (Vec<_>, Vec<_>) = listed.into_iter().flatten().unzip();
     let committee = Committee::new(&keys).map_err(|error| match error {
         CommitteeError::Repeated { first, second, .. }
@@ -36,7 +37,7 @@ pub fn run(args: Args) -> Outcome {
         error => Failure::input(error),
     })?;
     if let Some(path) = &args.out {
-        save(path, &committee)?;
+        save(path, &committee, input, output)?;
     }
 
     let workload = signatures::serving(keys.len()).next().expect("the largest serves all");
@@ -49,12 +50,12 @@ pub fn run(args: Args) -> Outcome {
 }
 
 /// Never replaces another committee: an account needs its old one to hand over to a new one.
-fn save(path: &Path, committee: &Committee) -> Outcome {
-    files::check_writable(path)?;
-    if files::is_special(path) || !path.metadata().is_ok_and(|file| file.len() > 0) {
-        return files::write(path, committee.encode());
+fn save(path: &Path, committee: &Committee, input: &Input, output: &Output) -> Outcome {
+    output.check_writable(path)?;
+    if is_special(path) || !path.metadata().is_ok_and(|file| file.len() > 0) {
+        return output.write(path, committee.encode());
     }
-    let held = match keys::committee(path) {
+    let held = match keys::committee(input, path) {
         Ok(old) if old.root() == committee.root() => return Ok(()),
         Ok(old) => format!("another committee, {}, which an account may still need", old.root()),
         Err(_) => "something other than a committee".to_owned(),

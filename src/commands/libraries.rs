@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use extfield_experiments::Arithmetic;
 use extfield_precompiles::Field;
 
-use crate::failure::{Failure, Outcome};
-use crate::folder::Folder;
+use crate::failure::Outcome;
+use crate::input::Input;
+use crate::output::{Folder, Output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,10 +22,10 @@ pub struct Args {
     out: PathBuf,
 }
 
-pub fn run(args: Args) -> Outcome {
-    let arithmetic = Arithmetic::load(&args.arithmetic).map_err(Failure::input)?;
+pub fn run(args: Args, input: &Input, output: &Output) -> Outcome {
+    let arithmetic = input.arithmetic(&args.arithmetic)?;
     let sources = extfield_verifier_sol::library_sources(args.field, arithmetic.set())?;
     let written = Vec::from_iter(sources.files().clone());
-    Folder::at(&args.out, "libraries", |_| false)?.write(&written)?;
+    Folder::at(output, &args.out, "libraries", |_| false)?.write(&written)?;
     Ok(writeln!(io::stdout(), "the libraries of {} are in {}", args.field, args.out.display())?)
 }

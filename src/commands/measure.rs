@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use alloy_primitives::B256;
 use anyhow::{Context, anyhow};
-use extfield_experiments::Arithmetic;
 use extfield_measure::{
     CalldataForm, Comparison, Contract, Error, External, Measurement, References, Scenario,
     printable,
@@ -16,8 +15,8 @@ use extfield_solc::Solc;
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, Outcome, blame};
-use crate::files;
 use crate::input::Input;
+use crate::output::Output;
 
 /// Deployed code as hex, with room for any layout.
 const MAX_HEX_BYTES: u64 = 4 << 20;
@@ -56,7 +55,7 @@ pub struct Args {
     /// Also name the functions of this project, artifact or Solidity file; may be repeated
     #[arg(long, value_name = "PATH")]
     sources: Vec<PathBuf>,
-    /// The precompiles of the nodes: all, minimal, eip, published, none or a file
+    /// The precompiles of the nodes: all, eip (also called minimal), published, none or a file
     #[arg(long, value_name = "NAME|FILE", default_value = "all")]
     precompiles: String,
     #[arg(long, value_name = "FORK", default_value_t, help = format!(
@@ -98,10 +97,11 @@ struct Build {
     lone: Option<(Contract, Vec<u8>)>,
 }
 
-pub fn run(args: Args) -> Outcome {
-    let arithmetic = Arithmetic::load(&args.precompiles).map_err(Failure::input)?;
-    let builds = (0..args.builds()?).map(|index| args.build(index)).collect::<Outcome<Vec<_>>>()?;
-    args.flame_graph.iter().try_for_each(|path| files::check_writable(path))?;
+pub fn run(args: Args, input: &Input, output: &Output) -> Outcome {
+    let arithmetic = input.arithmetic(&args.precompiles)?;
+    let builds =
+        (0..args.builds()?).map(|index| args.build(input, index)).collect::<Outcome<Vec<_>>>()?;
+    args.flame_graph.iter().try_for_each(|path| output.check_writable(path))?;
     let measure = |Build { scenario, lone, .. }: &Build| {
         let measured = match Measurement::of(scenario, arithmetic.set(), args.hardfork) {
             Err(error @ Error::Deployment(_)) if !args.deployed => Err(anyhow!(
@@ -117,7 +117,7 @@ pub fn run(args: Args) -> Outcome {
     };
     let measured = builds.iter().map(measure).collect::<Outcome<Vec<_>>>()?;
     for (path, measured) in args.flame_graph.iter().zip(&measured) {
-        files::write(path, measured.profile.flame_graph("Execution gas")?)?;
+        output.write(path, measured.profile.flame_graph("Execution gas")?)?;
     }
     print(&args, &builds, &measured)?;
     for (build, measured) in builds.iter().zip(&measured) {
@@ -191,8 +191,8 @@ impl Args {
         }
     }
 
-    fn build(&self, index: usize) -> Outcome<Build> {
-        let (solc, reader) = (Solc::new(self.solc.as_deref()), Input.reader());
+    fn build(&self, input: &Input, index: usize) -> Outcome<Build> {
+        let (solc, reader) = (Solc::new(self.solc.as_deref()), input.reader());
         let (mut title, mut lone) = (String::new(), None);
         let scenario = if let Some(path) = pick(&self.scenario, index) {
             let step = pick(&self.step, index).copied();
@@ -201,7 +201,7 @@ impl Args {
                 path.display(),
                 step.map(|n| format!(", step {n}")).unwrap_or_default()
             );
-            Scenario::read(path, step, &solc, &Input)
+            Scenario::read(path, step, &solc, input)
         } else if let Some((path, data)) =
             pick(&self.contract, index).zip(pick(&self.calldata, index))
         {
@@ -209,12 +209,13 @@ impl Args {
                 Form::Hex => CalldataForm::Hex,
                 Form::Raw => CalldataForm::Raw,
             });
-            let read = |path: &Path| Input.calldata(path, form).map_err(blame);
+            let read = |path: &Path| input.calldata(path, form);
             let (calldata, name) = (read(data)?, pick(&self.name, index));
             let arguments =
                 pick(&self.constructor_args, index).map(|path| read(path)).transpose()?;
-            let contract =
-                self.contract(path, name, &solc)?.with_arguments(&arguments.unwrap_or_default());
+            let contract = self
+                .contract(input, path, name, &solc)?
+                .with_arguments(&arguments.unwrap_or_default());
             title = format!(
                 "{}{}",
                 path.display(),
@@ -237,12 +238,18 @@ impl Args {
         Ok(Build { title, scenario: scenario.map_err(blame)?, lone })
     }
 
-    fn contract(&self, path: &Path, name: Option<&String>, solc: &Solc) -> Outcome<Contract> {
+    fn contract(
+        &self,
+        input: &Input,
+        path: &Path,
+        name: Option<&String>,
+        solc: &Solc,
+    ) -> Outcome<Contract> {
         if !self.deployed {
-            return Contract::read(path, name.map(String::as_str), solc, &Input.reader())
+            return Contract::read(path, name.map(String::as_str), solc, &input.reader())
                 .map_err(blame);
         }
-        let contract = Contract::parse_deployed(&files::read_text(path, MAX_HEX_BYTES)?);
+        let contract = Contract::parse_deployed(&input.text(path, MAX_HEX_BYTES)?);
         contract.with_context(|| path.display().to_string()).map_err(Failure::input)
     }
 }

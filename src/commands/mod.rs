@@ -23,6 +23,8 @@ mod verify;
 use clap::Subcommand;
 
 use crate::failure::Outcome;
+use crate::input::Input;
+use crate::output::Output;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -66,31 +68,31 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> Outcome {
+    pub fn run(self, input: &Input, output: &Output) -> Outcome {
         // The node has its own way to stop.
         if !matches!(self, Self::Node(_)) {
-            crate::files::finish_writes_on_interrupt();
+            output.finish_writes_on_interrupt();
         }
         match self {
-            Self::Report(args) => report::run(args),
-            Self::Node(args) => node::run(*args),
+            Self::Report(args) => report::run(args, input, output),
+            Self::Node(args) => node::run(*args, input, output),
             Self::Call(args) => call::run(args),
-            Self::Commit(args) => commit::run(args),
-            Self::Prove(args) => prove::run(args),
-            Self::Verify(args) => verify::run(args),
-            Self::Calldata(args) => calldata::run(args),
-            Self::Submit(args) => submit::run(args),
-            Self::Committee(args) => committee::run(args),
-            Self::Aggregate(args) => aggregate::run(args),
+            Self::Commit(args) => commit::run(args, input),
+            Self::Prove(args) => prove::run(args, input, output),
+            Self::Verify(args) => verify::run(args, input),
+            Self::Calldata(args) => calldata::run(args, input, output),
+            Self::Submit(args) => submit::run(args, input),
+            Self::Committee(args) => committee::run(args, input, output),
+            Self::Aggregate(args) => aggregate::run(args, input, output),
             Self::TestSigner(args) => test_signer::run(args),
-            Self::Verifier(args) => verifier::run(args),
-            Self::Libraries(args) => libraries::run(args),
-            Self::Measure(args) => measure::run(args),
-            Self::Sweep(args) => sweep::run(args),
-            Self::Price(args) => price::run(args),
+            Self::Verifier(args) => verifier::run(args, input, output),
+            Self::Libraries(args) => libraries::run(args, input, output),
+            Self::Measure(args) => measure::run(args, input, output),
+            Self::Sweep(args) => sweep::run(args, input, output),
+            Self::Price(args) => price::run(args, input, output),
             #[cfg(feature = "gpu")]
-            Self::Plan(args) => plan::run(args),
-            Self::Vectors(args) => vectors::run(args),
+            Self::Plan(args) => plan::run(args, input),
+            Self::Vectors(args) => vectors::run(args, input, output),
         }
     }
 }

@@ -4,13 +4,13 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use comfy_table::{CellAlignment, Table, presets};
-use extfield_experiments::workloads;
 use extfield_gpu::Gpu;
 use extfield_gpu::plan::{Machine, Plan, Race, Step};
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
-use crate::progress;
+use crate::input::Input;
+use crate::output::progress;
 
 /// The largest step on a real GPU, and where the CPU does all the work.
 const LOG_SIZE_ON_GPU: u8 = 30;
@@ -35,8 +35,8 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> Outcome {
-    let workloads = args.workload.iter().map(|name| workloads::load(name).map_err(Failure::input));
+pub fn run(args: Args, input: &Input) -> Outcome {
+    let workloads = args.workload.iter().map(|name| input.workload(name));
     let workloads = workloads.collect::<Outcome<Vec<_>>>()?;
     let path = Plan::path(args.db.as_deref()).map_err(Failure::input)?;
     let plan = (!args.show || path.exists()).then(|| Plan::open(&path));

@@ -8,7 +8,8 @@ use extfield_experiments::price::{GoTimings, Options, Pricing};
 use extfield_precompiles::Operation;
 
 use crate::failure::{Failure, Outcome, blame};
-use crate::{files, progress};
+use crate::input::Input;
+use crate::output::{Output, progress};
 
 /// One pass of the Go benchmark prints about 130 kB.
 const MAX_GO_BYTES: u64 = 64 << 20;
@@ -44,7 +45,7 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args, input: &Input, output: &Output) -> Outcome {
     let mut options = Options::default();
     (options.margin, options.passes, options.block_gas) =
         (args.margin, args.passes, args.block_gas);
@@ -52,18 +53,18 @@ pub fn run(args: Args) -> Outcome {
     if !args.operations.is_empty() {
         options.operations = args.operations;
     }
-    options.check = args.check.as_deref().map(files::read_set).transpose()?;
+    options.check = args.check.as_deref().map(|name| input.set(name)).transpose()?;
     if let Some(path) = &args.go {
-        let timings = GoTimings::parse(&files::read_text(path, MAX_GO_BYTES)?);
+        let timings = GoTimings::parse(&input.text(path, MAX_GO_BYTES)?);
         options.go =
             Some(timings.with_context(|| path.display().to_string()).map_err(Failure::input)?);
     }
 
-    args.out.as_deref().map(files::check_writable).transpose()?;
+    args.out.as_deref().map(|path| output.check_writable(path)).transpose()?;
     let pricing = Pricing::measure(&options, &progress::listener("pricing")).map_err(blame)?;
     let slow = pricing.slower_than_ecrecover().join(", ");
     if let Some(path) = args.out.as_ref().filter(|_| slow.is_empty()) {
-        files::write(path, pricing.to_toml())?;
+        output.write(path, pricing.to_toml())?;
     }
     let mut out = io::stdout().lock();
     if args.json {

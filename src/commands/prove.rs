@@ -11,10 +11,9 @@ use extfield_prover::{Estimate, Proof, ProveError, Prover, Workload};
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, Outcome};
-use crate::grinding::Searches;
-use crate::instance::InstanceArgs;
-use crate::workload::{self, WorkloadArgs};
-use crate::{files, numbers, statement};
+use crate::input::workload::WorkloadArgs;
+use crate::input::{Input, InstanceArgs, numbers, workload};
+use crate::output::{Output, Searches, statement};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -67,8 +66,8 @@ enum Backend {
     Auto,
 }
 
-pub fn run(args: Args) -> Outcome {
-    let workload = args.workload.load()?;
+pub fn run(args: Args, input: &Input, output: &Output) -> Outcome {
+    let workload = args.workload.load(input)?;
     if args.db.is_some() && args.backend != Backend::Auto {
         return Err(Failure::input(anyhow!("--db needs --backend auto")));
     }
@@ -77,8 +76,8 @@ pub fn run(args: Args) -> Outcome {
         Backend::Reference => extfield_prover::Backend::Reference,
     });
     let estimate = prover.estimate(&workload)?;
-    let own = own_witness(&args, &workload)?;
-    let air = workload.air().zip(args.instance.read(std::slice::from_ref(&workload))?);
+    let own = own_witness(input, &args, &workload)?;
+    let air = workload.air().zip(args.instance.read(input, std::slice::from_ref(&workload))?);
     match &air {
         Some((stark, instance)) => {
             extfield_prover::air::check(stark, instance).map_err(Failure::input)?
@@ -103,8 +102,8 @@ pub fn run(args: Args) -> Outcome {
         let text = if args.json { format!("{result:#}") } else { expectation };
         return Ok(writeln!(out, "{text}")?);
     };
-    files::check_writable(path)?;
-    let searches = Searches::beside(path)?;
+    output.check_writable(path)?;
+    let searches = Searches::beside(path, input, output)?;
     eprintln!("{expectation}");
     if air.is_none() && args.evaluations.is_none() {
         eprintln!("no data was given, so this proves the random example of seed {}", args.seed);
@@ -128,7 +127,7 @@ pub fn run(args: Args) -> Outcome {
         let seconds = start.elapsed().as_secs_f64();
         extfield_prover::verify(&workload, &proof)
             .context("the new proof does not verify, so it was not written")?;
-        files::write(path, proof.encode())?;
+        output.write(path, proof.encode())?;
         Ok((proof, seconds))
     })?;
 
@@ -192,6 +191,7 @@ fn expectation(workload: &Workload, backend: Backend, estimate: Estimate) -> Str
 
 /// The user's evaluations and points. The seed supplies whichever of them is not given.
 fn own_witness<'a>(
+    input: &Input,
     args: &Args,
     workload: &'a Workload,
 ) -> Outcome<Option<(&'a Schedule, Witness)>> {
@@ -201,7 +201,7 @@ fn own_witness<'a>(
     let schedule = workload::schedule(workload, "each of --evaluations, --point and --index")?;
     let mut points = Vec::new();
     for path in &args.point {
-        points.extend(numbers::points(path, schedule)?);
+        points.extend(numbers::points(input, path, schedule)?);
     }
     for &index in &args.index {
         points.extend(Witness::index_point(schedule, index).map_err(Failure::input)?);
@@ -210,7 +210,7 @@ fn own_witness<'a>(
         points = Witness::random_point(schedule, args.seed);
     }
     let evaluations = match &args.evaluations {
-        Some(path) => numbers::evaluations(path, schedule, args.pad)?,
+        Some(path) => numbers::evaluations(input, path, schedule, args.pad)?,
         None => Witness::random_evaluations(schedule, args.seed),
     };
     let witness = Witness::with_points(schedule, evaluations, &points).map_err(Failure::input)?;

@@ -4,13 +4,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use extfield_experiments::report::{Report, ReportOptions};
-use extfield_experiments::workloads;
 use extfield_rpc::Endpoint;
 
 use crate::failure::{Outcome, blame};
-use crate::folder::Folder;
-use crate::instance::InstanceArgs;
-use crate::progress::Bars;
+use crate::input::{Input, InstanceArgs};
+use crate::output::progress::Bars;
+use crate::output::{Folder, Output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -48,18 +47,18 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args, input: &Input, output: &Output) -> Outcome {
     let mut options = ReportOptions::default();
     if !args.workload.is_empty() {
-        let loaded = args.workload.iter().map(|name| workloads::load(name));
-        options.workloads = loaded.collect::<Result<_, _>>().map_err(blame)?;
+        let loaded = args.workload.iter().map(|name| input.workload(name));
+        options.workloads = loaded.collect::<Outcome<_>>()?;
     }
-    options.instance = args.instance.read(&options.workloads)?;
+    options.instance = args.instance.read(input, &options.workloads)?;
     (options.gas_price_gwei, options.eth_price_usd) = (args.gas_price, args.eth_price);
     (options.rpc_url, options.ablate_all, options.solc) = (args.rpc_url, args.ablate, args.solc);
     options.floor_per_byte = args.floor_per_byte;
     let is_page = |name: &str| ["report.md", "report.json", "report.html"].contains(&name);
-    let folder = Folder::open(&args.out, "report", is_page)?;
+    let folder = Folder::open(output, &args.out, "report", is_page)?;
     let report = Report::run(&options, &Bars::default()).map_err(blame)?;
 
     folder.write(&report.files()?)?;

@@ -1,11 +1,13 @@
 //! `extfield submit`: from a proof file to a receipt.
 
+mod sender;
+
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use alloy_primitives::{Address, Bytes, TxKind, U160, U256};
 use anyhow::{Context, anyhow, bail, ensure};
-use extfield_experiments::{Arithmetic, input};
+use extfield_experiments::Arithmetic;
 use extfield_measure::{Contract, grouped};
 use extfield_rpc::{ClientError, Endpoint};
 use extfield_solc::{Artifact, Solc};
@@ -13,9 +15,9 @@ use extfield_systems::{calldata, verifier_sources};
 use extfield_verifier_sol::{obtain_artifact, pack, unpacker_sources};
 use serde_json::json;
 
+use self::sender::{Sender, SenderArgs};
 use crate::failure::{Failure, Outcome};
-use crate::sender::{Sender, SenderArgs};
-use crate::workload;
+use crate::input::Input;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,9 +49,9 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> Outcome {
-    let proof = input::read_proof(&args.proof).map_err(Failure::input)?;
-    let workload = args.workload.as_deref().map(workload::load).transpose()?;
+pub fn run(args: Args, input: &Input) -> Outcome {
+    let proof = input.proof(&args.proof)?;
+    let workload = args.workload.as_deref().map(|name| input.workload(name)).transpose()?;
     if let Some(workload) = &workload {
         extfield_prover::verify(workload, &proof).with_context(|| {
             format!(
@@ -59,11 +61,11 @@ pub fn run(args: Args) -> Outcome {
             )
         })?;
     }
-    let sender = args.sender.connect(&args.rpc_url)?;
+    let sender = args.sender.connect(input, &args.rpc_url)?;
     let (verifier, deployment_gas, contract) = match (args.address, &workload) {
         (Some(address), _) => (address, None, Contract::default()),
         (None, workload) => {
-            let arithmetic = Arithmetic::load(&args.arithmetic).map_err(Failure::input)?;
+            let arithmetic = input.arithmetic(&args.arithmetic)?;
             let workload = workload.as_ref().expect("clap requires one of the two");
             let sources = verifier_sources(workload, arithmetic.set()).map_err(Failure::input)?;
             check_precompiles(&sender, &arithmetic)?;

@@ -11,10 +11,9 @@ use extfield_solc::Solc;
 
 use super::report::positive;
 use crate::failure::{Outcome, blame};
-use crate::folder::Folder;
-use crate::instance::InstanceArgs;
-use crate::progress::Bars;
-use crate::workload;
+use crate::input::{Input, InstanceArgs};
+use crate::output::progress::Bars;
+use crate::output::{Folder, Output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -67,7 +66,7 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args, input: &Input, output: &Output) -> Outcome {
     let mut goal = Goal::default();
     (goal.variables, goal.level) = (args.variables.into(), args.level.into());
     goal.overall = args.strict;
@@ -76,14 +75,14 @@ pub fn run(args: Args) -> Outcome {
     if !args.field.is_empty() {
         goal.fields = args.field;
     }
-    let workload = args.workload.map(|name| workload::load(&name)).transpose()?;
-    let instance = args.instance.read(workload.as_slice())?;
+    let workload = args.workload.map(|name| input.workload(&name)).transpose()?;
+    let instance = args.instance.read(input, workload.as_slice())?;
     if let Some(workload) = &workload {
         goal = Goal::for_air(workload, instance).map_err(blame)?;
     }
     (goal.max_pow_bits, goal.max_seconds) = (args.max_pow_bits.into(), args.max_seconds);
     (goal.fork, goal.hash_rate) = (args.hardfork, args.hash_rate);
-    let folder = Folder::open(&args.out, "sweep", is_result)?;
+    let folder = Folder::open(output, &args.out, "sweep", is_result)?;
     let mut sweep = Sweep::search(&goal).map_err(blame)?;
     if args.confirm > 0 {
         let solc = Solc::new(args.solc.as_deref());

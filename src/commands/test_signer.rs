@@ -9,7 +9,7 @@ use extfield_circuits::xmss::{Message, TestSigner};
 use rayon::prelude::*;
 
 use crate::failure::{Failure, Outcome};
-use crate::progress;
+use crate::output::progress;
 
 #[derive(clap::Args)]
 pub struct Args {

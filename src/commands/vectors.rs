@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 use extfield_experiments::state_tests;
-use extfield_precompiles::PrecompileSet;
-use extfield_precompiles::vectors;
+use extfield_precompiles::{PrecompileSet, vectors};
 use serde::Serialize;
 
 use crate::failure::{Failure, Outcome};
-use crate::files;
-use crate::folder::Folder;
+use crate::input::Input;
+use crate::output::{Folder, Output};
 
 /// The longest valid input takes 4 MB as hex.
 const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -90,20 +89,23 @@ struct Mismatch {
     fault: String,
 }
 
-pub fn run(args: Args) -> Outcome {
-    let load = files::read_set;
+pub fn run(args: Args, input: &Input, output: &Output) -> Outcome {
+    let load = |name: &str| input.set(name);
     let (summaries, verb) = match &args.action {
         Action::Check { files, precompiles, operation } => {
             let set = load(precompiles)?;
             (
-                files.iter().map(|path| check(path, &set, *operation)).collect::<Outcome<_>>()?,
+                files
+                    .iter()
+                    .map(|path| check(input, path, &set, *operation))
+                    .collect::<Outcome<_>>()?,
                 "passed",
             )
         }
-        Action::Write { out, precompiles } => (write(out, &load(precompiles)?)?, "written"),
+        Action::Write { out, precompiles } => (write(output, out, &load(precompiles)?)?, "written"),
         Action::StateTests { out, precompiles } => {
             let set = load(precompiles)?;
-            (write_all(out, "state-tests", || Ok(state_tests::files(&set)?))?, "written")
+            (write_all(output, out, "state-tests", || Ok(state_tests::files(&set)?))?, "written")
         }
         Action::Random { count, seed, precompiles } => {
             return print(vectors::random(&load(precompiles)?, *seed).take(*count));
@@ -135,9 +137,14 @@ pub fn run(args: Args) -> Outcome {
     Ok(())
 }
 
-fn check(path: &Path, set: &PrecompileSet, operation: Option<u16>) -> Outcome<Summary> {
+fn check(
+    input: &Input,
+    path: &Path,
+    set: &PrecompileSet,
+    operation: Option<u16>,
+) -> Outcome<Summary> {
     let file = path.display().to_string();
-    let vectors = vectors::parse(&files::read_text(path, MAX_FILE_BYTES)?);
+    let vectors = vectors::parse(&input.text(path, MAX_FILE_BYTES)?);
     let vectors = vectors.with_context(|| file.clone()).map_err(Failure::input)?;
     let named = operation.or_else(|| vectors::address_of(path.file_name()?.to_str()?));
     let mut failures = Vec::new();
@@ -153,8 +160,8 @@ fn check(path: &Path, set: &PrecompileSet, operation: Option<u16>) -> Outcome<Su
     Ok(Summary { file, vectors: vectors.len(), failures })
 }
 
-fn write(folder: &Path, set: &PrecompileSet) -> Outcome<Vec<Summary>> {
-    write_all(folder, "vectors", || {
+fn write(output: &Output, folder: &Path, set: &PrecompileSet) -> Outcome<Vec<Summary>> {
+    write_all(output, folder, "vectors", || {
         let files = vectors::generate(set).into_iter();
         Ok(files.map(|(name, vectors)| (name, vectors.len(), vectors::to_json(&vectors))).collect())
     })
@@ -162,11 +169,12 @@ fn write(folder: &Path, set: &PrecompileSet) -> Outcome<Vec<Summary>> {
 
 /// `make` gives each file's name, its number of cases and its text.
 fn write_all(
+    output: &Output,
     path: &Path,
     command: &str,
     make: impl FnOnce() -> Outcome<Vec<(String, usize, String)>>,
 ) -> Outcome<Vec<Summary>> {
-    let folder = Folder::at(path, command, |_| false)?;
+    let folder = Folder::at(output, path, command, |_| false)?;
     let split = |(name, vectors, text): (String, _, _)| {
         let file = path.join(&name).display().to_string();
         (Summary { file, vectors, failures: Vec::new() }, (name, text))

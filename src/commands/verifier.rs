@@ -4,15 +4,15 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use alloy_primitives::hex;
-use extfield_experiments::{Arithmetic, signatures, workloads};
+use extfield_experiments::{signatures, workloads};
 use extfield_solc::{Artifact, SOLC_VERSION, Solc, Sources, standard_json};
 use extfield_systems::{calldata, verifier_sources};
 use extfield_verifier_sol::{air_gas, built_in_artifact, committee_sources, unpacker_sources};
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
-use crate::folder::Folder;
-use crate::workload;
+use crate::input::Input;
+use crate::output::{Folder, Output};
 
 /// EIP-170's limit on deployed code. EIP-3860 allows initcode twice as much.
 const MAX_RUNTIME_BYTES: usize = 24_576;
@@ -47,11 +47,11 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> Outcome {
-    let workload = workload::load(&args.workload)?;
-    let arithmetic = Arithmetic::load(&args.arithmetic).map_err(Failure::input)?;
+pub fn run(args: Args, input: &Input, output: &Output) -> Outcome {
+    let workload = input.workload(&args.workload)?;
+    let arithmetic = input.arithmetic(&args.arithmetic)?;
     let sources = verifier_sources(&workload, arithmetic.set()).map_err(Failure::input)?;
-    let folder = Folder::at(&args.out, "verifier", is_result)?;
+    let folder = Folder::at(output, &args.out, "verifier", is_result)?;
     let committee = signatures::seats(&workload).map(|_| committee_sources());
     let unpacker = args.packed.then(unpacker_sources);
     let is_software = arithmetic.name() == "software";

@@ -6,13 +6,14 @@ use std::path::PathBuf;
 use alloy_primitives::B256;
 use anyhow::{Context, anyhow, bail, ensure};
 use extfield_circuits::xmss::{Committee, Message};
-use extfield_experiments::{input, signatures};
+use extfield_experiments::signatures;
 use extfield_prover::whir::{Schedule, verify_format_1};
 use extfield_prover::{Proof, ProofVersion, Rejection, Workload};
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
-use crate::{keys, numbers, statement, workload};
+use crate::input::{Input, keys, numbers, workload};
+use crate::output::statement;
 
 const FORMAT_1: &str = "in proof format 1, a dishonest committer can open one commitment to \
     different values. Trust this proof only if you computed the commitment from the data yourself";
@@ -61,9 +62,14 @@ enum Expected {
 
 impl Args {
     /// The named workload, or else a built-in one for the committee: the proof's own, if it has one.
-    fn workload(&self, committee: Option<&Committee>, proof: &Proof) -> Outcome<Workload> {
+    fn workload(
+        &self,
+        input: &Input,
+        committee: Option<&Committee>,
+        proof: &Proof,
+    ) -> Outcome<Workload> {
         if let Some(name) = &self.workload {
-            return workload::load(name);
+            return input.workload(name);
         }
         let serving =
             || signatures::serving(committee.map_or(1, |committee| committee.keys().len()));
@@ -84,6 +90,7 @@ impl Args {
     /// Refuses a flag that would compare nothing, and signatures without one.
     fn expected(
         &self,
+        input: &Input,
         workload: &Workload,
         committee: Option<Committee>,
         proof: &Proof,
@@ -100,7 +107,7 @@ impl Args {
             let count = proof.statement().public_values().ok_or_else(fault)?.len();
             let count = workload.air().map_or(count, |stark| stark.constraints().public_values());
             let bound = workload.air().map_or(u32::MAX, |stark| stark.field().prime());
-            return Ok(Expected::Public(numbers::public_values(given, count, bound)?));
+            return Ok(Expected::Public(numbers::public_values(input, given, count, bound)?));
         }
         if signatures::seats(workload).is_some() {
             return Err(refuse(
@@ -174,12 +181,13 @@ impl Expected {
     }
 }
 
-pub fn run(args: Args) -> Outcome {
-    let proof = input::read_proof(&args.proof).map_err(Failure::input)?;
-    let committee = args.committee.as_deref().map(keys::committee).transpose()?;
-    let workload = args.workload(committee.as_ref(), &proof)?;
+pub fn run(args: Args, input: &Input) -> Outcome {
+    let proof = input.proof(&args.proof)?;
+    let committee =
+        args.committee.as_deref().map(|path| keys::committee(input, path)).transpose()?;
+    let workload = args.workload(input, committee.as_ref(), &proof)?;
     let (format_1, expected) =
-        (args.format_1(&workload)?, args.expected(&workload, committee, &proof)?);
+        (args.format_1(&workload)?, args.expected(input, &workload, committee, &proof)?);
 
     let verdict = match format_1 {
         Some(schedule) => verify_format_1(schedule, &proof),

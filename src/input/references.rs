@@ -4,20 +4,22 @@ use std::path::Path;
 use std::sync::Arc;
 
 use alloy_primitives::hex;
-use extfield_experiments::{Arithmetic, input, verifier, workloads};
+use extfield_experiments::{Arithmetic, verifier};
 use extfield_measure::{CalldataForm, Contract, Error, Reader, References};
 use extfield_solc::Solc;
 use extfield_verifier_sol::obtain_artifact;
 use serde_json::Value;
 
-use super::calldata;
+use super::files::Input;
+use crate::failure::Failure;
 
-#[derive(Clone, Debug)]
-pub struct Input;
+fn unusable(failure: Failure) -> Error {
+    Error::Input(failure.message())
+}
 
 impl Reader for Input {
     fn text(&self, path: &Path, limit: u64) -> Result<String, Error> {
-        input::read_text(path, limit).map_err(Error::input)
+        Input::text(self, path, limit).map_err(unusable)
     }
 }
 
@@ -27,11 +29,11 @@ impl References for Input {
     }
 
     fn calldata(&self, path: &Path, form: Option<CalldataForm>) -> Result<Vec<u8>, Error> {
-        calldata::read(path, form)
+        Input::calldata(self, path, form).map_err(unusable)
     }
 
     fn part(&self, path: &Path, part: Option<&str>) -> Result<Value, Error> {
-        let proof = input::read_proof(path).map_err(Error::input)?;
+        let proof = self.proof(path).map_err(unusable)?;
         let mut parts = proof.statement().parts();
         parts.insert("proof".to_owned(), hex::encode_prefixed(proof.bytes()).into());
         let part = part.unwrap_or("proof");
@@ -47,9 +49,10 @@ impl References for Input {
         arithmetic: Option<&str>,
         solc: &Solc,
     ) -> Result<Contract, Error> {
-        let workload = workloads::load(workload).map_err(Error::input)?;
-        let arithmetic = arithmetic.map_or(Ok(Arithmetic::precompiles()), Arithmetic::load);
-        let sources = verifier(&workload, arithmetic.map_err(Error::input)?.set());
+        let workload = self.workload(workload).map_err(unusable)?;
+        let arithmetic =
+            arithmetic.map_or(Ok(Arithmetic::precompiles()), |name| self.arithmetic(name));
+        let sources = verifier(&workload, arithmetic.map_err(unusable)?.set());
         Ok(Contract::from(&obtain_artifact(&sources.map_err(Error::input)?, solc)?))
     }
 }

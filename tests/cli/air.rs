@@ -118,3 +118,14 @@ fn a_sweeps_point_is_a_workload_that_proves_the_same_trace() {
     ));
     assert!(proved["security"]["binding"].as_f64().unwrap() >= 40.0);
 }
+
+#[test]
+fn a_constraint_file_may_be_utf16() {
+    let folder = squares();
+    folder.json(&format!("{PROVE} --trace clean.csv --public 3 --out clean.proof"));
+    let marked = format!("\u{feff}{}", folder.read("air/c.json"));
+    folder.write("air/c.json", Vec::from_iter(marked.encode_utf16().flat_map(u16::to_be_bytes)));
+    folder.json(&format!("{PROVE} --trace clean.csv --public 3 --out other.proof"));
+    assert_eq!(folder.read("other.proof"), folder.read("clean.proof"));
+    folder.fails(&format!("{PROVE} --trace clean.csv --public 3 --out air/c.json"), 2, "an input");
+}

@@ -220,3 +220,24 @@ fn a_verifier_names_the_precompile_that_a_chain_lacks() {
     let node = node.unwrap();
     folder.fails(&format!("{line} --rpc-url {}", node.url()), 1, "the node has no precompile at");
 }
+
+#[test]
+fn every_text_file_may_be_utf16_or_end_its_lines_with_a_return() {
+    let folder = crate::submit::with_proof("whir-ext4");
+    let scenario = "version = 1\n[[steps]]\ndeploy = 'v'\nworkload = 'w.toml'\n\
+        arithmetic = 'set.toml'\n[[steps]]\ncall = 'v'\ncalldata = 'proof.json'\n";
+    let files = [
+        ("s.toml", scenario.to_owned()),
+        ("w.toml", include_str!("../../experiments/workloads/whir-ext4.toml").to_owned()),
+        ("set.toml", PrecompileSet::minimal().to_toml()),
+        ("proof.json", folder.read("proof.json")),
+    ];
+    let utf16 = |text: &str| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()
+    };
+    let returns = |text: &str| text.replace("\r\n", "\n").replace('\n', "\r").into_bytes();
+    for save in [utf16, returns] {
+        files.iter().for_each(|(name, text)| folder.write(name, save(text)));
+        assert_eq!(folder.json("measure --scenario s.toml")["execution_gas"], 167_995);
+    }
+}

@@ -27,8 +27,8 @@ pub fn write(checkout: &mut Checkout) -> Result<()> {
 /// Writes both clients' prices, and the draft's vectors.
 pub fn write_priced(checkout: &mut Checkout, record: &Record) -> Result<()> {
     check_draft(&checkout.read("EIP-draft.md")?)?;
-    let [released, draft] = [PrecompileSet::eip(), PrecompileSet::minimal()].map(|s| record.of(&s));
-    checkout.fill(&vec![go::prices(&released), python::prices(&draft)])?;
+    let draft = record.of(&PrecompileSet::minimal());
+    checkout.fill(&vec![go::prices(&draft), python::prices(&draft)])?;
 
     let mut unwanted = checkout.files("eip/vectors")?;
     for (name, cases) in vectors::generate(&PrecompileSet::minimal()) {

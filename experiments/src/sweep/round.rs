@@ -157,7 +157,7 @@ mod tests {
 
     #[test]
     fn one_query_has_a_sibling_on_every_level() {
-        let workload = workloads::load("whir-ext5").unwrap();
+        let workload = workloads::named("whir-ext5").unwrap();
         let round = Round { queries: 1, ..Round::all(workload.whir().unwrap())[0] };
         assert!((round.rows() - 1.0).abs() < 1e-6);
         assert!((round.siblings() - 22.0).abs() < 1e-6);

@@ -161,7 +161,7 @@ mod tests {
     use crate::workloads;
 
     fn base(variables: usize) -> Parameters {
-        let mut base = workloads::load("whir-ext5").unwrap().whir().unwrap().parameters().clone();
+        let mut base = workloads::named("whir-ext5").unwrap().whir().unwrap().parameters().clone();
         base.variables = variables;
         base
     }

@@ -39,14 +39,6 @@ pub enum SetError {
         /// What is wrong.
         fault: String,
     },
-    /// The name is no built-in set's, and no usable file's.
-    #[error("cannot use the precompile set {name}: {fault}")]
-    File {
-        /// The name or path.
-        name: String,
-        /// What is wrong.
-        fault: String,
-    },
 }
 
 #[derive(Deserialize)]
@@ -178,28 +170,5 @@ impl PrecompileSet {
             }
         }
         groups
-    }
-
-    /// The built-in set of this name, or else the set in the file at this path.
-    #[cfg(feature = "std")]
-    pub fn load(name_or_path: &str) -> Result<Self, SetError> {
-        use std::io::Read;
-
-        if let Some(set) = Self::named(name_or_path) {
-            return Ok(set);
-        }
-        let failure = |fault| SetError::File { name: name_or_path.into(), fault };
-        let mut bytes = Vec::new();
-        std::fs::File::open(name_or_path)
-            .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| {
-                failure(format!("{error}; give a TOML file or one of {}", Self::NAMES.join(", ")))
-            })?;
-        if bytes.len() > MAX_BYTES {
-            return Err(failure(SetError::TooLarge.to_string()));
-        }
-        let text = str::from_utf8(&bytes)
-            .map_err(|_| failure("it is not UTF-8 text; save it as UTF-8".into()))?;
-        Self::from_toml(text).map_err(|error| failure(error.to_string()))
     }
 }

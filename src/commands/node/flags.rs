@@ -20,7 +20,7 @@ use super::claim::Claim;
 use super::paths;
 use super::state_file::{StateFlags, interval};
 use crate::failure::{Failure, Outcome};
-use crate::files;
+use crate::input::Input;
 
 /// No transaction can pay for more code.
 const ENDLESS_CODE_BYTES: usize = 1 << 30;
@@ -174,8 +174,8 @@ impl Args {
         free.with_context(|| format!("cannot use {}", file.display())).map_err(Failure::input)
     }
 
-    pub fn options(&self) -> Outcome<Options> {
-        let options = self.genesis.options()?;
+    pub fn options(&self, input: &Input) -> Outcome<Options> {
+        let options = self.genesis.options(input)?;
         let gas_limit = self.disable_block_gas_limit.then_some(BLOCK_GAS).or(self.gas_limit);
         Ok(Options {
             chain_id: flag_or_genesis(
@@ -196,10 +196,15 @@ impl Args {
     }
 
     /// A state file says what it was made with, which holds where a flag is left out.
-    pub fn rules(&self, options: &mut Options, made: Option<&MadeWith>) -> Outcome<Rules> {
+    pub fn rules(
+        &self,
+        input: &Input,
+        options: &mut Options,
+        made: Option<&MadeWith>,
+    ) -> Outcome<Rules> {
         let set = match (&self.precompiles, made) {
             (None, Some(made)) => made.precompiles.clone(),
-            _ => files::read_set(self.set_name())?,
+            _ => input.set(self.set_name())?,
         };
         let hardfork = self.hardfork.or(made.map(|made| made.hardfork)).unwrap_or_default();
         let code_bytes = self.disable_code_size_limit.then_some(ENDLESS_CODE_BYTES);
@@ -286,9 +291,9 @@ struct GenesisFlags {
 }
 
 impl GenesisFlags {
-    fn options(&self) -> Outcome<Options> {
+    fn options(&self, input: &Input) -> Outcome<Options> {
         let read = |path: &PathBuf| {
-            let genesis = Genesis::from_json(&files::read_text(path, STATE_FILE_BYTES)?);
+            let genesis = Genesis::from_json(&input.text(path, STATE_FILE_BYTES)?);
             genesis
                 .with_context(|| format!("{} is no genesis.json", path.display()))
                 .map_err(Failure::input)

@@ -15,20 +15,22 @@ use extfield_precompiles::PrecompileSet;
 
 pub use self::flags::Args;
 use crate::failure::{Failure, Outcome};
+use crate::input::Input;
+use crate::output::Output;
 
 /// Lines that may wait for a slow terminal. Later ones are dropped, so that mining never waits.
 const CONSOLE_BACKLOG: usize = 4_096;
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args, input: &Input, output: &Output) -> Outcome {
     if args.print_stand_ins {
         return Ok(io::stdout().write_all(extfield_node::STAND_IN_SOURCE.as_bytes())?);
     }
     args.check_files()?;
     args.check_database()?;
-    let (mut options, _claim) = (args.options()?, args.state.claim()?);
-    let saved = args.state.read(&mut options.fork)?;
+    let (mut options, _claim) = (args.options(input)?, args.state.claim(input, output)?);
+    let saved = args.state.read(input, &mut options.fork)?;
     let made_with = saved.as_ref().and_then(|state| state.made_with.as_ref());
-    let (rules, keys) = (args.rules(&mut options, made_with)?, options.keys.clone());
+    let (rules, keys) = (args.rules(input, &mut options, made_with)?, options.keys.clone());
     let (console, lines) = mpsc::sync_channel::<String>(CONSOLE_BACKLOG);
     let (logs, warnings) = (console.clone(), printer(io::stderr(), "warning: "));
     let failures = warnings.clone();
@@ -64,12 +66,12 @@ pub fn run(args: Args) -> Outcome {
     }
     let interval = args.state.interval();
     while runtime.block_on(async { tokio::time::timeout(interval, &mut stopped).await }).is_err() {
-        if let Err(Failure::Run(error) | Failure::Input(error)) = args.state.write(&node) {
+        if let Err(Failure::Run(error) | Failure::Input(error)) = args.state.write(output, &node) {
             let _ = failures.try_send(format!("{error:#}; the node goes on, and will try again"));
         }
     }
     node.stop_serving();
-    args.state.write(&node)?;
+    args.state.write(output, &node)?;
     node.stalled()
         .map_or(Ok(()), |fault| Err(anyhow!("the last block was not mined: {fault}").into()))
 }

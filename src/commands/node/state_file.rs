@@ -9,7 +9,8 @@ use extfield_node::{ForkOptions, Node, STATE_FILE_BYTES, StateFile};
 use super::claim::Claim;
 use super::paths;
 use crate::failure::{Failure, Outcome};
-use crate::files;
+use crate::input::Input;
+use crate::output::{Output, is_special};
 
 /// So that a crash or a power cut loses little.
 const USUAL_INTERVAL: Duration = Duration::from_secs(60);
@@ -44,8 +45,8 @@ fn file(path: &Path) -> PathBuf {
     if path.is_dir() { path.join("state.json") } else { path.to_owned() }
 }
 
-fn read(path: &Path) -> Outcome<StateFile> {
-    let state = StateFile::from_json(&files::read_text(path, STATE_FILE_BYTES)?);
+fn read(input: &Input, path: &Path) -> Outcome<StateFile> {
+    let state = StateFile::from_json(&input.text(path, STATE_FILE_BYTES)?);
     state.with_context(|| format!("{} is no state file", path.display())).map_err(Failure::input)
 }
 
@@ -75,16 +76,16 @@ impl StateFlags {
     }
 
     /// Makes sure now that the file can be written at the end, and that doing so destroys nothing.
-    pub fn claim(&self) -> Outcome<Option<Claim>> {
+    pub fn claim(&self, input: &Input, output: &Output) -> Outcome<Option<Claim>> {
         let Some(path) = self.target() else { return Ok(None) };
-        files::check_writable(&path)?;
-        if files::is_special(&path) {
+        output.check_writable(&path)?;
+        if is_special(&path) {
             return Ok(None);
         }
         let claim = Claim::take(&path).with_context(|| format!("cannot use {}", path.display()));
         let claim = claim.map_err(Failure::input)?;
         let is_filled = path.metadata().is_ok_and(|file| file.len() > 0);
-        if is_filled && !self.resumes() && read(&path).is_err() {
+        if is_filled && !self.resumes() && read(input, &path).is_err() {
             return Err(Failure::input(anyhow!(
                 "--dump-state would replace {}, which is no state file; name another, or delete it",
                 path.display()
@@ -95,9 +96,9 @@ impl StateFlags {
 
     /// The state to start from. That of a fork pins `fork` to its block, since its own blocks would
     /// not follow any other.
-    pub fn read(&self, fork: &mut ForkOptions) -> Outcome<Option<StateFile>> {
+    pub fn read(&self, input: &Input, fork: &mut ForkOptions) -> Outcome<Option<StateFile>> {
         let Some(path) = self.source() else { return Ok(None) };
-        let state = read(&path)?;
+        let state = read(input, &path)?;
         let Some(pinned) = state.made_with.as_ref().and_then(|made| made.fork_block) else {
             return Ok(Some(state));
         };
@@ -120,13 +121,13 @@ impl StateFlags {
     /// How long to wait between saves.
     pub fn interval(&self) -> Duration {
         // A pipe would get one state after another.
-        let usual = self.target().filter(|path| !files::is_special(path)).map(|_| USUAL_INTERVAL);
+        let usual = self.target().filter(|path| !is_special(path)).map(|_| USUAL_INTERVAL);
         self.state_interval.or(usual).unwrap_or(Duration::MAX)
     }
 
-    pub fn write(&self, node: &Node) -> Outcome {
+    pub fn write(&self, output: &Output, node: &Node) -> Outcome {
         let (Some(path), mut json) = (self.target(), Vec::new()) else { return Ok(()) };
         node.write_state(&mut json).with_context(|| format!("cannot write {}", path.display()))?;
-        files::replace(&path, json)
+        output.replace(&path, json)
     }
 }

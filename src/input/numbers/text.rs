@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read};
 use super::cells::{self, Splitter};
 use super::json;
 use super::table::{Fault, Place, Table};
-use crate::remarks;
+use crate::input::remarks;
 
 /// More lines than this without a row are no title.
 const MAX_HEADING_LINES: usize = 100;

@@ -12,14 +12,13 @@ use std::io::BufReader;
 use std::path::Path;
 
 use anyhow::anyhow;
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use extfield_experiments::input;
 use extfield_prover::whir::Schedule;
 
 use self::table::{Fault, Row, Table};
 use self::text::Headings;
+use super::files::Input;
+use super::text::decoded;
 use crate::failure::{Failure, Outcome};
-use crate::files;
 
 /// What one trace file must hold.
 #[derive(Clone, Copy)]
@@ -31,9 +30,14 @@ pub struct Shape<'a> {
 }
 
 /// The schedule's `2^variables` evaluations. With `pad`, zeros follow a shorter list.
-pub fn evaluations(path: &Path, schedule: &Schedule, pad: bool) -> Outcome<Vec<u32>> {
+pub fn evaluations(
+    input: &Input,
+    path: &Path,
+    schedule: &Schedule,
+    pad: bool,
+) -> Outcome<Vec<u32>> {
     let count = 1 << schedule.variables();
-    let table = read(path, count, schedule.field().prime(), Headings::Marked)?;
+    let table = read(input, path, count, schedule.field().prime(), Headings::Marked)?;
     let (found, shown) = (table.numbers.len(), path.display());
     if found == 0 {
         return Err(Failure::input(anyhow!("{shown} has no numbers")));
@@ -116,10 +120,10 @@ fn index_column(table: &Table) -> Option<usize> {
 }
 
 /// The coefficients of one point or more. A row is a coordinate, whole points, or a lone number.
-pub fn points(path: &Path, schedule: &Schedule) -> Outcome<Vec<u32>> {
+pub fn points(input: &Input, path: &Path, schedule: &Schedule) -> Outcome<Vec<u32>> {
     let (variables, degree) = (schedule.variables(), schedule.field().degree());
     let (count, prime) = (variables * degree, schedule.field().prime());
-    let table = read(path, count * schedule.max_claims(), prime, Headings::Marked)?;
+    let table = read(input, path, count * schedule.max_claims(), prime, Headings::Marked)?;
     let misfit = table.find(|width| match table.width() {
         first if first == 1 || first == degree => width != first,
         _ => width == 0 || !width.is_multiple_of(count),
@@ -145,7 +149,12 @@ pub fn points(path: &Path, schedule: &Schedule) -> Outcome<Vec<u32>> {
 }
 
 /// The `count` values that `--public` lists, or that are in the one file that it names.
-pub fn public_values(given: &[String], count: usize, prime: u32) -> Outcome<Vec<u32>> {
+pub fn public_values(
+    input: &Input,
+    given: &[String],
+    count: usize,
+    prime: u32,
+) -> Outcome<Vec<u32>> {
     let file = match given {
         [file] if file.parse::<u64>().is_err() && Path::new(file).exists() => Some(Path::new(file)),
         _ => None,
@@ -157,7 +166,7 @@ pub fn public_values(given: &[String], count: usize, prime: u32) -> Outcome<Vec<
         }
     };
     let table = match file {
-        Some(file) => read(file, count, prime, Headings::Marked)?,
+        Some(file) => read(input, file, count, prime, Headings::Marked)?,
         None => text::read(given.join("\n").as_bytes(), count, prime, Headings::None)
             .map_err(|fault| blame(fault).hint("or name a file that exists"))?,
     };
@@ -181,15 +190,15 @@ pub fn public_values(given: &[String], count: usize, prime: u32) -> Outcome<Vec<
 }
 
 /// The cells of a trace, row by row.
-pub fn trace(path: &Path, shape: Shape) -> Outcome<Vec<u32>> {
+pub fn trace(input: &Input, path: &Path, shape: Shape) -> Outcome<Vec<u32>> {
     let Shape { width, height, prime, .. } = shape;
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     // Two more rows leave room for a header.
     let most = width * (height + 2);
     let cells = if extension == "bin" || extension == "raw" {
-        raw_words(&files::read(path, file_limit(most))?, shape)
+        raw_words(&input.bytes(path, file_limit(most))?, shape)
     } else {
-        rows(read(path, most, prime, Headings::Plain)?, shape)
+        rows(read(input, path, most, prime, Headings::Plain)?, shape)
     };
     let cells = cells.map_err(|fault| in_file(path, fault))?;
     report(path, cells.len(), &format!(": {} of {width}", counted(height, "row")));
@@ -241,7 +250,7 @@ fn rows(table: Table, Shape { name, width, height, .. }: Shape) -> Result<Vec<u3
 
 /// Reads a file of about `most` numbers at most. It is decoded as it is read, since all of its text
 /// may need more memory than the proof does.
-fn read(path: &Path, most: usize, prime: u32, headings: Headings) -> Outcome<Table> {
+fn read(input: &Input, path: &Path, most: usize, prime: u32, headings: Headings) -> Outcome<Table> {
     let (limit, shown) = (file_limit(most), path.display());
     let unread = |error| Failure::input(anyhow!("cannot read {shown}: {error}"));
     let too_large = || {
@@ -250,11 +259,11 @@ fn read(path: &Path, most: usize, prime: u32, headings: Headings) -> Outcome<Tab
              that the workload takes"
         ))
     };
-    let mut file = input::open(path, limit).map_err(unread)?;
+    let mut file = input.open(path, limit).map_err(unread)?;
     if file.get_ref().metadata().map_err(unread)?.len() > limit {
         return Err(too_large());
     }
-    let text = DecodeReaderBytesBuilder::new().strip_bom(true).build(&mut file);
+    let text = decoded(&mut file);
     let table = text::read(BufReader::new(text), most, prime, headings);
     // A pipe shows its size only now.
     if file.limit() == 0 {
@@ -278,7 +287,7 @@ fn in_file(path: &Path, fault: Fault) -> Failure {
 
 fn report(path: &Path, found: usize, more: &str) {
     let line = format!("read {} from {}{more}", counted(found, "number"), path.display());
-    eprintln!("{}", extfield_experiments::printable(&line));
+    eprintln!("{}", extfield_measure::printable(&line));
 }
 
 fn counted(count: usize, noun: &str) -> String {

@@ -14,9 +14,10 @@ use indicatif::HumanDuration;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
+use super::files::Output;
+use super::progress::Bar;
 use crate::failure::{Failure, Outcome};
-use crate::files;
-use crate::progress::Bar;
+use crate::input::Input;
 
 const VERSION: u32 = 1;
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -33,6 +34,7 @@ struct Saved {
 
 /// The file `OUT.grind` beside a proof that is being made.
 pub struct Searches {
+    output: Output,
     path: PathBuf,
     saved: Saved,
 }
@@ -52,18 +54,18 @@ struct State {
 
 impl Searches {
     /// Reads what an earlier run for `out` has left.
-    pub fn beside(out: &Path) -> Outcome<Self> {
+    pub fn beside(out: &Path, input: &Input, output: &Output) -> Outcome<Self> {
         let path = out.with_added_extension("grind");
         let mut saved = Saved { version: VERSION, searches: BTreeMap::new() };
         if path.exists() {
-            let read = serde_json::from_slice::<Saved>(&files::read(&path, MAX_FILE_BYTES)?).ok();
+            let read = serde_json::from_str::<Saved>(&input.text(&path, MAX_FILE_BYTES)?).ok();
             saved = read.filter(|saved| saved.version == VERSION).ok_or_else(|| {
                 let path = path.display();
                 Failure::input(anyhow!("{path} is no grinding file of version {VERSION}; move it"))
             })?;
             eprintln!("resuming from {}", path.display());
         }
-        Ok(Self { path, saved })
+        Ok(Self { output: output.clone(), path, saved })
     }
 
     /// Runs `work`, which writes the proof. The file is removed if that succeeds.
@@ -76,10 +78,10 @@ impl Searches {
         let (path, bar, now) = (self.path.clone(), Arc::new(Bar::new(task)), Instant::now());
         let state = Mutex::new(State { searches: self, written: Some(now), began: (now, 0) });
         let prover = prover.journal(Arc::new(Watcher { bar: bar.clone(), state }));
-        let output = work(prover.progress(move |stage, done| bar.show(stage, done)))?;
+        let result = work(prover.progress(move |stage, done| bar.show(stage, done)))?;
         // Mostly there is none.
         _ = fs::remove_file(path);
-        Ok(output)
+        Ok(result)
     }
 }
 
@@ -98,7 +100,7 @@ impl Journal for Watcher {
 
     fn record(&self, puzzle: &Puzzle, next: u64) {
         let mut state = self.state.lock();
-        let State { searches: Searches { path, saved }, written, began } = &mut *state;
+        let State { searches: Searches { output, path, saved }, written, began } = &mut *state;
         saved.searches.insert(key(puzzle), next);
         let (mean, time) = ((puzzle.bits as f64).exp2(), began.0.elapsed());
         let rate = next.saturating_sub(began.1) as f64 / time.as_secs_f64();
@@ -113,7 +115,7 @@ impl Journal for Watcher {
         }
         if written.is_some_and(|written| written.elapsed() >= SAVE_EVERY) {
             let text = serde_json::to_string_pretty(saved).expect("its keys are strings");
-            *written = files::replace(path, text).ok().map(|()| Instant::now());
+            *written = output.replace(path, text).ok().map(|()| Instant::now());
             if written.is_none() {
                 eprintln!("note: cannot write {}, so this proof cannot resume", path.display());
             }

@@ -11,8 +11,8 @@ use anyhow::anyhow;
 use serde::{Deserialize, Serialize};
 
 use self::swap::Change;
+use super::files::Output;
 use crate::failure::{Failure, Outcome};
-use crate::files;
 
 const VERSION: u32 = 1;
 const MAX_LIST_BYTES: u64 = 16 << 20;
@@ -26,6 +26,7 @@ struct List {
 }
 
 pub struct Folder {
+    output: Output,
     path: PathBuf,
     list: String,
     is_result: fn(&str) -> bool,
@@ -34,17 +35,32 @@ pub struct Folder {
 impl Folder {
     /// Finds out whether the folder can be written. `is_result` knows the names that would pass for
     /// the command's own, in the folder itself.
-    pub fn at(path: &Path, command: &str, is_result: fn(&str) -> bool) -> Outcome<Self> {
-        let folder = Self { path: path.into(), list: format!(".extfield-{command}"), is_result };
+    pub fn at(
+        output: &Output,
+        path: &Path,
+        command: &str,
+        is_result: fn(&str) -> bool,
+    ) -> Outcome<Self> {
+        let folder = Self {
+            output: output.clone(),
+            path: path.into(),
+            list: format!(".extfield-{command}"),
+            is_result,
+        };
         folder.earlier()?;
-        files::check_writable(&path.join(&folder.list))?;
+        output.check_writable(&path.join(&folder.list))?;
         Ok(folder)
     }
 
     /// [`Self::at`], before long work of which no file is known yet. It refuses at once what is in
     /// the way of any result.
-    pub fn open(path: &Path, command: &str, is_result: fn(&str) -> bool) -> Outcome<Self> {
-        let folder = Self::at(path, command, is_result)?;
+    pub fn open(
+        output: &Output,
+        path: &Path,
+        command: &str,
+        is_result: fn(&str) -> bool,
+    ) -> Outcome<Self> {
+        let folder = Self::at(output, path, command, is_result)?;
         folder.changes::<&[u8]>(&[])?;
         Ok(folder)
     }
@@ -67,7 +83,7 @@ impl Folder {
         let changes = self.changes(written)?;
         let changes = changes.iter().map(|(name, bytes)| (name.as_str(), *bytes));
         let changes: Vec<Change> = changes.chain([(&*self.list, Some(list.as_bytes()))]).collect();
-        let _writing = files::WRITING.lock();
+        let _writing = self.output.hold();
         Ok(swap::apply(&self.path, &changes)?)
     }
 
@@ -99,7 +115,7 @@ impl Folder {
                 named.join("; ")
             )));
         }
-        changes.keys().try_for_each(|name| files::check_writable(&self.path.join(name)))?;
+        changes.keys().try_for_each(|name| self.output.check_writable(&self.path.join(name)))?;
         Ok(changes)
     }
 
@@ -144,7 +160,7 @@ impl Folder {
     fn earlier(&self) -> Outcome<BTreeMap<String, B256>> {
         let path = self.path.join(&self.list);
         let Ok(file) = path.symlink_metadata() else { return Ok(BTreeMap::new()) };
-        // Not through `files`: the list is no input of the user's, and we replace it.
+        // Not through `Input`: the list is no input of the user's, and we replace it.
         let bytes = (file.is_file() && file.len() <= MAX_LIST_BYTES).then(|| fs::read(&path).ok());
         let list = bytes.flatten().and_then(|bytes| serde_json::from_slice::<List>(&bytes).ok());
         let Some(List { version: VERSION, mut files }) = list else {

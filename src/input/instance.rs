@@ -6,8 +6,9 @@ use anyhow::anyhow;
 use extfield_prover::Workload;
 use extfield_prover::air::Instance;
 
+use super::files::Input;
+use super::numbers::{self, Shape};
 use crate::failure::{Failure, Outcome};
-use crate::numbers::{self, Shape};
 
 #[derive(clap::Args)]
 pub struct InstanceArgs {
@@ -21,7 +22,7 @@ pub struct InstanceArgs {
 
 impl InstanceArgs {
     /// The instance of the one AIR among `workloads`, if a trace is given.
-    pub fn read(&self, workloads: &[Workload]) -> Outcome<Option<Instance>> {
+    pub fn read(&self, input: &Input, workloads: &[Workload]) -> Outcome<Option<Instance>> {
         if self.trace.is_empty() {
             return Ok(None);
         }
@@ -37,15 +38,20 @@ impl InstanceArgs {
                 "--trace needs a file for each of the tables {names:?}"
             )));
         }
-        let public_values =
-            numbers::public_values(&self.public, stark.constraints().public_values(), prime)?;
+        let public_values = numbers::public_values(
+            input,
+            &self.public,
+            stark.constraints().public_values(),
+            prime,
+        )?;
         let shapes = tables.zip(stark.heights()).map(|((name, width), height)| Shape {
             name,
             width,
             height,
             prime,
         });
-        let traces = shapes.zip(&self.trace).map(|(shape, path)| numbers::trace(path, shape));
+        let traces =
+            shapes.zip(&self.trace).map(|(shape, path)| numbers::trace(input, path, shape));
         Ok(Some(Instance::new(public_values, traces.collect::<Outcome<_>>()?)))
     }
 }

@@ -1,6 +1,6 @@
 //! Finds the members' lines in a list of keys or signatures, among names, headings and remarks.
 
-use crate::remarks;
+use crate::input::remarks;
 
 /// A shorter word is a name. A key has 64 digits, and a signature 2,424.
 const LEAST_DIGITS: usize = 32;

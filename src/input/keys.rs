@@ -7,8 +7,8 @@ use std::path::Path;
 use anyhow::{Context, anyhow};
 use extfield_circuits::xmss::{Committee, PublicKey, Signature};
 
+use super::files::Input;
 use crate::failure::{Failure, Outcome};
-use crate::files;
 
 /// Room for 1,024 keys with long remarks.
 const MAX_KEY_FILE_BYTES: u64 = 1 << 20;
@@ -17,8 +17,8 @@ const MAX_SIGNATURE_FILE_BYTES: u64 = 64 << 20;
 const MAX_SIGNATURES: usize = 1 << 15;
 
 /// The keys of a file, each with its place there. A line is one member, or an error.
-pub fn public_keys(path: &Path) -> Outcome<Vec<(String, PublicKey)>> {
-    let text = files::read_text(path, MAX_KEY_FILE_BYTES)?;
+pub fn public_keys(input: &Input, path: &Path) -> Outcome<Vec<(String, PublicKey)>> {
+    let text = input.text(path, MAX_KEY_FILE_BYTES)?;
     let keys = lines::members(&text).map(|(line, words)| {
         let place = format!("{}, line {line}", path.display());
         match words.and_then(|words| only_key(&words)) {
@@ -51,10 +51,10 @@ pub type Entry = (String, Result<(PublicKey, Signature), String>);
 
 /// The signatures of a file, one on each line. Anyone may have sent it, so what it holds never ends
 /// the run.
-pub fn signatures(path: &Path) -> Outcome<Vec<Entry>> {
+pub fn signatures(input: &Input, path: &Path) -> Outcome<Vec<Entry>> {
     let shown = path.display();
     let bad = |fault: &str| Ok(vec![(shown.to_string(), Err(format!("bad file: {fault}")))]);
-    let text = match files::read_text(path, MAX_SIGNATURE_FILE_BYTES) {
+    let text = match input.text(path, MAX_SIGNATURE_FILE_BYTES) {
         Err(Failure::Input(fault)) if path.is_file() => return bad(&format!("{fault:#}")),
         text => text?,
     };
@@ -81,8 +81,8 @@ fn pair(mut words: Vec<&str>) -> Result<(PublicKey, Signature), String> {
 }
 
 /// The committee that `extfield committee` wrote.
-pub fn committee(path: &Path) -> Outcome<Committee> {
-    let committee = Committee::decode(files::read_text(path, MAX_KEY_FILE_BYTES)?.as_bytes());
+pub fn committee(input: &Input, path: &Path) -> Outcome<Committee> {
+    let committee = Committee::decode(input.text(path, MAX_KEY_FILE_BYTES)?.as_bytes());
     let committee = committee.with_context(|| path.display().to_string());
     committee.map_err(|error| Failure::input(error).hint("`extfield committee` writes one"))
 }

@@ -7,14 +7,12 @@ use alloy_eips::Encodable2718;
 use alloy_primitives::{Address, Bytes, TxKind, U64, U128, hex};
 use alloy_signer::SignerSync;
 use alloy_signer_local::PrivateKeySigner;
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 use extfield_rpc::{Client, ClientError, Endpoint, Receipt};
 use serde_json::{Value, json};
 
-use crate::failure::{Failure, Outcome};
-use crate::files;
-
-const MAX_FILE_BYTES: u64 = 64 << 10;
+use crate::failure::Outcome;
+use crate::input::Input;
 
 #[derive(clap::Args)]
 pub struct SenderArgs {
@@ -36,37 +34,15 @@ pub struct Sender {
 }
 
 impl SenderArgs {
-    pub fn connect(&self, node: &Endpoint) -> Outcome<Sender> {
-        let (key, client) = (self.key()?, Client::new(node.clone()));
+    pub fn connect(&self, input: &Input, node: &Endpoint) -> Outcome<Sender> {
+        let key = self.keystore.as_ref().map(|path| input.key(path, self.password_file.as_deref()));
+        let (key, client) = (key.transpose()?, Client::new(node.clone()));
         let address = match key.as_ref().map(PrivateKeySigner::address).or(self.from) {
             Some(address) => address,
             None => *(client.request::<Vec<Address>>("eth_accounts", json!([]))?.first())
                 .context("the node has no unlocked account; sign with --keystore")?,
         };
         Ok(Sender { client, address, key })
-    }
-
-    /// No error quotes either file, in case one holds a bare key.
-    fn key(&self) -> Outcome<Option<PrivateKeySigner>> {
-        let Some(path) = &self.keystore else { return Ok(None) };
-        let refuse = |fault| Failure::input(anyhow!("--keystore: {fault}"));
-        if !path.is_file() {
-            return Err(refuse("there is no such file"));
-        }
-        let text = files::read_text(path, MAX_FILE_BYTES)?;
-        if !serde_json::from_str::<Value>(&text).is_ok_and(|file| file["version"] == 3) {
-            return Err(refuse("this is no keystore of version 3; `cast wallet import` makes one"));
-        }
-        let password = match (&self.password_file, console::Term::stderr()) {
-            (Some(file), _) => files::read_text(file, MAX_FILE_BYTES)?,
-            (None, terminal) if terminal.is_term() => {
-                terminal.write_str("Password: ")?;
-                terminal.read_secure_line()?
-            }
-            _ => return Err(refuse("there is no terminal to ask on; give --password-file")),
-        };
-        let key = PrivateKeySigner::decrypt_keystore(path, password.trim_end_matches(['\r', '\n']));
-        key.map(Some).map_err(|_| refuse("the password is wrong, or the file is damaged"))
     }
 }
 

@@ -1,0 +1,45 @@
+//! The key in a keystore file. No error quotes a file, in case it holds a bare key.
+
+use std::io::Write;
+use std::path::Path;
+
+use alloy_signer_local::PrivateKeySigner;
+use anyhow::anyhow;
+use serde_json::Value;
+
+use super::files::Input;
+use crate::failure::{Failure, Outcome};
+
+const MAX_FILE_BYTES: u64 = 64 << 10;
+
+impl Input {
+    /// Without a file for the password, it asks on the terminal.
+    pub fn key(&self, keystore: &Path, password: Option<&Path>) -> Outcome<PrivateKeySigner> {
+        let refuse = |fault| Failure::input(anyhow!("--keystore: {fault}"));
+        if !keystore.is_file() {
+            return Err(refuse("there is no such file"));
+        }
+        let text = self.text(keystore, MAX_FILE_BYTES)?;
+        if !serde_json::from_str::<Value>(&text).is_ok_and(|file| file["version"] == 3) {
+            return Err(refuse("this is no keystore of version 3; `cast wallet import` makes one"));
+        }
+        let password = match (password, console::Term::stderr()) {
+            // The password itself may have been given in place of its file.
+            (Some(file), _) if !file.exists() => {
+                return Err(Failure::input(anyhow!("--password-file: there is no such file")));
+            }
+            (Some(file), _) => self.text(file, MAX_FILE_BYTES)?,
+            (None, terminal) if terminal.is_term() => {
+                terminal.write_str("Password: ")?;
+                terminal.read_secure_line()?
+            }
+            _ => return Err(refuse("there is no terminal to ask on; give --password-file")),
+        };
+        // The library takes only a path to UTF-8. The copy is private, and still encrypted.
+        let mut copy = tempfile::NamedTempFile::new()?;
+        copy.write_all(text.as_bytes())?;
+        let key =
+            PrivateKeySigner::decrypt_keystore(&copy, password.trim_end_matches(['\r', '\n']));
+        key.map_err(|_| refuse("the password is wrong, or the file is damaged"))
+    }
+}
