@@ -2,23 +2,16 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use extfield_prover::engine::keccak;
 
-use crate::Gpu;
+use crate::device::{Cache, Gpu};
 use crate::plan::Machine;
 
 /// The file starts with this, the hash of the plan's key, and the hash of the rest.
 const MAGIC: &[u8] = b"extfield kernels 1\n";
 const MAX_BYTES: u64 = 1 << 28;
-
-pub(crate) struct Cache {
-    pub pipelines: wgpu::PipelineCache,
-    path: PathBuf,
-    /// What the file held, if it was fit for use.
-    pub loaded: Option<Vec<u8>>,
-}
 
 impl Gpu {
     fn header(&self, data: &[u8]) -> Vec<u8> {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use sha3::Digest as _;
 
 use crate::error::Result;
-use crate::merkle::{Hash, Hashing};
+use crate::hashing::{Hash, Hashing};
 use crate::prime::Prime;
 use crate::vector::{Operation, check_pair};
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
@@ -10,7 +11,6 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use serde::Serialize;
 
-use crate::cache::Cache;
 use crate::error::{Error, Result};
 use crate::memory::{Buffer, Pool};
 use crate::message::Message;
@@ -44,6 +44,14 @@ pub(crate) struct Shared {
     setup_time: Mutex<Duration>,
     pipelines: Mutex<HashMap<Shader, Arc<OnceLock<wgpu::ComputePipeline>>>>,
     fault: Arc<OnceLock<String>>,
+}
+
+/// Compiled kernels, and their file.
+pub(crate) struct Cache {
+    pub pipelines: wgpu::PipelineCache,
+    pub path: PathBuf,
+    /// What the file held, if it was fit for use.
+    pub loaded: Option<Vec<u8>>,
 }
 
 /// What a device is.

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use crate::Gpu;
 use crate::circle::OnDevice;
 use crate::commit::{Commitment, passes};
-use crate::merkle::Hashing;
+use crate::hashing::Hashing;
 use crate::prime::Extension;
 use crate::shader::Shader;
 

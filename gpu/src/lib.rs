@@ -26,12 +26,15 @@ mod error;
 #[cfg(test)]
 mod gpu_tests;
 mod grind;
+mod hashing;
 mod memory;
 mod merkle;
 mod message;
 #[doc(hidden)]
 pub mod plan;
+mod pool;
 mod prime;
+mod remainders;
 mod shader;
 mod sumcheck;
 mod vector;
@@ -40,6 +43,7 @@ mod vector;
 pub use accelerator::Accelerator;
 pub use device::{Adapter, Gpu};
 pub use error::Error;
-pub use merkle::{Hash, MerkleTree};
+pub use hashing::Hash;
+pub use merkle::MerkleTree;
 pub use prime::Prime;
 pub use vector::Operation;

@@ -1,6 +1,6 @@
 //! Each kernel's WGSL: shared files, joined under the constants that specialise them.
 
-use crate::merkle::{Hash, Hashing};
+use crate::hashing::{Hash, Hashing};
 use crate::prime::{Extension, Prime};
 
 /// The threads of a workgroup.

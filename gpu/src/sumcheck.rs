@@ -11,8 +11,9 @@ use crate::Gpu;
 use crate::batch::Batch;
 use crate::error::{Error, Result};
 use crate::memory::Buffer;
-use crate::message::{Message, TERMS};
+use crate::message::Message;
 use crate::prime::{Extension, element};
+use crate::remainders::TERMS;
 use crate::shader::Shader;
 
 /// The parameters of `contract.wgsl`.

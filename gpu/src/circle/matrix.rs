@@ -5,8 +5,9 @@ use extfield_prover::circle::stages::{Qm31, products};
 use crate::batch::Batch;
 use crate::commit::passes;
 use crate::error::Result;
+use crate::hashing::Hashing;
 use crate::memory::Buffer;
-use crate::merkle::{Hashing, MerkleTree};
+use crate::merkle::MerkleTree;
 use crate::prime::Prime;
 use crate::shader::{Circle, Shader};
 

@@ -11,7 +11,8 @@ use self::matrix::{Domain, Matrix};
 use crate::Gpu;
 use crate::batch::Batch;
 use crate::error::Result;
-use crate::merkle::{Hashing, MerkleTree};
+use crate::hashing::Hashing;
+use crate::merkle::MerkleTree;
 use crate::prime::Prime;
 use crate::shader::{Circle, Shader};
 

@@ -1,5 +1,6 @@
 use super::devices;
-use crate::merkle::{Hashing, MerkleTree};
+use crate::hashing::Hashing;
+use crate::merkle::MerkleTree;
 use crate::plan::random_values;
 use crate::{Error, Gpu, Hash, cpu};
 

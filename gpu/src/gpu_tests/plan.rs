@@ -11,8 +11,8 @@ use tempfile::TempDir;
 use super::devices;
 use super::proofs::{circle, whir};
 use crate::Gpu;
-use crate::plan::circle::Stage;
 use crate::plan::race::race;
+use crate::plan::stage::Stage;
 use crate::plan::step::Candidate;
 use crate::plan::{Entry, Machine, Plan, Router, Staleness, Step};
 

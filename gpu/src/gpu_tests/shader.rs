@@ -2,7 +2,7 @@ use naga::back::{hlsl, msl};
 use naga::valid::{ValidationFlags, Validator};
 
 use super::field;
-use crate::merkle::Hashing;
+use crate::hashing::Hashing;
 use crate::prime::Extension;
 use crate::shader::{Circle, SOURCES, Shader};
 use crate::{Hash, Prime};

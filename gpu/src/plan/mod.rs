@@ -3,52 +3,18 @@
 //! This is for the project's own command line and may change in any release.
 
 pub(crate) mod circle;
+mod machine;
 pub(crate) mod race;
 mod router;
+pub(crate) mod runner;
+pub(crate) mod stage;
 pub(crate) mod step;
 mod store;
 pub(crate) mod trial;
 
-use extfield_prover::engine::{Isa, keccak};
+pub use machine::Machine;
 pub use race::Entry;
 pub(crate) use router::Router;
-use serde::Serialize;
+pub use runner::random_values;
 pub use step::{Key, Step};
 pub use store::{Plan, Race, Staleness};
-pub use trial::random_values;
-
-use crate::{Gpu, shader};
-
-/// What the steps compute. A change to any of them must change this text.
-const PROTOCOL: &str = "transcript 1; binary trees of big-endian rows in bit-reversed order";
-
-/// All that a race's result depends on, other than its step.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Machine {
-    /// The card, or `none`.
-    pub device: String,
-    /// Its driver, with the operating system.
-    pub driver: String,
-    /// The instructions and the threads that the CPU's candidates ran with.
-    pub processor: String,
-    /// Of every kernel's source.
-    pub shader_hash: String,
-    /// Of what the steps compute, and of this release's version.
-    pub protocol_hash: String,
-}
-
-impl Machine {
-    /// This machine and this build.
-    pub fn new(gpu: Option<&Gpu>) -> Self {
-        let hash = |parts: &[&str]| const_hex::encode(&keccak(parts.concat().as_bytes())[..8]);
-        let adapter = gpu.map(Gpu::adapter);
-        let driver = adapter.map_or("no driver", |adapter| &adapter.driver);
-        Self {
-            device: adapter.map_or("none", |adapter| &adapter.name).into(),
-            driver: format!("{driver}, {}", std::env::consts::OS),
-            processor: format!("{} threads, {}", rayon::current_num_threads(), Isa::best().name()),
-            shader_hash: hash(shader::SOURCES),
-            protocol_hash: hash(&[PROTOCOL, env!("CARGO_PKG_VERSION")]),
-        }
-    }
-}

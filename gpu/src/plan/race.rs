@@ -4,8 +4,8 @@ use extfield_prover::ProveError;
 use serde::Serialize;
 
 use super::Step;
+use super::runner::Outcome;
 use super::step::Candidate;
-use super::trial::Outcome;
 use crate::Gpu;
 
 const WARM_UPS: usize = 2;

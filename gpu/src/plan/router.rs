@@ -11,9 +11,9 @@ use extfield_prover::engine::{Channel, Engine, Polynomial, Puzzle, Tick, Tree, W
 use extfield_prover::whir::Oracle;
 use parking_lot::Mutex;
 
-use super::circle::{CircleShape, Stage};
+use super::stage::{CircleShape, Stage};
 use super::step::{Shape, Work};
-use super::{Key, Machine, Plan, Race, Staleness, Step, trial};
+use super::{Key, Machine, Plan, Race, Staleness, Step, runner};
 use crate::Gpu;
 use crate::engine::Tuning;
 use crate::error::Result;
@@ -108,7 +108,7 @@ impl Router {
         run: impl FnOnce(&dyn Engine) -> Result<T, ProveError>,
         share: impl FnOnce(&T) -> Option<f64>,
     ) -> Result<T, ProveError> {
-        let engine = trial::engine(self.gpu.as_ref().zip(self.choose(step)));
+        let engine = runner::engine(self.gpu.as_ref().zip(self.choose(step)));
         // A race is warm, so compiling and allocating stay out of a sample too.
         let setup = || self.gpu.as_ref().map_or(Duration::ZERO, Gpu::setup_time);
         let (started, before, key) = (Instant::now(), setup(), step.key());
@@ -155,7 +155,7 @@ impl Engine for Router {
     }
 
     fn circle(&self, stark: &Stark) -> Result<Box<dyn Stages>, ProveError> {
-        trial::engine(self.gpu.as_ref().zip(self.choose_circle(stark))).circle(stark)
+        runner::engine(self.gpu.as_ref().zip(self.choose_circle(stark))).circle(stark)
     }
 
     fn sumcheck(

@@ -7,9 +7,9 @@ use extfield_prover::whir::Oracle;
 use extfield_prover::{Field, Workload};
 use serde::Serialize;
 
-use super::circle::{CircleShape, Stage};
+use super::stage::{CircleShape, Stage};
 use crate::engine::Tuning;
-use crate::merkle::{Hash, Hashing};
+use crate::hashing::{Hash, Hashing};
 use crate::prime::Prime;
 
 /// The sizes at which grinding and the library functions race. A longer grind only repeats the last.

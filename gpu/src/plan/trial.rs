@@ -1,30 +1,20 @@
 //! One timed run of one candidate, on seeded input.
 
-use std::sync::Arc;
-use std::time::{Duration, Instant};
-
 use extfield_prover::engine::{
     Channel, Cpu, Element, Engine, Polynomial, Puzzle, Transcript, Weight, keccak,
 };
 use extfield_prover::whir::Oracle;
 use extfield_prover::{ProofVersion, ProveError};
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{Rng, SeedableRng};
 
+use super::runner::{Trial, engine, random_values, timed, words};
 use super::step::{Shape, Work};
-use crate::engine::{Tuned, Tuning};
+use crate::engine::Tuning;
 use crate::merkle::MerkleTree;
 use crate::prime::{Prime, element};
-use crate::{Gpu, Operation, cpu};
+use crate::{Operation, cpu};
 
 /// A round after the first has about this many claims.
 const QUERY_WEIGHTS: usize = 32;
-
-/// Seeded values from 1 to below `order`.
-pub fn random_values(order: u32, count: usize, seed: u64) -> Vec<u32> {
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    (0..count).map(|_| 1 + rng.next_u32() % (order - 1)).collect()
-}
 
 /// The verifier's side of a sumcheck that stands alone.
 pub(crate) struct Exchange {
@@ -88,28 +78,6 @@ impl Shape {
         };
         values.chunks(2 * field.degree()).enumerate().map(weight).collect()
     }
-}
-
-/// The device and its tuning, or nothing for the CPU.
-pub(crate) type Runner<'a> = Option<(&'a Gpu, Tuning)>;
-/// How long the step took, copies included, and its output or enough of it to show a fault.
-pub(crate) type Outcome = Result<(Duration, Vec<u32>), ProveError>;
-pub(crate) type Trial = Box<dyn Fn(Runner) -> Outcome>;
-
-pub(crate) fn engine(runner: Runner) -> Arc<dyn Engine> {
-    match runner {
-        Some((gpu, tuning)) => Arc::new(Tuned(gpu.clone(), tuning)),
-        None => Arc::new(Cpu::default()),
-    }
-}
-
-pub(super) fn timed<T, E>(run: impl FnOnce() -> Result<T, E>) -> Result<(Duration, T), E> {
-    let started = Instant::now();
-    run().map(|output| (started.elapsed(), output))
-}
-
-pub(super) fn words(digests: &[[u8; 32]]) -> impl Iterator<Item = u32> {
-    digests.as_flattened().as_chunks().0.iter().map(|&word| u32::from_le_bytes(word))
 }
 
 impl Work {

@@ -3,7 +3,7 @@
 use std::arch::aarch64::*;
 use std::mem::transmute;
 
-use super::{Kernel, Lanes, Simd};
+use super::vector::{Kernel, Lanes, Simd};
 
 /// Words are split into lanes as a little-endian processor does it.
 pub fn present() -> bool {

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::{Kernel, Lanes, Simd};
+use super::vector::{Kernel, Lanes, Simd};
 
 /// The byte shuffle that reverses each 32-bit lane.
 const REVERSED: [u8; 16] = [3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12];

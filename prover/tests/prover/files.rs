@@ -76,7 +76,8 @@ fn a_proof_file_is_read_as_it_is_written() {
         ("\"value\"", "\"values\": [\"\"], \"value\"", "not both"),
         ("\"point\": \"0x", "\"point\": \"0xzz", "`point` is not hex"),
         ("\"value\": \"0x", "\"value\": \"0x00", "`value` must be 32 bytes"),
-        ("\"proof\"", "\"bytes\"", "missing field `proof`"),
+        ("\"proof\"", "\"bytes\"", "no text under `proof`"),
+        ("\"value\"", "\"point\": \"0x\", \"value\"", "`point` is given twice"),
     ] {
         let fault = Proof::decode(file.replace(good, bad).as_bytes()).unwrap_err().to_string();
         assert!(fault.contains(named), "{bad}: {fault}");
