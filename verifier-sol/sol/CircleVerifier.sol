@@ -5,10 +5,11 @@ import {Run, Stark} from "./circle/Stark.sol";
 import {Vector} from "./circle/Vector.sol";
 import {ICircleVerifier} from "./ICircleVerifier.sol";
 import {Arguments} from "./proof/Arguments.sol";
+import {Requirements} from "./Requirements.sol";
 
 /// @notice Verifies a Circle STARK over Mersenne31 for the constraints in `circle/Air.sol`.
 /// @dev Call it as a contract of its own: its kernels keep tables at fixed memory addresses.
-contract CircleVerifier is ICircleVerifier {
+contract CircleVerifier is ICircleVerifier, Requirements {
     /// @inheritdoc ICircleVerifier
     function verify(bytes32 commitment, bytes calldata inputs, bytes32 outputs, bytes calldata proof)
         external

@@ -3,7 +3,7 @@ pragma solidity ^0.8.28;
 
 import {IWhirVerifier} from "./IWhirVerifier.sol";
 
-/// @notice A verifier of proof format 2, in which one proof opens many points.
+/// @notice What an application calls to open a commitment at many points with one proof.
 interface IWhirManyVerifier is IWhirVerifier {
     /// @notice Returns true if the committed polynomial has each value at its point, and reverts otherwise.
     /// @param points As many points as there are values, end to end. There is at least one.

@@ -2,8 +2,7 @@
 pragma solidity ^0.8.28;
 
 /// @notice What an application calls to open a commitment at one point.
-/// @dev A verifier of proof format 2 holds whoever committed to one polynomial. One of format 1 does not:
-/// use it only with commitments that you computed from the data yourself.
+/// @dev The verifier holds whoever committed to one polynomial.
 interface IWhirVerifier {
     /// @notice Returns true if the committed polynomial has `value` at `point`, and reverts otherwise.
     /// @param commitment What `extfield commit` prints.

@@ -7,6 +7,7 @@ import {ELEMENT_BYTES} from "./field/Field.sol";
 import {IWhirManyVerifier} from "./IWhirManyVerifier.sol";
 import {Arguments} from "./proof/Arguments.sol";
 import {Transcript, TranscriptLib} from "./proof/Transcript.sol";
+import {Requirements} from "./Requirements.sol";
 import {TRANSCRIPT_CAPACITY, VARIABLES} from "./whir/Schedule.sol";
 import {Run, Whir, WrongPointLength} from "./whir/Whir.sol";
 import {Workspace} from "./whir/Workspace.sol";
@@ -16,7 +17,7 @@ error WrongCommitment();
 
 /// @notice Verifies openings of a multilinear polynomial under a WHIR commitment, in proof format 2.
 /// @dev Call it as a contract of its own: its kernels keep tables at fixed memory addresses.
-contract WhirVerifier is IWhirManyVerifier {
+contract WhirVerifier is IWhirManyVerifier, Requirements {
     using ExtArray for Ext[];
 
     /// @notice Returns true if the committed polynomial has `value` at `point`, and reverts otherwise.

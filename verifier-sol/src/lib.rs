@@ -14,17 +14,7 @@ pub use contracts::{
     unpacker_sources,
 };
 pub use error::SourceError;
-pub use extfield_solc::Sources;
 pub use packing::pack;
 pub use specialise::{
     air_gas, air_program, air_sources, circle_sources, library_sources, whir_sources,
 };
-
-/// The former paths of `extfield_solc`.
-#[doc(hidden)]
-pub mod build {
-    pub use extfield_solc as json;
-    pub use extfield_solc::*;
-
-    pub use crate::contracts::*;
-}

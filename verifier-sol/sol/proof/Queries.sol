@@ -29,6 +29,7 @@ library Queries {
             for { let draw := size } draw { draw := sub(draw, 0x20) } {
                 let key := mload(add(indices, draw))
                 let cell := add(table, and(shr(depth, mul(key, cells)), not(0x1f)))
+                // From here on `key` is the entry in hand: the index above its draw, inverted.
                 for { key := not(or(shl(32, key), draw)) } mload(cell) { cell := add(cell, 0x20) } {
                     let held := mload(cell)
                     if lt(held, key) {

@@ -6,7 +6,7 @@ import {ExtArray} from "../field/ExtArray.sol";
 import {ExtPoly} from "../field/ExtPoly.sol";
 import {ELEMENT_BYTES} from "../field/Field.sol";
 import {Merkle} from "../proof/Merkle.sol";
-import {DERIVES_FIRST_ENTRY, FORMAT_VERSION} from "../proof/Protocol.sol";
+import {DERIVES_FIRST_ENTRY} from "../proof/Protocol.sol";
 import {Queries} from "../proof/Queries.sol";
 import {Transcript} from "../proof/Transcript.sol";
 import {Constraint} from "./Constraint.sol";
@@ -14,7 +14,6 @@ import {Domain} from "./Domain.sol";
 import {FinalPolynomial} from "./FinalPolynomial.sol";
 import {Rows} from "./Rows.sol";
 import {
-    FINAL_SEPARATOR,
     FINAL_SUMCHECK_WORK,
     FINAL_VARIABLES,
     MAX_CLAIMS,
@@ -57,7 +56,9 @@ using Whir for Run global;
 
 /// @notice The steps of WHIR's verifier. It owns neither the transcript nor the claims, so that another protocol
 /// can end with it: call `readCommitment`, observe or draw the points, and call `open`.
-/// @dev Format 2 observes no separators. Its parameter digest fixes every step and the length of every message.
+/// @dev No separators are observed: the parameter digest fixes every step and the length of every message.
+/// Three functions take a `bytes32` that is always zero and never read. Without it the deployed code would differ
+/// from that of the verifiers in use, and so would every gas figure.
 library Whir {
     using ExtArray for Ext[];
 
@@ -83,17 +84,17 @@ library Whir {
         checkValues(run, coordinates, values);
     }
 
-    /// @notice The part of `readCommitment` after the root, which format 1 shares.
+    /// @notice The part of `readCommitment` after the root.
     /// @custom:phase transcript
-    function begin(Transcript memory t, bytes32 root, bytes32 sampleSeparator) internal pure returns (Run memory run) {
+    function begin(Transcript memory t, bytes32 root, bytes32 unused) internal pure returns (Run memory run) {
         run.transcript = t;
         run.oracle = Schedule.oracle(0);
         run.root = root;
         run.challenges = ExtArray.allocate(VARIABLES);
-        _sample(run, run.constraints[0], run.oracle.oodSamples, sampleSeparator);
+        _sample(run, run.constraints[0], run.oracle.oodSamples, unused);
     }
 
-    /// @notice The part of `open` after the values have been observed, which format 1 shares.
+    /// @notice The part of `open` after the values have been observed.
     function checkValues(Run memory run, Ext[] memory coordinates, Ext[] memory values) internal view {
         // 1. A random combination of the values and the commitment's answers is the first claim.
         _batch(run, run.constraints[0], values, ExtArray.allocate(0));
@@ -105,7 +106,7 @@ library Whir {
         }
         // 3. The last fold is sent whole, and queries tie it to the last oracle.
         uint256 polynomial = _finalRound(run);
-        if (FINAL_VARIABLES != 0) _sumcheck(run, FINAL_SEPARATOR, FINAL_VARIABLES, FINAL_SUMCHECK_WORK);
+        if (FINAL_VARIABLES != 0) _sumcheck(run, 0, FINAL_VARIABLES, FINAL_SUMCHECK_WORK);
         // 4. The claim is now about one point, where the verifier can evaluate both of its factors.
         _checkClaim(run, coordinates, polynomial);
     }
@@ -159,12 +160,11 @@ library Whir {
 
     /// @dev Draws the out-of-domain samples of the root just observed, and reads their answers. Without them the
     /// oracle could stand for any of the codewords that it is near.
-    function _sample(Run memory run, Constraint memory constraint, uint256 count, bytes32 separator) private pure {
+    function _sample(Run memory run, Constraint memory constraint, uint256 count, bytes32) private pure {
         Transcript memory t = run.transcript;
         Ext[] memory samples = constraint.samples = ExtArray.allocate(count);
         Ext[] memory answers = run.answers = ExtArray.allocate(count);
         for (uint256 s = 0; s < count; ++s) {
-            if (FORMAT_VERSION == 1 && separator != 0) t.observe(separator, 32);
             samples.set(s, t.drawElement());
             answers.set(s, t.readElement());
         }
@@ -222,14 +222,14 @@ library Whir {
     }
 
     function _foldOracle(Run memory run) private view {
-        _sumcheck(run, FORMAT_VERSION == 1 ? run.oracle.sumcheckSeparator : bytes32(0), run.oracle.fold, run.oracle.sumcheckWork);
+        // The branch is dead, but without it the optimiser would lay out other code than the deployed one.
+        _sumcheck(run, false ? run.oracle.unused : bytes32(0), run.oracle.fold, run.oracle.sumcheckWork);
     }
 
     /// @dev The prover sends h(0) and the leading coefficient. h(0) + h(1) = claim gives the linear one.
     /// @custom:phase sumcheck
-    function _sumcheck(Run memory run, bytes32 separator, uint256 variables, uint256 work) private view {
+    function _sumcheck(Run memory run, bytes32, uint256 variables, uint256 work) private view {
         Transcript memory t = run.transcript;
-        if (FORMAT_VERSION == 1) t.observe(separator, 32);
         Ext claim = run.claim;
         uint256 i = run.drawn;
         unchecked {

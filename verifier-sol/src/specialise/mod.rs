@@ -2,6 +2,7 @@
 
 mod air;
 mod basis;
+mod calls;
 mod circle;
 mod field;
 mod lanes;

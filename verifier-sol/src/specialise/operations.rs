@@ -17,7 +17,7 @@ const LIBRARY_CALLS: &[(Operation, &[u32])] = &[
     (Operation::InvBatch, &[0]),
 ];
 
-fn serves(field: Field, set: &PrecompileSet, operation: Operation, flags: &[u32]) -> bool {
+pub fn serves(field: Field, set: &PrecompileSet, operation: Operation, flags: &[u32]) -> bool {
     flags.iter().all(|&flags| set.serves(operation, flags, field))
 }
 

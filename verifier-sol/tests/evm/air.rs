@@ -51,6 +51,12 @@ pub fn wanted() -> Vec<(String, Sources)> {
     SAMPLES.iter().flat_map(both).collect()
 }
 
+/// Each build, with a call that it accepts.
+pub fn honest_calls() -> Vec<(String, Sources, Vec<u8>)> {
+    let calls = SAMPLES.iter().flat_map(|sample| vec![calldata(&prove(sample)); sets().len()]);
+    wanted().into_iter().zip(calls).map(|((label, sources), call)| (label, sources, call)).collect()
+}
+
 fn verifiers(sample: &(&str, Sample)) -> [Contract; 2] {
     sets().map(|(_, set)| Contract::deploy(&builds::artifact(&sources(sample, &set)), &set))
 }

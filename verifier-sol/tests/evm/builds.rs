@@ -4,7 +4,7 @@ use std::env;
 use std::sync::LazyLock;
 
 use extfield_precompiles::{Field, Operation, PrecompileSet};
-use extfield_prover::{ProofVersion, Workload};
+use extfield_prover::Workload;
 use extfield_solc::Sources;
 use extfield_solc::{Artifact, Solc, Store};
 use extfield_systems::verifier_sources;
@@ -35,14 +35,12 @@ static STORE: LazyLock<Store> = LazyLock::new(|| {
 fn wanted() -> Vec<(String, Sources)> {
     let mut wanted = Vec::new();
     for (name, set) in sets() {
-        let [old, _] = small_in_both_formats();
-        let whir = workloads().into_iter().chain([old]).chain(crate::nonces::workloads());
-        let whir = whir.chain(crate::commitment::forgeable());
+        let whir = workloads().into_iter().chain(crate::nonces::workloads());
+        let whir = whir.chain([crate::commitment::forgeable()]);
         for workload in whir.chain(crate::circle::workloads()) {
             let sources =
                 verifier_sources(&workload, &set).unwrap_or_else(|error| panic!("{error}"));
-            let format = if workload.caution().is_some() { ".format-1" } else { "" };
-            wanted.push((format!("{}{format}.{name}", workload.name()), sources));
+            wanted.push((format!("{}.{name}", workload.name()), sources));
         }
         for field in Field::ALL.iter().copied() {
             wanted.push((format!("libraries-{field}.{name}"), library_sources(field, &set)));
@@ -57,11 +55,6 @@ fn wanted() -> Vec<(String, Sources)> {
 
 pub fn workloads() -> Vec<Workload> {
     WORKLOADS.map(|text| Workload::from_toml(text).unwrap()).into()
-}
-
-pub fn small_in_both_formats() -> [Workload; 2] {
-    let small = workloads().swap_remove(0);
-    [small.with_proof_version(ProofVersion::V1).unwrap(), small]
 }
 
 /// Between them, these take every kernel of every function.

@@ -168,32 +168,6 @@ fn lengths_versions_and_padding_are_strict() {
 }
 
 #[test]
-fn reverts_on_a_chain_without_its_precompiles() {
-    let workload = &workloads()[0];
-    let calldata = calldata(&prove(workload, 0).unwrap());
-    let (build, set) = &builds::sets()[2];
-    let artifact = builds::artifact(&verifier_sources(workload, set).unwrap());
-    let used = [
-        Operation::Mac,
-        Operation::MatVec,
-        Operation::PolyEval,
-        Operation::MulEach,
-        Operation::InvBatch,
-    ];
-    for chain in used
-        .map(|operation| set.clone().without(operation))
-        .into_iter()
-        .chain([PrecompileSet::none()])
-    {
-        assert_eq!(
-            Contract::deploy(&artifact, &chain).call(&calldata),
-            Err("PrecompileFailed".into()),
-            "{build}"
-        );
-    }
-}
-
-#[test]
 fn a_build_for_some_operations_needs_no_others() {
     let workload = &workloads()[0];
     let stark = workload.circle().unwrap();

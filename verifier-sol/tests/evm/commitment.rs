@@ -1,10 +1,10 @@
-//! One commitment, opened more than once: by a forger, in both formats, and at many points.
+//! One commitment, opened more than once: by a forger, and at many points.
 
 use alloy_primitives::U256;
 use alloy_sol_types::{SolCall, sol};
 use extfield_prover::cheats::{self, Cheat, Place};
 use extfield_prover::whir::Witness;
-use extfield_prover::{Proof, ProofVersion, Prover, Rejection, Workload, prove, verify};
+use extfield_prover::{Proof, Prover, Rejection, Workload, verify};
 use extfield_systems::calldata;
 
 use crate::builds;
@@ -14,10 +14,8 @@ sol! {
     function verifyMany(bytes32 commitment, bytes points, bytes32[] values, bytes proof);
 }
 
-/// The workload in format 1 and in format 2.
-pub fn forgeable() -> [Workload; 2] {
-    let workload = Workload::from_toml(include_str!("../workloads/forgeable.toml")).unwrap();
-    [workload.with_proof_version(ProofVersion::V1).unwrap(), workload]
+pub fn forgeable() -> Workload {
+    Workload::from_toml(include_str!("../workloads/forgeable.toml")).unwrap()
 }
 
 fn forge(workload: &Workload) -> cheats::Forgery {
@@ -31,22 +29,8 @@ fn forge(workload: &Workload) -> cheats::Forgery {
 }
 
 #[test]
-fn a_forger_opens_a_commitment_of_format_1_to_two_values() {
-    let [workload, _] = forgeable();
-    let security = workload.security();
-    assert!(security.overall > 98.0 && (16.9..=17.0).contains(&security.binding), "{security}");
-    let forgery = forge(&workload);
-    for proof in [forgery.first, forgery.with_own_answers] {
-        verify(&workload, &proof).unwrap();
-        for (build, verifier) in builds::verifiers(&workload) {
-            assert_eq!(verifier.call(&calldata(&proof)), accepted(), "{build}");
-        }
-    }
-}
-
-#[test]
-fn the_same_forger_gets_one_value_from_format_2() {
-    let [_, workload] = forgeable();
+fn a_forger_gets_one_value_from_a_commitment() {
+    let workload = forgeable();
     assert!(workload.security().binding > 98.0);
     let forgery = forge(&workload);
     verify(&workload, &forgery.first).unwrap();
@@ -58,20 +42,6 @@ fn the_same_forger_gets_one_value_from_format_2() {
         assert_eq!(call(&forgery.first), accepted(), "{build}");
         assert_eq!(call(&forgery.with_own_answers), refused("WrongCommitment"), "{build}");
         assert_eq!(call(&forgery.with_same_answers), refused("WrongClaim"), "{build}");
-    }
-}
-
-#[test]
-fn a_verifier_refuses_the_other_format() {
-    let [old, new] = builds::small_in_both_formats();
-    for (workload, other) in [(&old, &new), (&new, &old)] {
-        let proof = prove(other, 0).unwrap();
-        for (build, verifier) in builds::verifiers(workload) {
-            let outcome = verifier.call(&calldata(&proof));
-            let errors = [refused("UnknownVersion"), refused("NonCanonical")];
-            let expected = if workload == &new { &errors[..1] } else { &errors[..] };
-            assert!(expected.contains(&outcome), "{build}: {outcome:?}");
-        }
     }
 }
 

@@ -12,4 +12,5 @@ mod programs;
 mod proofs;
 #[path = "../../../prover/tests/prover/air/random.rs"]
 mod random;
+mod requirements;
 mod whir;

@@ -8,20 +8,13 @@ use extfield_prover::{Field, Proof, Workload, prove, regions, verify};
 use extfield_systems::{calldata, verifier_sources};
 
 use crate::builds;
-use crate::chain::Contract;
 use crate::proofs::{accepted, assert_both_refuse, ends, flipped, refused, with_bytes};
 
 const SEEDS: std::ops::Range<u64> = 0..6;
 
-/// Every shape in format 2, and one in format 1.
-fn in_both_formats() -> impl Iterator<Item = Workload> {
-    let [old, _] = builds::small_in_both_formats();
-    builds::workloads().into_iter().chain([old])
-}
-
 #[test]
 fn accepts_what_plonky3_accepts() {
-    for workload in in_both_formats() {
+    for workload in builds::workloads() {
         let verifiers = builds::verifiers(&workload);
         for seed in SEEDS {
             let proof = prove(&workload, seed).unwrap();
@@ -62,7 +55,7 @@ fn the_schedules_cover_the_rare_shapes() {
 
 #[test]
 fn both_refuse_a_change_in_each_region() {
-    for workload in in_both_formats() {
+    for workload in builds::workloads() {
         let proof = prove(&workload, 1).unwrap();
         let (commitment, point, value) = (proof.commitment(), proof.point(), proof.value());
         let parts = |commitment, point, value| {
@@ -91,7 +84,7 @@ fn both_refuse_a_change_in_each_region() {
 /// A cheating proof passes every check but one, so it is accepted if that check is removed.
 #[test]
 fn each_cheat_meets_its_own_check() {
-    for workload in in_both_formats() {
+    for workload in builds::workloads() {
         let verifiers = builds::verifiers(&workload);
         let field =
             extfield_precompiles::Field::from_id(workload.whir().unwrap().field().id()).unwrap();
@@ -136,6 +129,7 @@ fn lengths_versions_and_padding_are_strict() {
     let cases = [
         (with_bytes(&proof, [bytes, &[0]].concat()), "WrongProofLength"),
         (with_bytes(&proof, bytes[..bytes.len() - 1].to_vec()), "WrongProofLength"),
+        (with_bytes(&proof, [&[1], &bytes[1..]].concat()), "UnknownVersion"),
         (with_bytes(&proof, [&[3], &bytes[1..]].concat()), "UnknownVersion"),
         (with_bytes(&proof, Vec::new()), "UnknownVersion"),
         (parts(commitment, &[point, &[0; 20]].concat(), value), "WrongPointLength"),
@@ -175,29 +169,6 @@ fn only_the_standard_abi_encoding_is_taken() {
         swapped,
     ] {
         assert_eq!(verifier.call(&bytes), refused("MalformedCalldata"));
-    }
-}
-
-#[test]
-fn reverts_on_a_chain_without_its_precompiles() {
-    let workload = &builds::workloads()[0];
-    let calldata = calldata(&prove(workload, 0).unwrap());
-    for (build, set) in &builds::sets()[1..] {
-        let artifact = builds::artifact(&verifier_sources(workload, set).unwrap());
-        // Each kernel checks the returned size itself, so it must notice its own operation missing.
-        let mut refusals = 0;
-        for operation in set.operations() {
-            let outcome =
-                Contract::deploy(&artifact, &set.clone().without(operation)).call(&calldata);
-            refusals += usize::from(outcome.is_err());
-            assert!(
-                [accepted(), refused("PrecompileFailed")].contains(&outcome),
-                "{build}, {operation}"
-            );
-        }
-        assert!(refusals >= 4, "{build}");
-        let stock = Contract::deploy(&artifact, &PrecompileSet::none());
-        assert_eq!(stock.call(&calldata), refused("PrecompileFailed"), "{build}");
     }
 }
 

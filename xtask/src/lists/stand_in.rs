@@ -2,8 +2,7 @@
 
 use anyhow::Result;
 use extfield_precompiles::{Field, Operation, PrecompileSet};
-use extfield_verifier_sol::Sources;
-use extfield_verifier_sol::build::Solc;
+use extfield_solc::{Solc, Sources};
 
 use super::names::{camel_case, precompiles, top_power};
 use crate::checkout::{Blocks, Checkout};

@@ -3,6 +3,7 @@
 
 mod algebra;
 mod blocks;
+mod calls;
 mod checks;
 mod gas;
 mod interpolation;
@@ -37,10 +38,13 @@ pub fn sources(
     let parts = program.bytes.chunks(TABLE_BYTES).filter(|_| !held);
     let tables: Vec<_> = parts.map(|part| [&[0], part].concat()).collect();
 
-    let air = context! { air => context(stark, preprocessed, &program, &tables) };
-    let parts = ["air", "IAirVerifier.sol", "AirVerifier.sol.j2"];
-    let borrower = Some(("Kernels.multiply", program.widest));
-    let sources = whir::with_parts(name, stark.schedule(), set, &parts, borrower, air)?;
+    let caller = whir::Caller {
+        parts: &["air", "IAirVerifier.sol", "AirVerifier.sol.j2"],
+        constants: context! { air => context(stark, preprocessed, &program, &tables) },
+        borrower: Some(("Kernels.multiply", program.widest)),
+        add_calls: &|calls| calls::add(calls, &program),
+    };
+    let sources = whir::with_caller(name, stark.schedule(), set, caller)?;
     let initcodes = tables.iter().map(|code| initcode(code)).collect();
     Ok(sources.with_contract(FILE, "AirVerifier").with_tables(initcodes))
 }

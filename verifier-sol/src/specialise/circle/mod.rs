@@ -1,5 +1,6 @@
 //! What the Circle STARK templates know of a workload.
 
+mod calls;
 mod columns;
 mod lanes;
 mod layers;
@@ -33,6 +34,8 @@ pub fn sources(name: &str, stark: &Stark, set: &PrecompileSet) -> Result<Sources
         digest_bytes: parameters.digest_bytes,
         region: &memory.layer_digests,
     };
+    let inverts_coordinates = set.serves(Operation::InvBatch, 0, Field::Mersenne31)
+        && parameters.queries * parameters.log_rows <= MAX_ITEMS;
     let circle = context! {
         name,
         log_rows => parameters.log_rows,
@@ -49,8 +52,7 @@ pub fn sources(name: &str, stark: &Stark, set: &PrecompileSet) -> Result<Sources
         row_step => constants.row_step,
         step_point => constants.generators[parameters.log_rows].to_vec(),
         chunk_offset => constants.generators[3][0],
-        inverts_coordinates => set.serves(Operation::InvBatch, 0, Field::Mersenne31)
-            && parameters.queries * parameters.log_rows <= MAX_ITEMS,
+        inverts_coordinates,
         last_row_scale => constants.last_row_scale,
         points => points::context(&constants.generators, stark.depth(), parameters.log_rows),
         lanes => lanes::context(),
@@ -59,8 +61,10 @@ pub fn sources(name: &str, stark: &Stark, set: &PrecompileSet) -> Result<Sources
         layers => layers.context(),
     };
     let format = context! { version => 1, derives_first_entry => false, wide_nonces => false };
-    let constants = context! { digest, format, circle };
-    let parts = ["proof", "circle", "ICircleVerifier.sol", "CircleVerifier.sol"];
+    let requirements = calls::all(set, inverts_coordinates).context();
+    let constants = context! { digest, format, circle, requirements };
+    let parts =
+        ["proof", "circle", "Requirements.sol.j2", "ICircleVerifier.sol", "CircleVerifier.sol"];
     let sources = render(&parts, Field::Qm31, set, memory.map, constants)?;
     Ok(sources.with_contract("CircleVerifier.sol", "CircleVerifier"))
 }

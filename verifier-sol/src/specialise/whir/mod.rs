@@ -1,5 +1,6 @@
 //! The constants of a WHIR schedule.
 
+mod calls;
 mod domain;
 mod kernels;
 mod selectors;
@@ -8,11 +9,12 @@ mod tiles;
 
 use alloy_primitives::hex;
 use extfield_precompiles::{Field, PrecompileSet};
-use extfield_protocol::ProofVersion;
 use extfield_protocol::whir::Schedule;
 use extfield_solc::Sources;
 use minijinja::{Value, context};
 
+use self::selectors::Kernel;
+use super::calls::Calls;
 use super::proof;
 use super::render::render;
 use crate::error::SourceError;
@@ -21,44 +23,59 @@ use crate::error::SourceError;
 const MAX_QUERIES: usize = 1000;
 const MAX_ENTRIES: usize = 1 << 16;
 
-/// The verifier's sources, for the schedule's proof format.
+/// The version of the transcript and of the proof's bytes.
+const FORMAT_VERSION: u8 = 2;
+
+/// What a contract that ends with WHIR adds to it.
+pub struct Caller<'a> {
+    /// Its files and folders, and what their templates know.
+    pub parts: &'a [&'a str],
+    pub constants: Value,
+    /// One of its functions may borrow WHIR's table, for so many vectors.
+    pub borrower: Option<(&'static str, usize)>,
+    /// Adds the precompiles that it calls itself.
+    pub add_calls: &'a dyn Fn(&mut Calls),
+}
+
+/// The verifier's sources.
 pub fn sources(
     name: &str,
     schedule: &Schedule,
     set: &PrecompileSet,
 ) -> Result<Sources, SourceError> {
     const FILE: &str = "WhirVerifier.sol";
-    let render = |parts: &[&str]| with_parts(name, schedule, set, parts, None, context! {});
-    let sources = render(&["IWhirVerifier.sol", "IWhirManyVerifier.sol", FILE])?;
-    Ok(sources.with_contract(FILE, "WhirVerifier"))
+    let parts = &["IWhirVerifier.sol", "IWhirManyVerifier.sol", FILE];
+    let caller = Caller { parts, constants: context! {}, borrower: None, add_calls: &|_| () };
+    Ok(with_caller(name, schedule, set, caller)?.with_contract(FILE, "WhirVerifier"))
 }
 
-/// WHIR's libraries, and the `parts` of a protocol that ends with it. One of its functions may
-/// borrow WHIR's table, for so many vectors.
-pub fn with_parts(
+/// WHIR's libraries, and the contract that calls them.
+pub fn with_caller(
     name: &str,
     schedule: &Schedule,
     set: &PrecompileSet,
-    parts: &[&str],
-    borrower: Option<(&'static str, usize)>,
-    constants: Value,
+    caller: Caller,
 ) -> Result<Sources, SourceError> {
     let unknown = || SourceError::Unsupported("its field has no verifier".to_owned());
     let field = Field::from_id(schedule.field().id()).ok_or_else(unknown)?;
     check_limits(schedule)?;
-    let version = ProofVersion::V2;
-    let (mut memory, kernels) = kernels::plan(schedule, field, set, borrower);
+    let mut made = Calls::new(field, set);
+    calls::add(&mut made, schedule, Kernel::choose(field, set));
+    (caller.add_calls)(&mut made);
+    let (mut memory, kernels) = kernels::plan(schedule, field, set, caller.borrower);
     let constants = context! {
         digest => proof::digest(&mut memory, schedule.digest_bytes(), deepest(schedule)),
         format => context! {
-            version => version.number(),
+            version => FORMAT_VERSION,
             derives_first_entry => schedule.derives_first_entry(),
             wide_nonces => schedule.has_wide_nonces(),
         },
         whir => context(name, schedule, kernels),
-        ..constants
+        requirements => made.context(),
+        ..caller.constants
     };
-    render(&[&["proof", "whir"], parts].concat(), field, set, memory, constants)
+    let parts = [&["proof", "whir", "Requirements.sol.j2"], caller.parts].concat();
+    render(&parts, field, set, memory, constants)
 }
 
 /// What the templates know of a schedule.
@@ -70,9 +87,7 @@ fn context(name: &str, schedule: &Schedule, kernels: Value) -> Value {
     // The longest message is the final polynomial; a few digests or elements stand beside it.
     let transcript_capacity = ((4 * degree) << final_variables) + 8 * 32;
 
-    let sumcheck = |_: usize| None::<[u8; 32]>;
-    let named = [("FINAL", [0; 32])].into_iter();
-    let oracles = oracles.iter().enumerate().map(|(t, oracle)| {
+    let oracles = oracles.iter().map(|oracle| {
         context! {
             variables => oracle.variables,
             fold => oracle.fold,
@@ -82,7 +97,6 @@ fn context(name: &str, schedule: &Schedule, kernels: Value) -> Value {
             queries => oracle.queries,
             query_work => oracle.query_pow_bits,
             sumcheck_work => oracle.sumcheck_pow_bits,
-            separator => sumcheck(t).map(hex::encode_prefixed),
         }
     });
     context! {
@@ -91,7 +105,6 @@ fn context(name: &str, schedule: &Schedule, kernels: Value) -> Value {
         final_variables,
         final_sumcheck_work => schedule.final_sumcheck_pow_bits(),
         oracles => oracles.collect::<Value>(),
-        separators => Value::from_iter(named.map(|(name, hash)| (name, hex::encode_prefixed(hash))).map(Value::from)),
         max_claims => schedule.max_claims(),
         parameter_digest => hex::encode_prefixed(schedule.parameter_digest()),
         transcript_capacity,
