@@ -7,7 +7,6 @@ pub mod least_squares;
 mod parallel;
 pub mod price;
 mod progress;
-pub mod rendered;
 pub mod report;
 pub mod signatures;
 mod signed_call;

@@ -10,6 +10,7 @@ mod markdown;
 mod pages;
 mod record;
 mod refresh;
+mod rendered;
 mod timing;
 
 use std::path::Path;

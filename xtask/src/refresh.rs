@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use extfield_experiments::report::plan::{COSTS_FIELD, STEPS, Variants, all_but, arms};
 use extfield_experiments::report::{Builds, Case, Report, ReportOptions};
 use extfield_experiments::workloads::{BUILT_IN, BuiltIn};
-use extfield_experiments::{Progress, rendered, verifier};
+use extfield_experiments::{Progress, verifier};
 use extfield_precompiles::{Operation, PrecompileSet};
 use extfield_prover::whir::Witness;
 use extfield_prover::{Proof, Prover, Workload};
@@ -19,6 +19,7 @@ use extfield_verifier_sol::{
 };
 
 use crate::log::Log;
+use crate::rendered;
 
 /// The points of the committed proofs.
 const POINTS: u64 = 16;
