@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{env, fs, io};
 
-/// The higher levels take twice as long in a build script, which is not optimised.
+/// A low level, since a build script is not optimised.
 const LEVEL: u8 = 2;
 
 fn main() -> io::Result<()> {
