@@ -1,4 +1,4 @@
-// cast and forge against the node, as docs/forge.md describes.
+// cast and forge against the node, as docs/chain.md describes.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";

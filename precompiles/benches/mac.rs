@@ -15,7 +15,7 @@ const ROUNDS: usize = 500;
 /// Prints the shortest time of each side, and how many times faster each of our backends is.
 fn main() -> Result<(), Box<dyn Error>> {
     let Some(peer) = std::env::var_os("EXTFIELD_MAC_PEER") else {
-        eprintln!("skipped: EXTFIELD_MAC_PEER is not set; see docs/precompiles.md");
+        eprintln!("skipped: EXTFIELD_MAC_PEER is not set; see docs/speed.md");
         return Ok(());
     };
     let mut peer = Command::new(peer).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;

@@ -7,6 +7,8 @@ mod commit;
 mod committee;
 mod libraries;
 mod measure;
+#[cfg(not(feature = "gpu"))]
+mod no_gpu;
 mod node;
 #[cfg(feature = "gpu")]
 mod plan;
@@ -22,6 +24,8 @@ mod verify;
 
 use clap::Subcommand;
 
+#[cfg(not(feature = "gpu"))]
+use self::no_gpu as plan;
 use crate::failure::Outcome;
 use crate::input::Input;
 use crate::output::Output;
@@ -60,8 +64,7 @@ pub enum Command {
     Sweep(sweep::Args),
     /// Time the precompiles and derive their prices
     Price(price::Args),
-    /// Race the prover's kernels on this device and keep the winners
-    #[cfg(feature = "gpu")]
+    /// Race the prover's kernels on the GPU and the CPU, and keep the winners
     Plan(plan::Args),
     /// Write or check test vectors
     Vectors(vectors::Args),
@@ -90,7 +93,6 @@ impl Command {
             Self::Measure(args) => measure::run(args, input, output),
             Self::Sweep(args) => sweep::run(args, input, output),
             Self::Price(args) => price::run(args, input, output),
-            #[cfg(feature = "gpu")]
             Self::Plan(args) => plan::run(args, input),
             Self::Vectors(args) => vectors::run(args, input, output),
         }

@@ -172,8 +172,7 @@ fn on_device(
     _: impl Fn(&Prover) -> Result<Proof, ProveError>,
     _: &mut Value,
 ) -> Outcome<Proof> {
-    let remedy = "install it again with `cargo install --locked --features gpu --path .`, or use --backend cpu";
-    Err(Failure::input(anyhow!("this extfield was built without the GPU prover; {remedy}")))
+    Err(super::no_gpu::refusal())
 }
 
 fn expectation(workload: &Workload, backend: Backend, estimate: Estimate) -> String {

@@ -175,3 +175,11 @@ fn no_command_falls_back_on_a_workload() {
         tiny().fails(command, 2, "--workload");
     }
 }
+
+#[test]
+#[cfg(not(feature = "gpu"))]
+fn a_build_without_the_gpu_says_how_to_get_it() {
+    for line in ["prove --workload tiny.toml --backend gpu --out never.json", "plan --show"] {
+        tiny().fails(line, 2, "--features gpu");
+    }
+}
