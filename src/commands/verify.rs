@@ -18,6 +18,9 @@ use crate::output::statement;
 const FORMAT_1: &str = "in proof format 1, a dishonest committer can open one commitment to \
     different values. Trust this proof only if you computed the commitment from the data yourself";
 
+/// clap waives `requires` where the required flag has a conflict, so each of them must conflict too.
+const SIGNATURES: [&str; 4] = ["committee", "message", "slot", "threshold"];
+
 #[derive(clap::Args)]
 pub struct Args {
     /// The built-in workload or the workload file that the proof must satisfy
@@ -27,10 +30,10 @@ pub struct Args {
     #[arg(value_name = "FILE")]
     proof: PathBuf,
     /// Of a computation: the public values that it must have, or a file of them
-    #[arg(long, value_name = "N|FILE", num_args = 1.., allow_negative_numbers = true, conflicts_with_all = ["commitment", "committee"])]
+    #[arg(long, value_name = "N|FILE", num_args = 1.., allow_negative_numbers = true, conflicts_with = "commitment", conflicts_with_all = SIGNATURES)]
     public: Option<Vec<String>>,
     /// Of committed data: the commitment that it must have, as `extfield commit` printed it
-    #[arg(long, value_name = "HEX", conflicts_with = "committee")]
+    #[arg(long, value_name = "HEX", conflicts_with_all = SIGNATURES)]
     commitment: Option<B256>,
     /// Of signatures: the file of the committee that must have signed. It picks a built-in workload
     #[arg(long, value_name = "FILE", requires_all = ["message", "slot", "threshold"])]

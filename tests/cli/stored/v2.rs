@@ -70,6 +70,12 @@ fn an_aggregate_is_valid_only_for_what_the_user_names() {
         let others = [&["--workload xmss-16"], &flags[..missing], &flags[missing + 1..]].concat();
         folder.fails(&verify(&others), 2, flags[missing].split(' ').next().unwrap());
     }
+    for (other, flag) in ["--public 1", &format!("--commitment {MESSAGE}")]
+        .into_iter()
+        .flat_map(|other| flags.map(|flag| (other, flag)))
+    {
+        folder.fails(&verify(&["--workload xmss-16", flag, other]), 2, "cannot be used with");
+    }
     folder.fails(&verify(&["--workload xmss-16"]), 2, "give --committee, --message, --slot and");
     folder.fails(&verify(&[&flags[..3], &["--threshold 3"]].concat()), 1, "only 1 signers");
 }
