@@ -5,11 +5,11 @@ mod sender;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use alloy_primitives::{Address, Bytes, TxKind, U160, U256};
+use alloy_primitives::{Address, Bytes, TxKind, U256};
 use anyhow::{Context, anyhow, bail, ensure};
-use extfield_experiments::Arithmetic;
 use extfield_measure::{Contract, grouped};
-use extfield_rpc::{ClientError, Endpoint};
+use extfield_prover::{ProofVersion, whir};
+use extfield_rpc::Endpoint;
 use extfield_solc::{Artifact, Solc};
 use extfield_systems::{calldata, verifier_sources};
 use extfield_verifier_sol::{obtain_artifact, pack, unpacker_sources};
@@ -51,6 +51,15 @@ pub struct Args {
 
 pub fn run(args: Args, input: &Input) -> Outcome {
     let proof = input.proof(&args.proof)?;
+    if proof.version() == Some(ProofVersion::V1) && proof.statement_as::<whir::Statement>().is_ok()
+    {
+        return Err(anyhow!(
+            "nothing was sent: {} is of format 1, which does not bind a dishonest committer; prove \
+             again, and deploy a new verifier",
+            args.proof.display()
+        )
+        .into());
+    }
     let workload = args.workload.as_deref().map(|name| input.workload(name)).transpose()?;
     if let Some(workload) = &workload {
         extfield_prover::verify(workload, &proof).with_context(|| {
@@ -68,9 +77,9 @@ pub fn run(args: Args, input: &Input) -> Outcome {
             let arithmetic = input.arithmetic(&args.arithmetic)?;
             let workload = workload.as_ref().expect("clap requires one of the two");
             let sources = verifier_sources(workload, arithmetic.set()).map_err(Failure::input)?;
-            check_precompiles(&sender, &arithmetic)?;
             let obtain = |sources| obtain_artifact(&sources, &Solc::new(args.solc.as_deref()));
             let contract = Contract::from(&obtain(sources)?);
+            check_chain(&sender, &contract)?;
             let unpacker = args.packed.then(|| obtain(unpacker_sources())).transpose()?;
             let (address, gas) = deploy(&sender, &contract, unpacker)?;
             eprintln!("deployed the verifier at {address}; pass --address to use it again");
@@ -110,20 +119,27 @@ pub fn run(args: Args, input: &Input) -> Outcome {
     Ok(printed?)
 }
 
-/// A precompile refuses one byte, and an empty account takes it.
-fn check_precompiles(sender: &Sender, arithmetic: &Arithmetic) -> anyhow::Result<()> {
-    for address in arithmetic.set().addresses() {
-        match sender.client.call(Address::from(U160::from(address)), &[0]) {
-            Ok(_) => bail!(
-                "the node has no precompile at {address:#06x}, so this verifier cannot be \
-                 deployed there and nothing was sent; use --arithmetic software, or a node with \
-                 the precompiles"
-            ),
-            Err(ClientError::Rpc { .. }) => {}
-            Err(error) => return Err(error.into()),
-        }
-    }
-    Ok(())
+/// Runs the constructor before its tables are paid for. It asks for its precompiles before it looks
+/// at their addresses, which are zero here.
+fn check_chain(sender: &Sender, verifier: &Contract) -> Outcome {
+    let mut codes = Vec::new();
+    verifier.deploy(|code: &[u8]| {
+        codes.push(code.to_vec());
+        Ok(Address::ZERO)
+    })?;
+    let initcode = codes.pop().expect("the verifier comes last");
+    let call = json!([sender.request(TxKind::Create, &initcode), "latest"]);
+    let Err(error) = sender.client.request::<Bytes>("eth_call", call) else { return Ok(()) };
+    let fault = match verifier.explain_refusal(&error) {
+        Some(reason) if reason.contains("MissingPrecompile") => anyhow!(
+            "the node has no precompile that this verifier needs: its constructor {reason}; use \
+             --arithmetic software, or a node with the precompiles"
+        ),
+        Some(_) if !codes.is_empty() => return Ok(()),
+        Some(reason) => anyhow!("the verifier's constructor {reason}"),
+        None => error.into(),
+    };
+    Err(fault.context("nothing was sent").into())
 }
 
 /// The tables, the verifier and any unpacker. Returns the last address, and the gas of all.

@@ -128,7 +128,10 @@ fn a_proof_cannot_choose_an_older_format() {
     let line =
         |kind| format!("submit {kind}.proof.json --workload {kind}.toml --rpc-url {}", node.url());
     folder.fails(&line("whir"), 1, "nothing was sent: ");
-    // The Circle STARK's only format has that number too, so its proof gets as far as the node.
-    folder.fails(&line("circle"), 1, "the node has no precompile");
+    let to_address =
+        format!("submit whir.proof.json --address 0x{:040} --rpc-url {}", 7, node.url());
+    folder.fails(&to_address, 1, "is of format 1");
+    // The Circle STARK's only format has that number too, so its proof gets as far as the compiler.
+    folder.fails(&(line("circle") + " --solc ./absent"), 1, "cannot be run");
     assert_eq!(node.client().request::<String>("eth_blockNumber", json!([])).unwrap(), "0x0");
 }
