@@ -22,7 +22,7 @@ pub struct StateFlags {
     /// Start from this file
     #[arg(long, value_name = "FILE")]
     load_state: Option<PathBuf>,
-    /// Write this file when the node stops
+    /// Write this new file when the node stops
     #[arg(long, value_name = "FILE")]
     dump_state: Option<PathBuf>,
     /// Both; the file need not exist yet
@@ -85,9 +85,13 @@ impl StateFlags {
         let claim = Claim::take(&path).with_context(|| format!("cannot use {}", path.display()));
         let claim = claim.map_err(Failure::input)?;
         let is_filled = path.metadata().is_ok_and(|file| file.len() > 0);
-        if is_filled && !self.resumes() && read(input, &path).is_err() {
+        if is_filled && !self.resumes() {
+            let (what, remedy) = match read(input, &path) {
+                Ok(_) => ("holds another chain", "go on from it with --state, name another file"),
+                Err(_) => ("is no state file", "name another"),
+            };
             return Err(Failure::input(anyhow!(
-                "--dump-state would replace {}, which is no state file; name another, or delete it",
+                "--dump-state would replace {}, which {what}; {remedy}, or delete it",
                 path.display()
             )));
         }

@@ -175,6 +175,9 @@ fn no_two_flags_may_name_one_file() {
     drop(Running::start(&["--db", &chain]));
     let before = fs::read(&chain).unwrap();
     assert_refused(&["--dump-state", &chain], "which is no state file");
+    let earlier = format!("{chain}.json");
+    std::fs::write(&earlier, include_str!("../../stored/v2/state.json")).unwrap();
+    assert_refused(&["--dump-state", &earlier], "holds another chain");
     for flag in ["--init", "--precompiles"] {
         assert_refused(&[flag, &chain, "--state", &chain], &format!("{flag} and --state both"));
     }
