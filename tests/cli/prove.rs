@@ -71,6 +71,7 @@ fn own_evaluations_are_opened_at_an_own_point_however_they_are_saved() {
 fn faults_in_own_evaluations_are_named() {
     let folder = tiny();
     for (text, cause) in [
+        ("1,200,5\n3,400,9", "decimals or thousands"),
         ("0 1 2", "has 3 numbers and the workload needs 8"),
         ("value\n0 1 2 3 4 5 6 7", "line 1: `value`"),
         ("0 1 2 3\n4 5 6 2130706433", "line 2: `2130706433`"),

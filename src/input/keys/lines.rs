@@ -37,20 +37,21 @@ fn is_skipped(line: &str) -> bool {
 }
 
 /// How many lines stand above the first member. A member without a key looks much like a title,
-/// so it takes a header below them, or a list in which members have no names.
+/// so it takes a header below them, or words that name the list above members without names.
 fn count_headings<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> usize {
-    let (mut to_header, mut is_title, mut last) = (0, false, 0);
-    for (above, (number, line)) in lines.enumerate() {
+    let (mut to_header, mut all_titles) = (0, true);
+    for (above, (_, line)) in lines.enumerate() {
         if line.starts_with('#') || has_fragment(line) {
             let has_no_name = words(before_remark(line)).all(is_hex_word);
-            let stands_apart = number > last + 1;
-            return if has_no_name && (is_title || stands_apart) { above } else { to_header };
+            return if has_no_name && all_titles { above } else { to_header };
         }
         if line.split([',', ';', '|', '\t']).any(is_key_column) {
             to_header = above + 1;
         }
         let names_list = |word: &str| is_among(word, &LIST_WORDS) || is_among(word, &COLUMN_WORDS);
-        (is_title, last) = (words(line).any(names_list), number);
+        // `Validator 3` and `Member,TBD` may be members.
+        let is_row = line.contains(|c: char| c.is_numeric() || ",;|\t".contains(c));
+        all_titles &= words(line).any(names_list) && !is_row;
     }
     to_header
 }

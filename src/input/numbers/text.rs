@@ -10,6 +10,9 @@ use crate::input::remarks;
 /// More lines than this without a row are no title.
 const MAX_HEADING_LINES: usize = 100;
 
+/// In a longer row, a short number before one of three digits is rather chance than a thousands mark.
+const MAX_JOINED_CELLS: usize = 4;
+
 /// What may stand above the numbers.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Headings {
@@ -193,7 +196,15 @@ impl Reader {
             text.split(mark).any(is_tail)
                 && text.split(mark).any(|cell| matches!(cell.len(), 1 | 2))
         };
-        let is_joined = is_one(text) || has_group() || has_tail();
+        // `1,200,5` may be 1200 and 5.
+        let cells = Vec::from_iter(text.split(',').take(MAX_JOINED_CELLS + 1));
+        let has_pair = || {
+            cells.len() <= MAX_JOINED_CELLS
+                && cells
+                    .windows(2)
+                    .any(|pair| pair[0].len() < 3 && cells::has_thousands(&pair.join(","), ','))
+        };
+        let is_joined = is_one(text) || has_group() || has_tail() || has_pair();
         self.table.is_split |= !is_joined;
         if is_joined && self.table.joined.is_none() {
             self.table.joined = Some(self.table.row(Place::Line(number), width, line));
