@@ -2,6 +2,7 @@
 
 mod sender;
 
+use std::convert::Infallible;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -125,7 +126,7 @@ fn check_chain(sender: &Sender, verifier: &Contract) -> Outcome {
     let mut codes = Vec::new();
     verifier.deploy(|code: &[u8]| {
         codes.push(code.to_vec());
-        Ok(Address::ZERO)
+        Ok::<_, Infallible>(Address::ZERO)
     })?;
     let initcode = codes.pop().expect("the verifier comes last");
     let call = json!([sender.request(TxKind::Create, &initcode), "latest"]);

@@ -20,7 +20,7 @@ fn names_headings_and_remarks_cost_no_member_a_seat() {
             "Treasury\nas of 2024-05-01\n\"Name\",\"Public key (hex)\"\n\"#1\",{a}\n0xBob,{b}\n{c},c"
         ),
         format!("Committee of 2024\n{a}\n{b}\n{c}"),
-        format!("Treasury\n\n{a}\n{b}\n{c}"),
+        format!("Treasury keys\n\n{a}\n{b}\n{c}"),
         format!("#seat,key\n{a} # was {old}\n# Dan left: {old}\n#{old}\n{b}\n{c}"),
         format!("{a}\n{b}\nАлександровичАлександрович\t{c}"),
     ] {
