@@ -1,5 +1,7 @@
 //! Finds the members' lines in a list of keys or signatures, among names, headings and remarks.
 
+use extfield_circuits::xmss::Committee;
+
 use crate::input::remarks;
 
 /// A shorter word is a name. A key has 64 digits, and a signature 2,424.
@@ -50,7 +52,9 @@ fn count_headings<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> usize {
         }
         let names_list = |word: &str| is_among(word, &LIST_WORDS) || is_among(word, &COLUMN_WORDS);
         // `Validator 3` and `Member,TBD` may be members.
-        let is_row = line.contains(|c: char| c.is_numeric() || ",;|\t".contains(c));
+        let is_seat =
+            |word: &str| word.parse().is_ok_and(|seat: usize| seat <= Committee::MAX_MEMBERS);
+        let is_row = line.contains([',', ';', '|', '\t']) || words(line).any(is_seat);
         all_titles &= words(line).any(names_list) && !is_row;
     }
     to_header

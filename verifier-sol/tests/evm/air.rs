@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use extfield_precompiles::PrecompileSet;
-use extfield_prover::air::{Instance, Stark};
+use extfield_prover::air::{Instance, Stark, Statement};
 use extfield_prover::cheats::{Switch, switch_traces};
 use extfield_prover::{Proof, Prover, Workload, regions, verify};
 use extfield_solc::Sources;
@@ -70,7 +70,8 @@ fn honest_proofs_pass_and_a_change_to_any_part_fails() {
     assert!(sources(&SAMPLES[2], &PrecompileSet::none()).tables().len() > 1);
     for sample in &*SAMPLES {
         let (workload, proof, verifiers) = (workload(sample), prove(sample), verifiers(sample));
-        let (public, bytes) = (proof.public_values().unwrap(), proof.bytes());
+        let (public, bytes) =
+            (&proof.statement_as::<Statement>().unwrap().public_values[..], proof.bytes());
         verifiers
             .iter()
             .for_each(|one| assert_eq!(one.call(&calldata(&proof)), accepted(), "{}", sample.0));
@@ -86,7 +87,7 @@ fn honest_proofs_pass_and_a_change_to_any_part_fails() {
             changed.push((other, bytes.to_vec()));
         }
         for (case, (public, bytes)) in changed.into_iter().enumerate() {
-            let proof = Proof::from_public_values(public, bytes);
+            let proof = Proof::new(Statement { public_values: public }, bytes);
             assert!(verify(&workload, &proof).is_err(), "{}, case {case}", sample.0);
             assert!(
                 verifiers.iter().all(|one| one.call(&calldata(&proof)).is_err()),
@@ -129,7 +130,7 @@ fn a_denominator_of_zero_is_refused() {
     let (sample, proof) = (&SAMPLES[1], prove(&SAMPLES[1]));
     let mut bytes = proof.bytes().to_vec();
     bytes[33..53].fill(0);
-    let call = calldata(&Proof::from_public_values(proof.public_values().unwrap().to_vec(), bytes));
+    let call = calldata(&proof.with_bytes(bytes));
     verifiers(sample)
         .iter()
         .for_each(|one| assert_eq!(one.call(&call), refused("ZeroDenominator")));
@@ -138,9 +139,9 @@ fn a_denominator_of_zero_is_refused() {
 #[test]
 fn public_values_must_be_canonical_and_as_many_as_the_air_has() {
     let (sample, proof) = (&SAMPLES[0], prove(&SAMPLES[0]));
-    let public = proof.public_values().unwrap();
+    let public = &proof.statement_as::<Statement>().unwrap().public_values[..];
     let call = |public: &[u32]| {
-        calldata(&Proof::from_public_values(public.to_vec(), proof.bytes().to_vec()))
+        calldata(&Proof::new(Statement { public_values: public.to_vec() }, proof.bytes().to_vec()))
     };
     let mut above = public.to_vec();
     above[0] += sample.1.stark.field().prime();

@@ -1,6 +1,7 @@
 //! The Circle STARK verifier against Plonky3's, on fresh proofs of small traces.
 
 use extfield_precompiles::{Operation, PrecompileSet};
+use extfield_prover::circle::Statement;
 use extfield_prover::circle::cheats::{self, Cheat, Place};
 use extfield_prover::{Proof, Workload, prove, regions, verify};
 use extfield_solc::Sources;
@@ -8,7 +9,7 @@ use extfield_systems::{calldata, verifier_sources};
 
 use crate::builds;
 use crate::chain::Contract;
-use crate::proofs::{accepted, assert_both_refuse, ends, flipped, with_bytes};
+use crate::proofs::{accepted, assert_both_refuse, ends, flipped};
 
 pub fn workloads() -> Vec<Workload> {
     [include_str!("../workloads/circle-ground.toml"), include_str!("../workloads/circle-tiny.toml")]
@@ -62,17 +63,19 @@ fn accepts_what_plonky3_proves_and_accepts() {
 fn both_refuse_a_change_in_each_region_and_public_value() {
     for workload in workloads() {
         let proof = prove(&workload, 1).unwrap();
-        let (commitment, inputs, outputs) =
-            (proof.commitment(), proof.point().to_vec(), proof.value());
+        let Statement { trace_root: commitment, inputs, outputs } =
+            proof.statement_as::<Statement>().unwrap().clone();
         let parts = |commitment, inputs, outputs| {
-            Proof::from_parts(commitment, inputs, outputs, proof.bytes().to_vec())
+            Proof::new(
+                Statement { trace_root: commitment, inputs, outputs },
+                proof.bytes().to_vec(),
+            )
         };
 
         let mut changed = Vec::new();
         for (name, range) in regions(&workload, &proof).unwrap() {
             for at in ends(range) {
-                changed
-                    .push((name.clone(), with_bytes(&proof, flipped(proof.bytes().to_vec(), at))));
+                changed.push((name.clone(), proof.with_bytes(flipped(proof.bytes().to_vec(), at))));
             }
         }
         for at in 0..32 {
@@ -143,15 +146,19 @@ fn each_cheat_meets_its_own_check() {
 fn lengths_versions_and_padding_are_strict() {
     let workload = &workloads()[0];
     let proof = prove(workload, 3).unwrap();
+    let own: &Statement = proof.statement_as().unwrap();
     let (commitment, inputs, outputs, bytes) =
-        (proof.commitment(), proof.point(), proof.value(), proof.bytes());
+        (own.trace_root, &own.inputs[..], own.outputs, proof.bytes());
     let parts = |commitment, inputs: &[u8], outputs| {
-        Proof::from_parts(commitment, inputs.to_vec(), outputs, bytes.to_vec())
+        Proof::new(
+            Statement { trace_root: commitment, inputs: inputs.to_vec(), outputs },
+            bytes.to_vec(),
+        )
     };
     let cases = [
-        (with_bytes(&proof, [bytes, &[0]].concat()), "WrongProofLength"),
-        (with_bytes(&proof, [&[2], &bytes[1..]].concat()), "UnknownVersion"),
-        (with_bytes(&proof, Vec::new()), "UnknownVersion"),
+        (proof.with_bytes([bytes, &[0]].concat()), "WrongProofLength"),
+        (proof.with_bytes([&[2], &bytes[1..]].concat()), "UnknownVersion"),
+        (proof.with_bytes(Vec::new()), "UnknownVersion"),
         (parts(commitment, &[inputs, &[0; 4]].concat(), outputs), "WrongInputsLength"),
         (parts(commitment, &inputs[4..], outputs), "WrongInputsLength"),
         (parts(flipped(commitment, 31), inputs, outputs), "NonCanonical"),

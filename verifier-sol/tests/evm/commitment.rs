@@ -3,12 +3,12 @@
 use alloy_primitives::U256;
 use alloy_sol_types::{SolCall, sol};
 use extfield_prover::cheats::{self, Cheat, Place};
-use extfield_prover::whir::Witness;
+use extfield_prover::whir::{Statement, Witness};
 use extfield_prover::{Proof, Prover, Rejection, Workload, verify};
 use extfield_systems::calldata;
 
 use crate::builds;
-use crate::proofs::{accepted, assert_both_refuse, flipped, refused};
+use crate::proofs::{accepted, assert_both_refuse, flipped, opened, refused};
 
 sol! {
     function verifyMany(bytes32 commitment, bytes points, bytes32[] values, bytes proof);
@@ -21,9 +21,9 @@ pub fn forgeable() -> Workload {
 fn forge(workload: &Workload) -> cheats::Forgery {
     let forgery = cheats::equivocate(workload.whir().unwrap(), 0).unwrap();
     for rival in [&forgery.with_own_answers, &forgery.with_same_answers] {
-        assert_eq!(rival.commitment(), forgery.first.commitment());
-        assert_eq!(rival.point(), forgery.first.point());
-        assert_ne!(rival.value(), forgery.first.value());
+        assert_eq!(opened(rival).commitment, opened(&forgery.first).commitment);
+        assert_eq!(opened(rival).points, opened(&forgery.first).points);
+        assert_ne!(opened(rival).values, opened(&forgery.first).values);
     }
     forgery
 }
@@ -59,7 +59,7 @@ fn open(workload: &Workload, points: usize) -> Proof {
 /// The call of `verifyMany`, whatever the number of values.
 fn many(proof: &Proof, points: &[u8], values: &[[u8; 32]]) -> Vec<u8> {
     verifyManyCall {
-        commitment: proof.commitment().into(),
+        commitment: opened(proof).commitment.into(),
         points: points.to_vec().into(),
         values: values.iter().map(Into::into).collect(),
         proof: proof.bytes().to_vec().into(),
@@ -76,7 +76,11 @@ fn one_proof_opens_from_one_point_up_to_the_limit() {
             let proof = open(&workload, points);
             verify(&workload, &proof).unwrap();
             for (build, verifier) in &verifiers {
-                let outcome = verifier.call(&many(&proof, proof.point(), proof.values()));
+                let outcome = verifier.call(&many(
+                    &proof,
+                    &opened(&proof).points[..],
+                    &opened(&proof).values[..],
+                ));
                 assert_eq!(outcome, accepted(), "{}, {points} points, {build}", workload.name());
             }
         }
@@ -87,10 +91,11 @@ fn one_proof_opens_from_one_point_up_to_the_limit() {
 fn every_point_and_value_matters_and_so_does_their_order() {
     let workload = &builds::workloads()[0];
     let proof = open(workload, 3);
-    let (points, values, len) = (proof.point(), proof.values(), proof.point().len() / 3);
+    let (points, values, len) =
+        (&opened(&proof).points[..], &opened(&proof).values[..], opened(&proof).points.len() / 3);
     let with = |name: &str, points: Vec<u8>, values: Vec<[u8; 32]>| {
-        let changed = Proof::from_many(proof.commitment(), points, values, proof.bytes().to_vec());
-        (name.to_owned(), changed.unwrap())
+        let statement = Statement { points, values, ..opened(&proof).clone() };
+        (name.to_owned(), Proof::new(statement, proof.bytes().to_vec()))
     };
     let mut changed = vec![
         with("one less", points[..2 * len].into(), values[..2].into()),
@@ -133,7 +138,7 @@ fn a_lie_in_the_last_of_many_claims_meets_its_own_check() {
 fn the_counts_and_the_encoding_of_many_points_are_strict() {
     let workload = &builds::workloads()[0];
     let proof = open(workload, 2);
-    let (points, values) = (proof.point(), proof.values());
+    let (points, values) = (&opened(&proof).points[..], &opened(&proof).values[..]);
     let over = workload.whir().unwrap().max_claims() / 2 + 1;
     // The same arguments, with a word of zeros before the values.
     let clean = calldata(&proof);

@@ -8,7 +8,7 @@ use extfield_prover::{Proof, Prover, Workload, regions, verify};
 use extfield_systems::calldata;
 
 use crate::builds;
-use crate::proofs::{accepted, refused, with_bytes};
+use crate::proofs::{accepted, refused};
 
 /// Both halves of the nonces from here on are above the prime.
 const HIGH: u64 = 0x7fff_ffff_ff00_0000;
@@ -65,7 +65,7 @@ fn each_value_of_the_rows_after_a_nonce_must_be_canonical() {
             for at in rows.clone().step_by(4) {
                 let mut bytes = proof.bytes().to_vec();
                 bytes[at..at + 4].copy_from_slice(&field.prime().to_be_bytes());
-                let outcome = verifier.call(&calldata(&with_bytes(proof, bytes)));
+                let outcome = verifier.call(&calldata(&proof.with_bytes(bytes)));
                 assert!(
                     outcome == refused("NonCanonical")
                         || calls && outcome == refused("PrecompileFailed"),

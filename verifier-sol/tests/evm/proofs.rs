@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use alloy_primitives::{Bytes, U256};
+use extfield_prover::whir::Statement;
 use extfield_prover::{Proof, Workload, verify};
 use extfield_systems::calldata;
 
@@ -16,8 +17,8 @@ pub fn refused(error: &str) -> Result<Bytes, String> {
     Err(error.to_owned())
 }
 
-pub fn with_bytes(proof: &Proof, bytes: Vec<u8>) -> Proof {
-    Proof::from_parts(proof.commitment(), proof.point().to_vec(), proof.value(), bytes)
+pub fn opened(proof: &Proof) -> &Statement {
+    proof.statement_as().unwrap()
 }
 
 pub fn flipped<T: AsMut<[u8]>>(mut bytes: T, at: usize) -> T {

@@ -3,12 +3,12 @@
 use alloy_primitives::U256;
 use extfield_precompiles::{Operation, PrecompileSet};
 use extfield_prover::cheats::{self, Cheat, Place};
-use extfield_prover::whir::{Parameters, Schedule};
+use extfield_prover::whir::{Parameters, Schedule, Statement};
 use extfield_prover::{Field, Proof, Workload, prove, regions, verify};
 use extfield_systems::{calldata, verifier_sources};
 
 use crate::builds;
-use crate::proofs::{accepted, assert_both_refuse, ends, flipped, refused, with_bytes};
+use crate::proofs::{accepted, assert_both_refuse, ends, flipped, opened, refused};
 
 const SEEDS: std::ops::Range<u64> = 0..6;
 
@@ -57,9 +57,13 @@ fn the_schedules_cover_the_rare_shapes() {
 fn both_refuse_a_change_in_each_region() {
     for workload in builds::workloads() {
         let proof = prove(&workload, 1).unwrap();
-        let (commitment, point, value) = (proof.commitment(), proof.point(), proof.value());
+        let (commitment, point, value) =
+            (opened(&proof).commitment, &opened(&proof).points[..], opened(&proof).values[0]);
         let parts = |commitment, point, value| {
-            Proof::from_parts(commitment, point, value, proof.bytes().to_vec())
+            Proof::new(
+                Statement { commitment, points: point, values: vec![value] },
+                proof.bytes().to_vec(),
+            )
         };
 
         let mut changed = Vec::new();
@@ -67,7 +71,7 @@ fn both_refuse_a_change_in_each_region() {
             regions(&workload, &proof).unwrap().into_iter().filter(|(_, range)| !range.is_empty())
         {
             let bytes = ends(range).map(|at| flipped(proof.bytes().to_vec(), at));
-            changed.extend(bytes.map(|bytes| (name.clone(), with_bytes(&proof, bytes))));
+            changed.extend(bytes.map(|bytes| (name.clone(), proof.with_bytes(bytes))));
         }
         for at in ends(0..32) {
             changed
@@ -121,17 +125,24 @@ fn lengths_versions_and_padding_are_strict() {
     // The ABI's padding supplies a zero that is cut off, so only the length can tell.
     let mut proofs = (0..).map(|seed| prove(workload, seed).unwrap());
     let proof = proofs.find(|proof| proof.bytes().ends_with(&[0])).unwrap();
-    let (commitment, point, value, bytes) =
-        (proof.commitment(), proof.point(), proof.value(), proof.bytes());
+    let (commitment, point, value, bytes) = (
+        opened(&proof).commitment,
+        &opened(&proof).points[..],
+        opened(&proof).values[0],
+        proof.bytes(),
+    );
     let parts = |commitment, point: &[u8], value| {
-        Proof::from_parts(commitment, point.to_vec(), value, bytes.to_vec())
+        Proof::new(
+            Statement { commitment, points: point.to_vec(), values: vec![value] },
+            bytes.to_vec(),
+        )
     };
     let cases = [
-        (with_bytes(&proof, [bytes, &[0]].concat()), "WrongProofLength"),
-        (with_bytes(&proof, bytes[..bytes.len() - 1].to_vec()), "WrongProofLength"),
-        (with_bytes(&proof, [&[1], &bytes[1..]].concat()), "UnknownVersion"),
-        (with_bytes(&proof, [&[3], &bytes[1..]].concat()), "UnknownVersion"),
-        (with_bytes(&proof, Vec::new()), "UnknownVersion"),
+        (proof.with_bytes([bytes, &[0]].concat()), "WrongProofLength"),
+        (proof.with_bytes(bytes[..bytes.len() - 1].to_vec()), "WrongProofLength"),
+        (proof.with_bytes([&[1], &bytes[1..]].concat()), "UnknownVersion"),
+        (proof.with_bytes([&[3], &bytes[1..]].concat()), "UnknownVersion"),
+        (proof.with_bytes(Vec::new()), "UnknownVersion"),
         (parts(commitment, &[point, &[0; 20]].concat(), value), "WrongPointLength"),
         (parts(commitment, &point[20..], value), "WrongPointLength"),
         (parts(flipped(commitment, 31), point, value), "WrongCommitment"),
@@ -150,12 +161,14 @@ fn only_the_standard_abi_encoding_is_taken() {
     let workload = &builds::workloads()[0];
     let proof = prove(workload, 3).unwrap();
     let clean = calldata(&proof);
-    let point_end = 4 + 5 * 32 + proof.point().len();
-    assert!(!proof.point().len().is_multiple_of(32) && !proof.bytes().len().is_multiple_of(32));
+    let point_end = 4 + 5 * 32 + opened(&proof).points.len();
+    assert!(
+        !opened(&proof).points.len().is_multiple_of(32) && !proof.bytes().len().is_multiple_of(32)
+    );
 
     // The same arguments, with the proof in front of the point.
     let (head, tails) = clean.split_at(4 + 4 * 32);
-    let (point, rest) = tails.split_at(32 + proof.point().len().next_multiple_of(32));
+    let (point, rest) = tails.split_at(32 + opened(&proof).points.len().next_multiple_of(32));
     let mut swapped = [head, rest, point].concat();
     swapped[36..68].copy_from_slice(&U256::from(128 + rest.len()).to_be_bytes_vec());
     swapped[100..132].copy_from_slice(&U256::from(128).to_be_bytes_vec());
