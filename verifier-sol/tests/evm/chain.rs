@@ -33,6 +33,14 @@ fn transaction(nonce: u64, kind: TxKind, data: &[u8]) -> TxEnv {
     TxEnv { nonce, kind, data: data.to_vec().into(), gas_limit: 30_000_000, ..TxEnv::default() }
 }
 
+/// Whether this initcode leaves a contract on a stock chain of that fork.
+pub fn deploys_on(fork: SpecId, initcode: &[u8]) -> bool {
+    let environment = EvmEnv::new(CfgEnv::new_with_spec(fork), BlockEnv::default());
+    let mut evm = ExtfieldEvmFactory::new(PrecompileSet::none())
+        .create_evm(InMemoryDB::default(), environment);
+    evm.transact_raw(transaction(0, TxKind::Create, initcode)).unwrap().result.is_success()
+}
+
 /// A precompile's address, and the field's id and the flags in the header of its input, if it has one.
 pub type CallKind = (u16, Option<(u16, u32)>);
 

@@ -10,9 +10,10 @@ use extfield_prover::{Proof, Workload, prove};
 use extfield_solc::Artifact;
 use extfield_systems::{calldata, verifier_sources};
 use revm::database::InMemoryDB;
+use revm::primitives::hardfork::SpecId;
 use revm::state::{AccountInfo, Bytecode};
 
-use crate::chain::{CallKind, Contract};
+use crate::chain::{CallKind, Contract, deploys_on};
 use crate::proofs::refused;
 use crate::{air, builds, circle};
 
@@ -160,5 +161,19 @@ fn the_stand_ins_pass() {
     for (label, artifact, _) in with_precompiles() {
         let outcome = Contract::deploy_on(state.clone(), &artifact, &PrecompileSet::none());
         assert_eq!(outcome.err(), None, "{label}");
+    }
+}
+
+#[test]
+fn a_software_verifier_does_not_deploy_before_cancun() {
+    let artifacts = Path::new(env!("CARGO_MANIFEST_DIR")).join("artifacts");
+    for label in
+        ["whir-ext5", "circle-stark", "xmss-16"].map(|name| format!("{name}.software.json"))
+    {
+        let artifact =
+            Artifact::decode(&label, &fs::read(artifacts.join(&label)).unwrap()).unwrap();
+        let deploys =
+            [SpecId::SHANGHAI, SpecId::CANCUN].map(|fork| deploys_on(fork, artifact.initcode()));
+        assert_eq!(deploys, [false, true], "{label}");
     }
 }
