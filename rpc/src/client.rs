@@ -102,14 +102,8 @@ impl Client {
 
     /// The timeout holds for each phase of a request.
     pub fn with_timeout(endpoint: Endpoint, timeout: Duration) -> Self {
-        // ring builds in a fraction of the time that ureq's own choice takes. rustls deprecates it
-        // for its lack of a post-quantum key exchange.
-        #[allow(deprecated)]
-        let ring = rustls::crypto::ring::default_provider().into();
-        let tls = ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(ring);
         // With one timeout over all phases, ureq would start a resolver thread for each request.
         let mut config = ureq::Agent::config_builder()
-            .tls_config(tls.build())
             .http_status_as_error(false)
             .max_redirects(0)
             .timeout_connect(Some(timeout))
