@@ -16,9 +16,7 @@ pub fn blocks(record: &Record, both: &Clients) -> Result<Blocks> {
     Ok(vec![
         ("gas", gas(&specified)),
         ("method", method(record)?),
-        ("rates", clients(both, Some(&specified))?),
-        ("client-rates", clients(both, None)?),
-        ("call-rates", calls(record)),
+        ("rates", clients(both, &specified)?),
     ])
 }
 
@@ -56,18 +54,10 @@ fn whole(rate: f64) -> String {
     grouped(rate.round_ties_even() as u64)
 }
 
-fn calls(record: &Record) -> String {
-    let rates = record.rates.iter().filter(|rates| rates.prices == "derived");
-    let rows =
-        rates.map(|one| vec![format!("`{}`", one.operation), whole(one.rust), whole(one.go)]);
-    table(&["Slowest call, Mgas/s"], &["Portable Rust", "Go"], rows)
-}
-
-/// The blocks of these operations and of ecrecover, or all blocks, in both clients.
-fn clients(both: &Clients, only: Option<&[&Group]>) -> Result<String> {
+/// The blocks of these operations and of ecrecover, in both clients.
+fn clients(both: &Clients, listed: &[&Group]) -> Result<String> {
     let shown = |block: &&Block| {
-        let listed = |groups: &[&Group]| groups.iter().any(|one| one.operation == block.operation);
-        block.operation == "ecrecover" || only.is_none_or(listed)
+        block.operation == "ecrecover" || listed.iter().any(|one| one.operation == block.operation)
     };
     let row = |theirs: &Block| {
         let is_peer = theirs.prices == "ethereum";
