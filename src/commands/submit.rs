@@ -132,11 +132,7 @@ fn check_chain(sender: &Sender, verifier: &Contract) -> Outcome {
     let call = json!([sender.request(TxKind::Create, &initcode), "latest"]);
     let Err(error) = sender.client.request::<Bytes>("eth_call", call) else { return Ok(()) };
     let fault = match verifier.explain_refusal(&error) {
-        Some(reason) if reason.contains("MissingPrecompile") => anyhow!(
-            "the node has no precompile that this verifier needs: its constructor {reason}; use \
-             --arithmetic software, or a node with the precompiles"
-        ),
-        Some(_) if !codes.is_empty() => return Ok(()),
+        Some(reason) if !codes.is_empty() && reason.ends_with("WrongTable()") => return Ok(()),
         Some(reason) => anyhow!("the verifier's constructor {reason}"),
         None => error.into(),
     };

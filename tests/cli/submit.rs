@@ -51,6 +51,8 @@ fn nothing_is_sent_that_would_fail_or_prove_nothing() {
     let submit = format!("submit proof.json --rpc-url {}", node.url());
     folder.fails(&format!("{submit} --workload whir-ext5"), 1, "not a valid proof for whir-ext5");
     folder.fails(&format!("{submit} --workload whir-ext5-small"), 1, "--arithmetic software");
+    // This verifier has a table, which would be paid for first.
+    with_proof("xmss-16").fails(&format!("{submit} --workload xmss-16"), 1, "has no precompile");
     folder.fails(&format!("{submit} --address 0x{:040}", 77777), 1, "has no code");
     let key = "ab".repeat(32);
     folder.write("key", &key);
