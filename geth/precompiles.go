@@ -24,6 +24,8 @@ const (
 	maxTerm     = 1e12
 )
 
+var errOpcode = errors.New("it has the opcode MULFIELD, which go-ethereum lets no program add; use `extfield node`")
+
 type precompiles = map[uint16]*extfield.Contract
 
 // register adds the contracts to Osaka's table, and to its list of warm addresses. Both are global,
@@ -52,6 +54,8 @@ func loadSet(nameOrPath string) (precompiles, error) {
 		return nil, nil
 	case "eip", "minimal":
 		return extfield.Draft(), nil
+	case "mulfield":
+		return nil, errOpcode
 	case "all", "published":
 		file, err = sets.Files.Open(name + ".toml")
 	default:
@@ -78,8 +82,9 @@ func parseSet(text string) (precompiles, error) {
 		return nil, fmt.Errorf("the set is larger than the limit of %d bytes", maxSetBytes)
 	}
 	var file struct {
-		Version int
-		Price   []priceTable
+		Version  int
+		Mulfield bool
+		Price    []priceTable
 	}
 	meta, err := toml.Decode(text, &file)
 	switch {
@@ -87,6 +92,8 @@ func parseSet(text string) (precompiles, error) {
 		return nil, err
 	case file.Version != 1:
 		return nil, errors.New("the set must have `version = 1`")
+	case file.Mulfield:
+		return nil, errOpcode
 	}
 	// The decoder ignores letter case, and could so take two prices for one.
 	unknown := meta.Undecoded()

@@ -34,6 +34,10 @@ cell = 3.333
 [[price]]
 operation = "LIN_PROD"
 item = 7
+[[price]]
+operation = "LIN_PROD"
+fields = ["ghash"]
+item = 9
 `
 
 func TestRandomInputsFareAsInRust(t *testing.T) {
@@ -129,6 +133,8 @@ func TestStateTestsPassOnlyWithThePrecompiles(t *testing.T) {
 func TestABadSetIsRefusedByItsCause(t *testing.T) {
 	const head = "version = 1\n[[price]]\n"
 	for text, cause := range map[string]string{
+		"version = 1\nmulfield = true":                                            "the opcode MULFIELD",
+		head + "operation = 'MAT_VEC'\nbase = 1\nfields = ['ghash']\nflags = [1]": "no flags 1",
 		"version = 2":                                                   "version = 1",
 		head + "operation = 'MUL'":                                      "no price",
 		head + "operation = 'POW'\nbase = 1":                            "unknown operation",

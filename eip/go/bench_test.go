@@ -22,14 +22,18 @@ func BenchmarkCall(b *testing.B) {
 		contracts = append(contracts, c)
 	}
 	sort.Slice(contracts, func(i, j int) bool { return contracts[i].name < contracts[j].name })
+	timed := append([]namedField(nil), namedFields...)
+	for _, row := range binaryRows {
+		timed = append(timed, namedField{name: row.name, id: row.id})
+	}
 	for _, c := range contracts {
-		for _, named := range namedFields {
+		for _, named := range timed {
 			f := fieldByID(named.id)
 			if c.field != nil && c.field != f {
 				continue
 			}
 			for flags := uint32(0); flags <= c.op.flags; flags++ {
-				if l, err := c.op.layout(f, 1, flags); err == nil {
+				if l, err := c.op.layoutIn(f, 1, flags); err == nil {
 					benchmarkSizes(b, c, named, flags, l.rowCount > 0)
 				}
 			}
@@ -55,12 +59,30 @@ func benchmarkSizes(b *testing.B, c *Contract, f namedField, flags uint32, hasRo
 		name := fmt.Sprintf("%s/%s/flags=%d/n=%d/m=%d", c.op.name, f.name, flags, size[0], size[1])
 		input := benchmarkInput(b, c, f.id, flags, size[0], size[1])
 		benchmarkInputAs(b, name+"/valid", c, input, true)
-		if i == len(sizes)-1 {
-			// The fault that is found last.
+		// The fault that is found last. In a binary field only an inversion can have one.
+		switch {
+		case i < len(sizes)-1:
+			continue
+		case fieldByID(f.id).basis == notBinary:
 			binary.BigEndian.PutUint32(input[len(input)-baseSize:], math.MaxUint32)
-			benchmarkInputAs(b, name+"/failing", c, input, false)
+		case c.op == &opInvBatch:
+			putGF(input[len(input)-gfSize:], 0, gf{})
+		default:
+			continue
 		}
+		benchmarkInputAs(b, name+"/failing", c, input, false)
 	}
+}
+
+// BenchmarkMulfield times the arithmetic of the opcode. Each product waits for the last.
+func BenchmarkMulfield(b *testing.B) {
+	a, factor := gf{3, 5}, gf{0x1122334455667788, 0x0123456789abcdef}
+	start := cpuTime(b)
+	for i := 0; i < b.N; i++ {
+		a = mulfield.mul(a, factor)
+	}
+	sink += a.lo
+	b.ReportMetric(math.Max(float64(cpuTime(b)-start), 1)/float64(b.N), "ns/op")
 }
 
 var sink uint64
@@ -90,7 +112,7 @@ func cpuTime(b *testing.B) int64 {
 
 func benchmarkInput(b *testing.B, c *Contract, id uint16, flags uint32, n, m int) []byte {
 	f, random := fieldByID(id), rand.New(rand.NewSource(1))
-	l, err := c.op.layout(f, n, flags)
+	l, err := c.op.layoutIn(f, n, flags)
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -98,6 +120,11 @@ func benchmarkInput(b *testing.B, c *Contract, id uint16, flags uint32, n, m int
 	if c.field == nil {
 		input = binary.BigEndian.AppendUint32(input, uint32(id)<<16|uint32(n))
 		input = binary.BigEndian.AppendUint32(input, flags)
+	}
+	if f.basis != notBinary {
+		operands := make([]byte, l.headCount*l.headSize+m*l.rowCount*l.entrySize)
+		random.Read(operands)
+		return append(input, operands...)
 	}
 	operand := func(size int) {
 		for i := 0; i < size/baseSize; i++ {

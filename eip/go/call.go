@@ -31,7 +31,27 @@ type operation struct {
 	mixed  bool   // the head mixes encodings, so run checks it; any other run gets canonical operands
 	layout func(f *field, n int, flags uint32) (layout, error)
 	run    func(c call) ([]byte, error)
+
+	runBinary func(c call) ([]byte, error) // with a header only
+	baseFlags uint32                       // the bits that name operands in the prime field
 }
+
+// layoutIn is layout for any field. A binary one has no operands in its prime field, and its
+// elements are half as long as words.
+func (op *operation) layoutIn(f *field, n int, flags uint32) (layout, error) {
+	if f.basis == notBinary {
+		return op.layout(f, n, flags)
+	}
+	if flags&op.baseFlags != 0 {
+		return layout{}, ErrFlags
+	}
+	l, err := op.layout(&fullWords, n, flags)
+	l.headSize, l.entrySize = l.headSize/2, l.entrySize/2
+	return l, err
+}
+
+// fullWords is a field whose packed elements are words.
+var fullWords = field{k: maxDegree}
 
 // layout describes the operands: a head of fixed length, then m rows or points.
 type layout struct {
@@ -62,7 +82,7 @@ func (c *call) parse(op *operation, f *field, input []byte) (err error) {
 	} else if c.n = 1; !op.single {
 		c.n = len(input) / op.stride
 	}
-	if c.layout, err = op.layout(c.f, c.n, c.flags); err != nil {
+	if c.layout, err = op.layoutIn(c.f, c.n, c.flags); err != nil {
 		return err
 	}
 	headBytes, rowBytes := c.headCount*c.headSize, c.rowCount*c.entrySize

@@ -9,7 +9,7 @@ var (
 	opMulBase      = operation{name: "MUL_BASE", single: true, mixed: true, layout: pairsLayout, run: mulBaseEach}
 	opSquareBatch  = operation{name: "SQUARE_BATCH", stride: wordSize, layout: wordsLayout, run: squareEach}
 	opMulBaseBatch = operation{name: "MUL_BASE_BATCH", stride: pairSize, mixed: true, layout: pairsLayout, run: mulBaseEach}
-	opLinProd      = operation{name: "LIN_PROD", flags: unitAlpha | baseBeta, mixed: true, layout: linProdLayout, run: linProd}
+	opLinProd      = operation{name: "LIN_PROD", flags: unitAlpha | baseBeta, mixed: true, layout: linProdLayout, run: linProd, runBinary: binaryLinProd, baseFlags: baseBeta}
 )
 
 const (

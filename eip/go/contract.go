@@ -61,6 +61,10 @@ func newContract(row *addressRow) *Contract {
 // parse is call.parse, and also refuses what has no price.
 func (c *Contract) parse(in *call, input []byte) (*Milligas, error) {
 	if err := in.parse(c.op, c.field, input); err != nil {
+		// The draft knows no binary field, so one that is not served is an unknown id.
+		if in.f != nil && in.f.basis != notBinary && c.prices[in.f.index] == [4]*Milligas{} {
+			return nil, ErrField
+		}
 		return nil, err
 	}
 	prices := &c.prices[in.f.index]
@@ -92,6 +96,9 @@ func (c *Contract) Run(input []byte) ([]byte, error) {
 	var in call
 	if _, err := c.parse(&in, input); err != nil {
 		return nil, err
+	}
+	if in.f.basis != notBinary {
+		return c.op.runBinary(in)
 	}
 	headValid := c.op.mixed || in.f.valid(in.head, in.headSize)
 	if !headValid || len(in.rows) > 0 && !in.f.valid(in.rows, in.entrySize) {

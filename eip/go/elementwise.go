@@ -4,9 +4,9 @@ package extfield
 var (
 	opMul      = operation{name: "MUL", single: true, layout: pairsLayout, run: mulEach}
 	opMulBatch = operation{name: "MUL_BATCH", stride: pairSize, layout: pairsLayout, run: mulEach}
-	opMulEach  = operation{name: "MUL_EACH", layout: pairsLayout, run: mulEach}
-	opMac      = operation{name: "MAC", flags: hasAddend, layout: macLayout, run: mac}
-	opInvBatch = operation{name: "INV_BATCH", layout: wordsLayout, run: invBatch}
+	opMulEach  = operation{name: "MUL_EACH", layout: pairsLayout, run: mulEach, runBinary: binaryMulEach}
+	opMac      = operation{name: "MAC", flags: hasAddend, layout: macLayout, run: mac, runBinary: binaryMac}
+	opInvBatch = operation{name: "INV_BATCH", layout: wordsLayout, run: invBatch, runBinary: binaryInvBatch}
 )
 
 const hasAddend = 1 << 0

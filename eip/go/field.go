@@ -12,7 +12,9 @@ var zero, one = element{}, element{1}
 
 type field struct {
 	prime
-	index     int // in fieldRows
+	name      string
+	index     int   // in allFields
+	basis     basis // a binary field has nothing after this
 	k         int
 	modulus   modulus
 	w         uint64    // the constant of a binomial
@@ -28,17 +30,28 @@ type fieldRow struct {
 	w       uint64
 }
 
-// fields is indexed by the two bytes of an id.
-var fields = func() (table [][maxDegree + 1]*field) {
-	for index, row := range fieldRows {
-		family, k := int(row.id>>8), int(row.id&0xff)
-		for len(table) <= family {
-			table = append(table, [maxDegree + 1]*field{})
+type binaryRow struct {
+	name  string
+	id    uint16
+	basis basis
+}
+
+// fields is indexed by the two bytes of an id. allFields lists the prime fields, then the binary ones.
+var fields, allFields = func() (table [][256]*field, list []*field) {
+	add := func(name string, id uint16, f *field) {
+		for len(table) <= int(id>>8) {
+			table = append(table, [256]*field{})
 		}
-		table[family][k] = newField(newPrime(row.p), k, row.modulus, row.w)
-		table[family][k].index = index
+		f.name, f.index = name, len(list)
+		table[id>>8][id&0xff], list = f, append(list, f)
 	}
-	return table
+	for _, row := range fieldRows {
+		add(row.name, row.id, newField(newPrime(row.p), int(row.id&0xff), row.modulus, row.w))
+	}
+	for _, row := range binaryRows {
+		add(row.name, row.id, &field{basis: row.basis})
+	}
+	return table, list
 }()
 
 func newField(q prime, k int, m modulus, w uint64) *field {
@@ -53,11 +66,10 @@ func newField(q prime, k int, m modulus, w uint64) *field {
 
 // fieldByID returns nil for an id that is not in the table.
 func fieldByID(id uint16) *field {
-	family, k := int(id>>8), int(id&0xff)
-	if family >= len(fields) || k > maxDegree {
+	if int(id>>8) >= len(fields) {
 		return nil
 	}
-	return fields[family][k]
+	return fields[id>>8][id&0xff]
 }
 
 // Here and in the products, the result z may be one of the operands.

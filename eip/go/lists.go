@@ -18,6 +18,13 @@ var fieldRows = []fieldRow{
 	// end generated
 }
 
+var binaryRows = []binaryRow{
+	// generated: go-binary-fields
+	{"ghash", 0x0380, ghash},
+	{"mulfield", 0x0480, mulfield},
+	// end generated
+}
+
 var addressRows = []addressRow{
 	// generated: go-addresses
 	{0x0401, &opMul, false},

@@ -1,6 +1,6 @@
 package extfield
 
-var opMatVec = operation{name: "MAT_VEC", flags: baseEntries | multilinear, layout: matVecLayout, run: matVec}
+var opMatVec = operation{name: "MAT_VEC", flags: baseEntries | multilinear, layout: matVecLayout, run: matVec, runBinary: binaryMatVec, baseFlags: baseEntries}
 
 const (
 	baseEntries = 1 << 0

@@ -2,8 +2,8 @@ package extfield
 
 // The operations that evaluate one polynomial at m points.
 var (
-	opPolyEval   = operation{name: "POLY_EVAL", flags: basePoints | packedTerms, layout: polyEvalLayout, run: polyEval}
-	opTensorProd = operation{name: "TENSOR_PROD", flags: basePoints, layout: tensorProdLayout, run: tensorProd}
+	opPolyEval   = operation{name: "POLY_EVAL", flags: basePoints | packedTerms, layout: polyEvalLayout, run: polyEval, runBinary: binaryPolyEval, baseFlags: basePoints}
+	opTensorProd = operation{name: "TENSOR_PROD", flags: basePoints, layout: tensorProdLayout, run: tensorProd, runBinary: binaryTensorProd, baseFlags: basePoints}
 )
 
 const (

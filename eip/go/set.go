@@ -24,7 +24,7 @@ func (p *Milligas) gas(w, m uint64) uint64 {
 	return (sum + 999) / 1000
 }
 
-// Price is one [[price]] table of a set's file. Nil stands for all fields, or all flags.
+// Price is one [[price]] table of a set's file. Nil stands for all prime fields, or all flags.
 type Price struct {
 	Operation string
 	Fields    []string
@@ -49,7 +49,7 @@ func (c *Contract) Prices() []Price {
 	for index, byFlags := range c.prices {
 		for flags, gas := range byFlags {
 			if gas != nil {
-				prices = append(prices, Price{c.op.name, []string{fieldRows[index].name}, []uint32{uint32(flags)}, *gas})
+				prices = append(prices, Price{c.op.name, []string{allFields[index].name}, []uint32{uint32(flags)}, *gas})
 			}
 		}
 	}
@@ -66,7 +66,7 @@ func (p Price) addTo(contracts map[uint16]*Contract) error {
 	for _, f := range served {
 		row := addressOf(name, f)
 		for _, flags := range p.flagsOf(row.op, f) {
-			l, err := row.op.layout(f, 1, flags)
+			l, err := row.op.layoutIn(f, 1, flags)
 			if err != nil || flags&^row.op.flags != 0 {
 				return fmt.Errorf("%s has no flags %d", name, flags)
 			}
@@ -78,7 +78,7 @@ func (p Price) addTo(contracts map[uint16]*Contract) error {
 			}
 			slot := &contracts[row.address].prices[f.index][flags]
 			if *slot != nil {
-				return fmt.Errorf("%s with flags %d in %s already has a price", name, flags, fieldRows[f.index].name)
+				return fmt.Errorf("%s with flags %d in %s already has a price", name, flags, f.name)
 			}
 			*slot = &p.Gas
 		}
@@ -89,27 +89,30 @@ func (p Price) addTo(contracts map[uint16]*Contract) error {
 func (p Price) flagsOf(op *operation, f *field) []uint32 {
 	valid := p.Flags
 	for flags := uint32(0); p.Flags == nil && flags <= op.flags; flags++ {
-		if _, err := op.layout(f, 1, flags); err == nil {
+		if _, err := op.layoutIn(f, 1, flags); err == nil {
 			valid = append(valid, flags)
 		}
 	}
 	return valid
 }
 
-// fieldsOf returns the named fields, or all in which the operation has an address.
+// fieldsOf returns the named fields, or all prime ones in which the operation has an address.
 func fieldsOf(operation string, names []string) ([]*field, error) {
-	var all, named []*field
+	var primes, named []*field
 	byName := map[string]*field{}
-	for _, row := range fieldRows {
-		if f := fieldByID(row.id); addressOf(operation, f) != nil {
-			all, byName[row.name] = append(all, f), f
+	for _, f := range allFields {
+		if addressOf(operation, f) == nil {
+			continue
+		}
+		if byName[f.name] = f; f.basis == notBinary {
+			primes = append(primes, f)
 		}
 	}
-	if all == nil {
+	if primes == nil {
 		return nil, fmt.Errorf("unknown operation %q", operation)
 	}
 	if names == nil {
-		return all, nil
+		return primes, nil
 	}
 	for _, name := range names {
 		f := byName[strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "_", "-")]

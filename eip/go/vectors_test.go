@@ -113,6 +113,11 @@ func allContracts() map[uint16]*Contract {
 		if k := row.address >> 8; k == withHeader || k == 4 { // each operation once
 			prices = append(prices, Price{Operation: row.op.name})
 		}
+		for _, f := range binaryRows {
+			if row.op.runBinary != nil {
+				prices = append(prices, Price{Operation: row.op.name, Fields: []string{f.name}})
+			}
+		}
 	}
 	contracts, err := Priced(prices)
 	if err != nil {

@@ -32,8 +32,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let (flags, n, m) = ((flags % 4).into(), n.into(), (m % 32).into());
     let Ok(shape) = Shape::new(operation, field, flags, n, m) else { return };
     let mut values = rest.as_chunks().0.iter().cycle().map(|&bytes| u32::from_be_bytes(bytes));
+    let (greatest, spare_bits) = (field.greatest_lane(), field.greatest_lane().leading_zeros());
     let mut input = shape.encode(|coefficients| {
-        coefficients.fill_with(|| (values.next().unwrap_or(0) >> 1).min(field.prime() - 1));
+        coefficients.fill_with(|| (values.next().unwrap_or(0) >> spare_bits).min(greatest));
     });
     if let Some(byte) = input.get_mut(usize::from(u16::from_be_bytes([at0, at1]))) {
         *byte ^= flip;

@@ -8,7 +8,7 @@ use alloy_evm::precompiles::PrecompilesMap;
 use alloy_evm::{EthEvm, EvmEnv, EvmFactory, FromRecoveredTx};
 use alloy_primitives::map::AddressSet;
 use alloy_primitives::{Address, Bytes, TxKind, U256};
-use extfield_precompiles::{ExtfieldEvmFactory, PrecompileSet};
+use extfield_precompiles::{Backend, ExtfieldEvmFactory, Field, PrecompileSet};
 use revm::context::result::{ExecutionResult, HaltReason, InvalidTransaction};
 use revm::context::{BlockEnv, Cfg, CfgEnv, JournalTr, TxEnv};
 use revm::context_interface::block::BlobExcessGasAndPrice;
@@ -79,12 +79,24 @@ impl Rules {
         self
     }
 
+    /// Adds the [`MULFIELD`](extfield_precompiles::mulfield) opcode.
+    pub fn with_mulfield(mut self) -> Self {
+        self.factory = ExtfieldEvmFactory::new(self.precompiles().clone().with_mulfield());
+        self
+    }
+
+    /// Runs the field arithmetic on nothing faster than `backend`. No result changes.
+    #[doc(hidden)]
+    pub fn on(self, backend: Backend) -> Self {
+        Self { factory: self.factory.on(backend), ..self }
+    }
+
     /// The fork.
     pub fn hardfork(&self) -> Hardfork {
         self.hardfork
     }
 
-    /// The precompiles that the chain adds to Ethereum's.
+    /// The precompiles that the chain adds to Ethereum's, and whether it has `MULFIELD`.
     pub fn precompiles(&self) -> &PrecompileSet {
         self.factory.set()
     }
@@ -193,7 +205,7 @@ impl Rules {
             EthEvmBuilder::new(db, env).activate_inspector(inspector).precompiles(table).build();
         // revm would warm only those in the table, but it keeps a list that is there already.
         evm.ctx_mut().journaled_state.warm_precompiles(&self.warm);
-        evm
+        self.factory.with_opcode(evm, true)
     }
 
     /// Every check of a transaction that needs no account.
@@ -277,9 +289,18 @@ impl Rules {
         ]
     }
 
-    /// Takes the precompiles of stored settings. A damaged set is left for the check to refuse.
-    pub(crate) fn adopt_precompiles(&mut self, stored: &[String]) {
-        if let Some(Ok(set)) = stored.last().map(|set| PrecompileSet::from_toml(set)) {
+    /// Whether a stored set is ours, or is ours as it was before there were binary fields.
+    fn agrees_with(&self, stored: &PrecompileSet) -> bool {
+        stored == self.precompiles() || *stored == self.precompiles().in_fields(Field::PRIME)
+    }
+
+    /// Takes the precompiles of stored settings if they agree with ours, or with `any` whatever they
+    /// are. A damaged set, or one that lacks an opcode of ours, is left for the check to refuse.
+    pub(crate) fn adopt_precompiles(&mut self, stored: &[String], any: bool) {
+        if let Some(Ok(set)) = stored.last().map(|set| PrecompileSet::from_toml(set))
+            && (any || self.agrees_with(&set))
+            && (set.has_mulfield() || !self.precompiles().has_mulfield())
+        {
             self.warm = warm_addresses(self.hardfork, &set);
             self.factory = ExtfieldEvmFactory::new(set);
         }
@@ -295,14 +316,19 @@ impl Rules {
             return Err(format!("it was made with --{flag} {}, not {ours}", theirs.escape_debug()));
         }
         // Sets are compared by meaning, so that a new layout of the TOML outdates no file.
-        if PrecompileSet::from_toml(set).ok().as_ref() != Some(self.precompiles()) {
-            return Err(
-                "it was made with other --precompiles, or other prices; with a --db file, leave out \
-                 --precompiles to use the file's own"
-                    .into(),
-            );
+        match PrecompileSet::from_toml(set) {
+            Ok(set) if self.agrees_with(&set) => Ok(()),
+            Ok(set) if set.has_mulfield() && !self.precompiles().has_mulfield() => {
+                Err("it was made with --mulfield; add that flag".into())
+            }
+            Ok(set) if !set.has_mulfield() && self.precompiles().has_mulfield() => {
+                Err("it was made without --mulfield; leave out that flag, or start a new chain"
+                    .into())
+            }
+            _ => Err("it was made with other --precompiles, or other prices; with a --db file, \
+                      leave out --precompiles to use the file's own"
+                .into()),
         }
-        Ok(())
     }
 }
 

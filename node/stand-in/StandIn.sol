@@ -7,10 +7,12 @@ pragma solidity ^0.8.28;
 // call `StandIns.etch()` in `setUp`. They give the precompiles' results, at far more gas.
 //
 // An element is a word that holds its coefficients as u32, the constant term at the top.
+// In a binary field it is 128 bits, in the top half of a word.
 // The project's `cargo xtask` writes the generated lists.
 
 // generated: stand-in-field-count
-uint256 constant FIELD_COUNT = 11;
+uint256 constant FIELD_COUNT = 13;
+uint256 constant PRIME_FIELD_COUNT = 11;
 // end generated
 
 error BadAddress();
@@ -26,22 +28,69 @@ struct Field {
     uint256 index;
     uint256 prime;
     uint256 degree;
-    /// The element X^degree. QM31, a tower over CM31, has none.
+    /// The element X^degree. A tower has none: QM31 over CM31, or MULFIELD's field over GF(2^64).
     uint256 overflow;
+    uint256 one;
+    /// The bytes of an element, with its padding and without.
+    uint256 wordSize;
+    uint256 packedSize;
     /// Room for a product before its reduction, so that multiplying allocates nothing.
     uint256[15] product;
 }
 
+/// @notice Products in GF(2^128), of elements in the low half of a word.
+library Binary {
+    uint256 private constant LOW_64 = type(uint64).max;
+    /// Bits 0, 5, 10 and so on, to 255.
+    uint256 private constant EVERY_FIFTH = 0x8421084210842108421084210842108421084210842108421084210842108421;
+
+    /// @dev Modulo x^128 + tail.
+    function mul(uint256 a, uint256 b, uint256 tail) internal pure returns (uint256) {
+        return _reduce(_carryless(a, b), 128, tail);
+    }
+
+    /// @dev Modulo X^2 + YX + 1, where Y^64 = Y^4 + Y^3 + Y + 1.
+    function mulTower(uint256 a, uint256 b) internal pure returns (uint256) {
+        (uint256 a0, uint256 a1, uint256 b0, uint256 b1) = (a & LOW_64, a >> 64, b & LOW_64, b >> 64);
+        (uint256 low, uint256 high) = (_carryless(a0, b0), _carryless(a1, b1));
+        uint256 cross = _carryless(a0 ^ a1, b0 ^ b1) ^ low ^ high;
+        return _reduce(low ^ high, 64, 0x1b) | (_reduce(cross ^ (high << 1), 64, 0x1b) << 64);
+    }
+
+    /// @dev Of words that keep every fifth bit, an integer product sums at most 26 terms in a column.
+    /// So its carries stay in the four bits above that column.
+    function _carryless(uint256 a, uint256 b) private pure returns (uint256 c) {
+        unchecked {
+            for (uint256 i; i < 5; ++i) {
+                for (uint256 j; j < 5; ++j) {
+                    c ^= ((a & (EVERY_FIFTH << i)) * (b & (EVERY_FIFTH << j))) & (EVERY_FIFTH << ((i + j) % 5));
+                }
+            }
+        }
+    }
+
+    function _reduce(uint256 c, uint256 degree, uint256 tail) private pure returns (uint256) {
+        for (uint256 high = c >> degree; high != 0; high = c >> degree) {
+            c ^= high << degree;
+            for (uint256 i; i < 8; ++i) {
+                if ((tail >> i) & 1 == 1) c ^= high << i;
+            }
+        }
+        return c;
+    }
+}
+
 /// @notice Schoolbook arithmetic in any of the fields.
 library Arithmetic {
-    uint256 internal constant ONE = 1 << 224;
-
     function field(uint256 id) internal pure returns (Field memory f) {
         (f.index, f.prime, f.overflow) = _row(id);
         f.degree = id & 0xff;
+        if (f.prime == 2) (f.one, f.wordSize, f.packedSize) = (1 << 128, 16, 16);
+        else (f.one, f.wordSize, f.packedSize) = (1 << 224, 32, 4 * f.degree);
     }
 
     function checked(Field memory f, uint256 a) internal pure returns (uint256) {
+        if (f.prime == 2) return a;
         if (a << (32 * f.degree) != 0) revert NotCanonical();
         for (uint256 i; i < f.degree; ++i) {
             if (_at(a, i) >= f.prime) revert NotCanonical();
@@ -50,14 +99,19 @@ library Arithmetic {
     }
 
     function add(Field memory f, uint256 a, uint256 b) internal pure returns (uint256 c) {
+        if (f.prime == 2) return a ^ b;
         for (uint256 i; i < f.degree; ++i) c |= _place(addmod(_at(a, i), _at(b, i), f.prime), i);
     }
 
     function sub(Field memory f, uint256 a, uint256 b) internal pure returns (uint256) {
-        return add(f, a, _scale(f, b, f.prime - 1));
+        return add(f, a, f.prime == 2 ? b : _scale(f, b, f.prime - 1));
     }
 
     function mul(Field memory f, uint256 a, uint256 b) internal pure returns (uint256 c) {
+        if (f.prime == 2) {
+            (a, b) = (a >> 128, b >> 128);
+            return (f.overflow == 0 ? Binary.mulTower(a, b) : Binary.mul(a, b, f.overflow)) << 128;
+        }
         if (b << 32 == 0) return _scale(f, a, _at(b, 0));
         if (f.overflow == 0) return _mulQm31(f, a, b);
         (uint256 k, uint256[15] memory t) = (f.degree, f.product);
@@ -75,7 +129,7 @@ library Arithmetic {
     /// @dev a^(q - 2) in a field of q elements.
     function inverse(Field memory f, uint256 a) internal pure returns (uint256 c) {
         if (a == 0) revert ZeroInverse();
-        c = ONE;
+        c = f.one;
         for (uint256 exponent = f.prime ** f.degree - 2; exponent != 0; exponent >>= 1) {
             if (exponent & 1 == 1) c = mul(f, c, a);
             a = mul(f, a, a);
@@ -96,6 +150,8 @@ library Arithmetic {
         if (id == 0x0201) return (8, 0x7fffffff, 0); // m31
         if (id == 0x0202) return (9, 0x7fffffff, _place(0x7ffffffe, 0)); // cm31
         if (id == 0x0204) return (10, 0x7fffffff, 0); // qm31
+        if (id == 0x0380) return (11, 0x2, 0x87); // ghash
+        if (id == 0x0480) return (12, 0x2, 0); // mulfield
         // end generated
         revert BadField();
     }
@@ -151,7 +207,7 @@ struct Input {
 /// @notice Reads operands from calldata, and refuses any that is not canonical.
 library Reader {
     function word(Input memory input) internal pure returns (uint256) {
-        return operand(input, 32);
+        return operand(input, input.field.wordSize);
     }
 
     /// @dev An element that takes `size` bytes. A base-field value in 4 bytes is one too.
@@ -199,8 +255,6 @@ contract StandIn {
     using Arithmetic for Field;
     using Reader for Input;
 
-    uint256 private constant ONE = Arithmetic.ONE;
-
     // solhint-disable-next-line no-complex-fallback
     fallback(bytes calldata) external payable returns (bytes memory) {
         uint256 precompile = _trailer(0);
@@ -217,7 +271,20 @@ contract StandIn {
 
         uint256[] memory results = generic ? _generic(precompile, input) : _fixed(operation, input);
         if (input.offset != msg.data.length) revert BadLength();
-        return abi.encodePacked(results);
+        return _encode(results, input.field.wordSize);
+    }
+
+    /// @dev The first `size` bytes of each word.
+    function _encode(uint256[] memory results, uint256 size) private pure returns (bytes memory out) {
+        // The last word may reach past the end.
+        out = new bytes(size * results.length + 32);
+        assembly ("memory-safe") {
+            let count := mload(results)
+            for { let i := 0 } lt(i, count) { i := add(i, 1) } {
+                mstore(add(add(out, 32), mul(i, size)), mload(add(add(results, 32), mul(i, 32))))
+            }
+            mstore(out, mul(count, size))
+        }
     }
 
     /// @dev Word `i` after the code. The first stands for `address(this)`, which DELEGATECALL changes.
@@ -278,20 +345,20 @@ contract StandIn {
     function _linProd(Input memory input) private pure returns (uint256[] memory out) {
         Field memory f = input.field;
         out = new uint256[](1);
-        out[0] = ONE;
+        out[0] = f.one;
         for (uint256 i; i < input.n; ++i) {
-            uint256 alpha = input.flags & 1 == 1 ? ONE : input.word();
-            uint256 beta = input.operand(input.flags & 2 == 2 ? 4 : 32);
+            uint256 alpha = input.flags & 1 == 1 ? f.one : input.word();
+            uint256 beta = input.operand(input.flags & 2 == 2 ? 4 : f.wordSize);
             out[0] = f.mul(out[0], f.add(alpha, f.mul(input.word(), beta)));
         }
     }
 
     function _matVec(Input memory input) private pure returns (uint256[] memory out) {
         Field memory f = input.field;
-        uint256[] memory vector = input.operands(input.n, 32);
+        uint256[] memory vector = input.operands(input.n, f.wordSize);
         if (input.flags & 2 == 2) vector = _lagrangeBasis(f, vector);
         if (vector.length == 0) revert BadSize();
-        uint256 size = input.flags & 1 == 1 ? 4 : 4 * f.degree;
+        uint256 size = input.flags & 1 == 1 ? 4 : f.packedSize;
         out = input.rows(size * vector.length, vector.length);
         for (uint256 row; row < out.length; ++row) {
             for (uint256 i; i < vector.length; ++i) {
@@ -308,7 +375,7 @@ contract StandIn {
     {
         if (point.length > 10) revert BadSize();
         basis = new uint256[](1 << point.length);
-        basis[0] = ONE;
+        basis[0] = f.one;
         for (uint256 j; j < point.length; ++j) {
             for (uint256 i; i < 1 << j; ++i) {
                 uint256 high = f.mul(basis[i], point[point.length - 1 - j]);
@@ -319,8 +386,8 @@ contract StandIn {
 
     function _polyEval(Input memory input) private pure returns (uint256[] memory out) {
         Field memory f = input.field;
-        uint256[] memory terms = input.operands(input.n, input.flags & 2 == 2 ? 4 * f.degree : 32);
-        uint256 size = input.flags & 1 == 1 ? 4 : 32;
+        uint256[] memory terms = input.operands(input.n, input.flags & 2 == 2 ? f.packedSize : f.wordSize);
+        uint256 size = input.flags & 1 == 1 ? 4 : f.wordSize;
         out = input.rows(size, input.n);
         for (uint256 row; row < out.length; ++row) {
             uint256 x = input.operand(size);
@@ -331,12 +398,12 @@ contract StandIn {
     function _tensorProd(Input memory input) private pure returns (uint256[] memory out) {
         Field memory f = input.field;
         if (input.n > 64) revert BadSize();
-        uint256[] memory pairs = input.operands(2 * input.n, 32);
-        uint256 size = input.flags & 1 == 1 ? 4 : 32;
+        uint256[] memory pairs = input.operands(2 * input.n, f.wordSize);
+        uint256 size = input.flags & 1 == 1 ? 4 : f.wordSize;
         out = input.rows(size, input.n);
         for (uint256 row; row < out.length; ++row) {
             uint256 x = input.operand(size);
-            out[row] = ONE;
+            out[row] = f.one;
             for (uint256 i; i < pairs.length; i += 2) {
                 out[row] = f.mul(out[row], f.add(pairs[i], f.mul(pairs[i + 1], x)));
                 x = f.mul(x, x);
@@ -347,9 +414,9 @@ contract StandIn {
     /// @dev Montgomery's trick: `out` first holds the products of the elements before each.
     function _invBatch(Input memory input) private pure returns (uint256[] memory out) {
         Field memory f = input.field;
-        uint256[] memory elements = input.operands(input.n, 32);
+        uint256[] memory elements = input.operands(input.n, f.wordSize);
         out = new uint256[](input.n);
-        uint256 running = ONE;
+        uint256 running = f.one;
         for (uint256 i; i < input.n; ++i) (out[i], running) = (running, f.mul(running, elements[i]));
         running = f.inverse(running);
         for (uint256 i = input.n; i > 0; --i) {
@@ -408,16 +475,16 @@ library StandIns {
     /// @notice The code for one address: a `StandIn`, the address, and a word for each field, with a
     /// bit for each value of the flags that it serves there.
     function code(uint160 precompile) internal pure returns (bytes memory) {
-        uint256 flags = 0x1;
+        (uint256 flags, uint256 binaryFlags) = (0x1, 0x1);
         // generated: stand-in-flags
-        if (precompile == 0x0f01) flags = 0x3; // EXTFIELD_MAC
-        if (precompile == 0x0f02) flags = 0xb; // EXTFIELD_LIN_PROD
-        if (precompile == 0x0f03) flags = 0xf; // EXTFIELD_MAT_VEC
-        if (precompile == 0x0f04) flags = 0xf; // EXTFIELD_POLY_EVAL
-        if (precompile == 0x0f05) flags = 0x3; // EXTFIELD_TENSOR_PROD
+        if (precompile == 0x0f01) (flags, binaryFlags) = (0x3, 0x3); // EXTFIELD_MAC
+        if (precompile == 0x0f02) (flags, binaryFlags) = (0xb, 0x3); // EXTFIELD_LIN_PROD
+        if (precompile == 0x0f03) (flags, binaryFlags) = (0xf, 0x5); // EXTFIELD_MAT_VEC
+        if (precompile == 0x0f04) (flags, binaryFlags) = (0xf, 0x5); // EXTFIELD_POLY_EVAL
+        if (precompile == 0x0f05) (flags, binaryFlags) = (0x3, 0x1); // EXTFIELD_TENSOR_PROD
         // end generated
         uint256[FIELD_COUNT] memory served;
-        for (uint256 i; i < FIELD_COUNT; ++i) served[i] = flags;
+        for (uint256 i; i < FIELD_COUNT; ++i) served[i] = i < PRIME_FIELD_COUNT ? flags : binaryFlags;
         return abi.encodePacked(type(StandIn).runtimeCode, uint256(precompile), served);
     }
 

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::encoding::{HEADER, WORD};
+use crate::encoding::HEADER;
 use crate::shape::Shape;
 
 /// An input whose length fits its shape. No operand has been checked yet.
@@ -23,7 +23,7 @@ impl<'a> Call<'a> {
     pub fn new(shape: Shape, input: &'a [u8]) -> Self {
         let (head, body) = input.split_at(shape.items_offset());
         let (items, rows) = body.split_at(shape.n() * shape.item_size());
-        Self { shape, addend: head.get(HEADER..HEADER + WORD), items, rows }
+        Self { shape, addend: head.get(HEADER..).filter(|addend| !addend.is_empty()), items, rows }
     }
 }
 
@@ -31,7 +31,7 @@ impl<'a> Call<'a> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Output {
-    /// The results, a 32-byte word each.
+    /// The results, a word each: 32 bytes, or 16 in a binary field.
     pub bytes: Vec<u8>,
     /// The gas charged.
     pub gas: u64,

@@ -8,10 +8,14 @@ use crate::field::Field;
 pub(crate) const COEFFICIENT: usize = 4;
 /// The length of an element with its padding, and of a scalar.
 pub(crate) const WORD: usize = 32;
+/// The length of an element of a binary field, which has no padding.
+pub(crate) const BINARY_WORD: usize = Field::Ghash.word_size();
 /// The length of a header: field id (u16), n (u16) and flags (u32), big-endian.
 pub(crate) const HEADER: usize = 8;
 
 /// How one operand lies in the input. Coefficients are big-endian u32, in ascending degree.
+///
+/// In a binary field there are only words and packed elements, and both are a big-endian u128.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Encoding {
@@ -29,16 +33,16 @@ impl Encoding {
     /// The operand's length in bytes.
     pub const fn size(self, field: Field) -> usize {
         match self {
-            Self::Word | Self::Scalar => WORD,
-            Self::Packed => COEFFICIENT * field.degree(),
+            Self::Word | Self::Scalar => field.word_size(),
+            Self::Packed => COEFFICIENT * field.lanes(),
             Self::Base => COEFFICIENT,
         }
     }
 
-    /// How many coefficients the operand has.
+    /// How many coefficients the operand has; in a binary field, how many [lanes](Field::lanes).
     pub const fn coefficients(self, field: Field) -> usize {
         match self {
-            Self::Word | Self::Packed => field.degree(),
+            Self::Word | Self::Packed => field.lanes(),
             Self::Base | Self::Scalar => 1,
         }
     }

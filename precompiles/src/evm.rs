@@ -9,21 +9,27 @@ use alloy_evm::{Database, EthEvm, EthEvmFactory, Evm, EvmEnv, EvmFactory};
 use revm::Inspector;
 use revm::context::result::{EVMError, HaltReason};
 use revm::context::{BlockEnv, DBErrorMarker, TxEnv};
+use revm::handler::instructions::EthInstructions;
 use revm::inspector::NoOpInspector;
+use revm::interpreter::Host;
+use revm::interpreter::interpreter::EthInterpreter;
 use revm::precompile::{PrecompileHalt, PrecompileId, PrecompileOutput, u64_to_address};
 use revm::primitives::Address;
 use revm::primitives::hardfork::SpecId;
 
+use crate::backend::Backend;
 use crate::error::Error;
 use crate::field::Field;
+use crate::mulfield;
 use crate::operation::Operation;
 use crate::set::PrecompileSet;
 
-/// Makes Ethereum EVMs that also have the precompiles of a set. Cloning is cheap.
+/// Makes Ethereum EVMs that also have the precompiles of a set, and its opcode. Cloning is cheap.
 #[derive(Clone, Debug)]
 pub struct ExtfieldEvmFactory {
     set: Arc<PrecompileSet>,
     precompiles: Arc<[(u16, Arc<str>)]>,
+    backend: Backend,
 }
 
 impl ExtfieldEvmFactory {
@@ -34,7 +40,14 @@ impl ExtfieldEvmFactory {
             Some((address, operation.precompile_name(field.unwrap_or(Field::KoalaBear)).into()))
         };
         let precompiles = set.addresses().into_iter().filter_map(named).collect();
-        Self { set: Arc::new(set), precompiles }
+        Self { set: Arc::new(set), precompiles, backend: Backend::Avx512 }
+    }
+
+    /// This factory, with EVMs that run on nothing faster than `backend`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn on(self, backend: Backend) -> Self {
+        Self { backend, ..self }
     }
 
     /// The set that it registers.
@@ -57,6 +70,26 @@ impl ExtfieldEvmFactory {
         precompiles.extend_precompiles(self.precompiles.iter().map(entry));
     }
 
+    /// Adds the set's opcode, if it has one, to a table of instructions.
+    pub fn register_opcode<H: Host>(&self, instructions: &mut EthInstructions<EthInterpreter, H>) {
+        if self.set.has_mulfield() {
+            let instruction = mulfield::instruction(self.backend);
+            instructions.insert_instruction(mulfield::OPCODE, instruction, mulfield::GAS);
+        }
+    }
+
+    /// `evm` with the set's opcode. It does not tell whether it inspects, so `inspect` must.
+    #[doc(hidden)]
+    pub fn with_opcode<DB: Database, I>(
+        &self,
+        evm: EthEvm<DB, I, PrecompilesMap>,
+        inspect: bool,
+    ) -> EthEvm<DB, I, PrecompilesMap> {
+        let mut inner = evm.into_inner();
+        self.register_opcode(&mut inner.instruction);
+        EthEvm::new(inner, inspect)
+    }
+
     /// The set's precompile at `address`, for an EVM that looks them up one at a time.
     #[doc(hidden)]
     pub fn precompile(&self, address: Address) -> Option<DynPrecompile> {
@@ -70,10 +103,10 @@ impl ExtfieldEvmFactory {
     }
 
     fn make(&self, (address, name): &(u16, Arc<str>)) -> DynPrecompile {
-        let (set, address) = (Arc::clone(&self.set), *address);
+        let (set, address, backend) = (Arc::clone(&self.set), *address, self.backend);
         // Bad input is a halt. An `Err` would be fatal to the whole block.
         let run = move |input: PrecompileInput<'_>| {
-            Ok(match set.run(address, input.data, input.gas) {
+            Ok(match set.run_on(backend, address, input.data, input.gas) {
                 Ok(out) => PrecompileOutput::new(out.gas, out.bytes.into(), input.reservoir),
                 Err(error) => PrecompileOutput::halt(halt(error), input.reservoir),
             })
@@ -102,7 +135,7 @@ impl EvmFactory for ExtfieldEvmFactory {
     fn create_evm<DB: Database>(&self, db: DB, env: EvmEnv) -> Self::Evm<DB, NoOpInspector> {
         let mut evm = EthEvmFactory::default().create_evm(db, env);
         self.register(evm.precompiles_mut());
-        evm
+        self.with_opcode(evm, false)
     }
 
     fn create_evm_with_inspector<DB: Database, I: Inspector<Self::Context<DB>>>(
@@ -113,6 +146,6 @@ impl EvmFactory for ExtfieldEvmFactory {
     ) -> Self::Evm<DB, I> {
         let mut evm = EthEvmFactory::default().create_evm_with_inspector(db, env, inspector);
         self.register(evm.precompiles_mut());
-        evm
+        self.with_opcode(evm, true)
     }
 }

@@ -31,23 +31,28 @@ pub struct Layout {
     pub addend: bool,
     /// A result has `2^n` terms, and not `n`.
     pub exponential: bool,
-    /// An item's bytes: those that no field changes, and those for each degree of the field.
-    item_bytes: (usize, usize),
+    /// How many of an item's operands are words, base-field values and packed elements.
+    counts: [u8; 3],
+    /// Some operand is a base-field value of 4 bytes.
+    pub has_base_operand: bool,
 }
 
 impl Layout {
     /// Up to [`MAX_N`] items.
     pub const fn new(item: &'static [Encoding], results: Results) -> Self {
-        let (mut item_bytes, mut i) = ((0, 0), 0);
+        let (mut counts, mut i) = ([0; 3], 0);
         while i < item.len() {
             match item[i] {
-                Encoding::Word | Encoding::Scalar => item_bytes.0 += WORD,
-                Encoding::Base => item_bytes.0 += COEFFICIENT,
-                Encoding::Packed => item_bytes.1 += COEFFICIENT,
+                Encoding::Word | Encoding::Scalar => counts[0] += 1,
+                Encoding::Base => counts[1] += 1,
+                Encoding::Packed => counts[2] += 1,
             }
             i += 1;
         }
-        Self { item, results, sizes: (0, MAX_N), addend: false, exponential: false, item_bytes }
+        let has_base_operand = counts[1] > 0
+            || matches!(results, Results::Points(Encoding::Base) | Results::Rows(Encoding::Base));
+        let sizes = (0, MAX_N);
+        Self { item, results, sizes, addend: false, exponential: false, counts, has_base_operand }
     }
 
     /// Exactly one item.
@@ -74,6 +79,8 @@ impl Layout {
 
     #[inline]
     pub const fn item_size(&self, field: Field) -> usize {
-        self.item_bytes.0 + self.item_bytes.1 * field.degree()
+        let [words, base, packed] = self.counts;
+        words as usize * field.word_size()
+            + COEFFICIENT * (base as usize + packed as usize * field.lanes())
     }
 }

@@ -24,13 +24,16 @@ extern crate alloc;
 extern crate std;
 
 mod backend;
+mod binary;
 mod call;
 mod encoding;
 mod error;
 #[cfg(feature = "evm")]
 mod evm;
 mod field;
+mod gf128;
 mod layout;
+pub mod mulfield;
 mod operation;
 mod portable;
 mod price;
@@ -52,6 +55,7 @@ pub use evm::ExtfieldEvmFactory;
 #[doc(hidden)]
 pub use field::Modulus;
 pub use field::{Field, UnknownField};
+pub use gf128::Basis;
 pub use operation::{Operation, UnknownOperation, flag};
 pub use price::Price;
 pub use set::{PrecompileSet, SetError};

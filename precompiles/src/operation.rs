@@ -41,8 +41,8 @@ struct Row {
 }
 
 /// Declares the operations, by ascending address. An entry has the fields of a [`Row`], and its
-/// [`Layout`] for a value of the flags. The compiler then asks for its function in `portable.rs`, and
-/// `cargo xtask` carries the entries to the other languages and the docs.
+/// [`Layout`] for a value of the flags. The compiler then asks for its function in `portable.rs`; it also
+/// needs one in `binary.rs`. `cargo xtask` carries the entries to the other languages and the docs.
 macro_rules! operations {
     ($($(#[$doc:meta])* $variant:ident {
         name: $name:literal, address: $address:literal, flags: $valid:expr, in_draft: $in_draft:literal,
@@ -271,6 +271,12 @@ impl Operation {
     #[inline]
     pub const fn flags(self) -> &'static [u32] {
         TABLE[self as usize].flags
+    }
+
+    /// Whether `flags` is valid in `field`. A binary field has no base-field operands.
+    #[inline]
+    pub fn takes(self, flags: u32, field: Field) -> bool {
+        self.flags().contains(&flags) && !(field.is_binary() && self.layout(flags).has_base_operand)
     }
 
     /// The address that serves `field`, if there is one.

@@ -35,7 +35,7 @@ impl Shape {
         m: usize,
     ) -> Result<Self, Error> {
         operation.address(field).ok_or(Error::Field)?;
-        if !operation.flags().contains(&flags) {
+        if !operation.takes(flags, field) {
             return Err(Error::Flags);
         }
         let shape = Self { operation, field, flags, n, m };
@@ -119,11 +119,12 @@ impl Shape {
     /// The output's length in bytes: a word for each result.
     #[inline]
     pub fn output_size(&self) -> usize {
-        match self.layout().results {
-            Results::Each => self.n * WORD,
-            Results::One => WORD,
-            Results::Points(_) | Results::Rows(_) => self.m * WORD,
-        }
+        let results = match self.layout().results {
+            Results::Each => self.n,
+            Results::One => 1,
+            Results::Points(_) | Results::Rows(_) => self.m,
+        };
+        results * self.field.word_size()
     }
 
     /// The encodings of the operands, in the order of the input.
@@ -164,7 +165,8 @@ impl Shape {
     /// Where the first item starts.
     #[inline]
     pub(crate) fn items_offset(&self) -> usize {
-        usize::from(self.operation.is_generic()) * HEADER + usize::from(self.layout().addend) * WORD
+        usize::from(self.operation.is_generic()) * HEADER
+            + usize::from(self.layout().addend) * self.field.word_size()
     }
 
     #[inline]

@@ -6,6 +6,7 @@ use alloy_primitives::{Address, Bytes, U256, hex};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use extfield_precompiles::{Field, Operation, Shape};
 use extfield_rpc::{Client, Endpoint};
+use serde::Serialize;
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
@@ -15,7 +16,8 @@ Examples:
   extfield call mul 1,2,3,4,5 5,4,3,2,1
   extfield call ext8_square 0,1
   extfield call mac --field qm31 1,2 3,4 5 -1
-  extfield call poly_eval --flags 1 -n 3 1 2 0,1 10 20";
+  extfield call poly_eval --flags 1 -n 3 1 2 0,1 10 20
+  extfield call mul_each --field ghash 0x80000000000000000000000000000000 2";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -24,7 +26,8 @@ pub struct Args {
     operation: String,
     /// The operands in the order of the input. Each is its coefficients in ascending degree,
     /// decimal or 0x hex, with commas between; missing ones are zero, and -1 is p - 1.
-    /// Put `--` before operands if one is a list that starts with a minus
+    /// Put `--` before operands if one is a list that starts with a minus.
+    /// In a binary field (ghash, mulfield) an operand is one number of up to 128 bits
     #[arg(allow_negative_numbers = true)]
     operands: Vec<String>,
     /// The field [default: koalabear-ext5]
@@ -65,19 +68,12 @@ pub fn run(args: Args) -> Outcome {
         .into());
     }
     let gas = charged(&client, to, &input).context("cannot measure the gas")?;
-    let results: Vec<Vec<u32>> = output
-        .chunks(32)
-        .map(|word| {
-            word.as_chunks().0[..shape.field().degree()]
-                .iter()
-                .map(|c| u32::from_be_bytes(*c))
-                .collect()
-        })
-        .collect();
+    let field = shape.field();
+    let results = Vec::from_iter(output.chunks(field.word_size()).map(|word| element(field, word)));
 
     let mut out = io::stdout().lock();
     if args.json {
-        let field = shape.field().name();
+        let field = field.name();
         let report = json!({
             "precompile": name, "field": field, "request": request, "output": output, "results": results, "gas": gas,
         });
@@ -86,13 +82,31 @@ pub fn run(args: Args) -> Outcome {
     writeln!(out, "call     {name} at {:#06x}, in {}", shape.address(), shape.field())?;
     writeln!(out, "request  {request}\noutput   {output}")?;
     for result in results {
-        writeln!(
-            out,
-            "result   {}",
-            result.iter().map(u32::to_string).collect::<Vec<_>>().join(",")
-        )?;
+        match result {
+            Element::Bits(bits) => writeln!(out, "result   {bits}")?,
+            Element::Coefficients(list) => {
+                let list = Vec::from_iter(list.iter().map(u32::to_string));
+                writeln!(out, "result   {}", list.join(","))?;
+            }
+        }
     }
     Ok(writeln!(out, "gas      {gas}")?)
+}
+
+/// A result, in the form in which it can be given as an operand again.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Element {
+    Coefficients(Vec<u32>),
+    Bits(Bytes),
+}
+
+fn element(field: Field, word: &[u8]) -> Element {
+    if field.is_binary() {
+        return Element::Bits(word.to_vec().into());
+    }
+    let coefficients = word.as_chunks().0[..field.degree()].iter();
+    Element::Coefficients(coefficients.map(|&c| u32::from_be_bytes(c)).collect())
 }
 
 /// The gas that the precompile itself charges on this node.
@@ -120,7 +134,10 @@ fn encode(args: &Args) -> Result<(Shape, Vec<u8>)> {
     let shape = shape(operation, field, args)?;
     let mut operands = Vec::new();
     for ((text, encoding), number) in args.operands.iter().zip(shape.operands()).zip(1..) {
-        let parsed = coefficients(text, field.prime(), encoding.coefficients(field));
+        let parsed = match field.is_binary() {
+            true => binary_lanes(text),
+            false => coefficients(text, field.prime(), encoding.coefficients(field)),
+        };
         operands.push(parsed.with_context(|| format!("operand {number} ({text:?})"))?);
     }
     let mut operands = operands.into_iter();
@@ -150,11 +167,8 @@ fn shape(operation: Operation, field: Field, args: &Args) -> Result<Shape> {
         operation.address(field).is_some(),
         "{operation} exists only in KoalaBear's extensions; mul_each and mac serve {field}"
     );
-    ensure!(
-        operation.flags().contains(&flags),
-        "{operation} takes --flags from {:?}",
-        operation.flags()
-    );
+    let valid = Vec::from_iter(operation.flags().iter().filter(|&&f| operation.takes(f, field)));
+    ensure!(valid.contains(&&flags), "{operation} takes --flags from {valid:?} in {field}");
     ensure!(
         args.n.is_some() || !operation.has_rows(),
         "{operation} needs -n, the number of items before its rows or points"
@@ -180,6 +194,24 @@ fn shape(operation: Operation, field: Field, args: &Args) -> Result<Shape> {
         shape.operands().count()
     );
     Ok(shape)
+}
+
+/// Reads an element of a binary field, and gives it as it lies in the input.
+fn binary_lanes(text: &str) -> Result<Vec<u32>> {
+    let text = text.trim();
+    let bits = match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
+        Some(hex) => u128::from_str_radix(hex, 16),
+        None => text.parse(),
+    };
+    let bits = bits.ok().context(
+        "an element of a binary field is one whole number of up to 128 bits, decimal or 0x hex",
+    )?;
+    // 16 bytes of hex may happen to hold no letter.
+    ensure!(
+        !(text.len() == 32 && text.bytes().all(|c| c.is_ascii_digit())),
+        "its 32 digits may be decimal or hex; write it in hex, with 0x in front"
+    );
+    Ok(bits.to_be_bytes().as_chunks().0.iter().map(|&lane| u32::from_be_bytes(lane)).collect())
 }
 
 /// Reads a list such as `1,2,3`, `[1, 0x10, -1]` or `1 2 3`.

@@ -11,7 +11,7 @@ use crate::output::{Folder, Output};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The field, such as koalabear-ext8 or qm31
+    /// The field, such as koalabear-ext8, qm31 or ghash
     #[arg(long, default_value = "koalabear-ext5")]
     field: Field,
     /// software, published-set, precompiles, or a set of precompiles that the libraries may call

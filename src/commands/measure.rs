@@ -58,6 +58,9 @@ pub struct Args {
     /// The precompiles of the nodes: all, eip (also called minimal), published, none or a file
     #[arg(long, value_name = "NAME|FILE", default_value = "all")]
     precompiles: String,
+    /// Give the nodes the proposed opcode MULFIELD (0x1f), a product in GF(2^128)
+    #[arg(long)]
+    mulfield: bool,
     #[arg(long, value_name = "FORK", default_value_t, help = format!(
         "The fork of the profile and the execution gas: {}",
         Hardfork::choices(|fork| !fork.has_state_gas())
@@ -98,12 +101,13 @@ struct Build {
 }
 
 pub fn run(args: Args, input: &Input, output: &Output) -> Outcome {
-    let arithmetic = input.arithmetic(&args.precompiles)?;
+    let set = input.arithmetic(&args.precompiles)?.set().clone();
+    let set = if args.mulfield { set.with_mulfield() } else { set };
     let builds =
         (0..args.builds()?).map(|index| args.build(input, index)).collect::<Outcome<Vec<_>>>()?;
     args.flame_graph.iter().try_for_each(|path| output.check_writable(path))?;
     let measure = |Build { scenario, lone, .. }: &Build| {
-        let measured = match Measurement::of(scenario, arithmetic.set(), args.hardfork) {
+        let measured = match Measurement::of(scenario, &set, args.hardfork) {
             Err(error @ Error::Deployment(_)) if !args.deployed => Err(anyhow!(
                 "{error}. If the file holds deployed code, pass --deployed. If the constructor \
                  takes arguments, pass --constructor-args"

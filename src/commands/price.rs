@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, anyhow};
 use extfield_experiments::price::{GoTimings, Options, Pricing};
-use extfield_precompiles::Operation;
+use extfield_precompiles::{Field, Operation};
 
 use crate::failure::{Failure, Outcome, blame};
 use crate::input::Input;
@@ -31,6 +31,12 @@ pub struct Args {
     /// Time only this operation; may be repeated
     #[arg(long = "operation", value_name = "NAME")]
     operations: Vec<Operation>,
+    /// Time only this field; may be repeated
+    #[arg(long = "field", value_name = "NAME")]
+    fields: Vec<Field>,
+    /// Also time the opcode MULFIELD, with and without carry-less instructions
+    #[arg(long)]
+    mulfield: bool,
     /// Multiply each price by this, beyond what the call's time asks for at 100 million gas a second
     #[arg(long, default_value_t = Options::default().margin, conflicts_with = "check")]
     margin: f64,
@@ -53,6 +59,10 @@ pub fn run(args: Args, input: &Input, output: &Output) -> Outcome {
     if !args.operations.is_empty() {
         options.operations = args.operations;
     }
+    if !args.fields.is_empty() {
+        options.fields = args.fields;
+    }
+    options.mulfield = args.mulfield;
     options.check = args.check.as_deref().map(|name| input.set(name)).transpose()?;
     if let Some(path) = &args.go {
         let timings = GoTimings::parse(&input.text(path, MAX_GO_BYTES)?);

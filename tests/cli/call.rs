@@ -57,12 +57,26 @@ fn operands_are_read_as_people_type_them() {
 #[test]
 fn every_field_can_be_called() {
     let (node, set) = (node(PrecompileSet::all()), PrecompileSet::all());
-    for &field in Field::ALL {
+    for &field in Field::PRIME {
         let inverse = report(&node, &["inv_batch", "--field", field.name(), "2"]);
         assert_eq!(inverse["results"][0][0], field.prime().div_ceil(2));
         let shape = Shape::new(Operation::InvBatch, field, 0, 1, 0).unwrap();
         assert_eq!(inverse["gas"], set.gas(&shape).unwrap());
     }
+}
+
+#[test]
+fn an_element_of_a_binary_field_is_one_number() {
+    let node = node(PrecompileSet::all());
+    let top = (1u128 << 127).to_string();
+    let ghash = report(&node, &["mul_each", "--field", "ghash", &top, "2", "0X3", " 5 "]);
+    assert_eq!(ghash["results"], json!([format!("{:#034x}", 0x87), format!("{:#034x}", 15)]));
+    let shape = Shape::new(Operation::MulEach, Field::Ghash, 0, 2, 0).unwrap();
+    assert_eq!(ghash["gas"], PrecompileSet::all().gas(&shape).unwrap());
+
+    let args = ["inv_batch", "--field", "mulfield", "0x0123456789abcdef1122334455667788"];
+    let text = String::from_utf8(call(&node, &args).stdout).unwrap();
+    assert!(text.contains("result   0x4e2d41e3694f04a51009195a7455a396\n"), "{text}");
 }
 
 #[test]
@@ -80,6 +94,11 @@ fn a_failure_names_its_cause() {
         ("mul --field qm31 1 2", 2, "mul_each"),
         ("ext8_mul --field qm31 1 2", 2, "leave out --field"),
         ("mac --flags 2", 2, "[0, 1]"),
+        ("mat_vec --field ghash --flags 1 -n 1 1 2", 2, "[0, 2] in ghash"),
+        ("mac --field ghash 1,2 3", 2, "one whole number of up to 128 bits"),
+        ("mac --field ghash -1 3", 2, "one whole number of up to 128 bits"),
+        ("mac --field ghash 0x100000000000000000000000000000000 3", 2, "up to 128 bits"),
+        ("mac --field ghash 00000000000000000000000000000087 3", 2, "decimal or hex"),
         ("mat_vec 1 2", 2, "needs -n"),
         ("tensor_prod -n 65 1", 2, "size out of range"),
         ("mul_batch", 2, "no result"),

@@ -61,6 +61,17 @@ fn without_precompiles_the_address_is_a_cold_account() {
 }
 
 #[test]
+fn the_opcode_mulfield_runs_only_when_asked_for() {
+    // Returns 3 · 5, as polynomials.
+    let contract = initcode("600360051f5f5260205ff3");
+    let measured = figures(&contract, "", &["--mulfield"]);
+    assert_eq!(measured["output"], format!("{:#066x}", 15));
+    let opcode = json!({ "name": "MULFIELD", "count": 1, "gas": 10 });
+    assert_eq!(measured["profile"]["opcodes"][0], opcode);
+    assert_fails(measure(&contract, "", &[]), 1, "which --mulfield adds");
+}
+
+#[test]
 fn nested_frames_add_up_to_the_receipt() {
     // With no calldata: creates an empty contract, then calls itself with a byte, which halts.
     let runtime = "366013575f5f5ff05f5f60015f30610400fa005bfe";

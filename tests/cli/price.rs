@@ -43,6 +43,21 @@ fn the_slower_client_sets_a_price_that_a_node_can_load() {
 }
 
 #[test]
+fn a_binary_field_and_the_opcode_can_be_timed_alone() {
+    let flags = "--field ghash --operation inv_batch --mulfield --margin 100 --json";
+    let output = extfield().args(QUICK).args(flags.split(' ')).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(report["prices"].as_array().unwrap().len(), 1);
+    assert_eq!(report["prices"][0]["degree"], 128);
+    assert_eq!(report["opcode"][0]["client"], "Rust, portable");
+    let blocks = report["blocks"].as_array().unwrap();
+    let of_opcode = Vec::from_iter(blocks.iter().filter(|block| block["operation"] == "MULFIELD"));
+    assert_eq!(of_opcode.len(), report["opcode"].as_array().unwrap().len());
+    assert!(of_opcode.iter().all(|block| block["gas_used"].as_u64() > Some(900_000)));
+}
+
+#[test]
 fn wrong_usage_writes_nothing() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("go.txt"), "PASS\n").unwrap();
@@ -67,8 +82,10 @@ fn wrong_usage_writes_nothing() {
 /// The draft's prices and rates are generated from this record.
 #[test]
 fn the_built_in_prices_are_those_of_the_recorded_run() {
-    let record: Value = serde_json::from_str(include_str!("../../eip/pricing.json")).unwrap();
-    let groups = record["prices"].as_array().unwrap();
+    let records =
+        [include_str!("../../eip/pricing.json"), include_str!("../../eip/binary/pricing.json")];
+    let records = records.map(|text| serde_json::from_str::<Value>(text).unwrap());
+    let groups = Vec::from_iter(records.iter().flat_map(|it| it["prices"].as_array().unwrap()));
     for (operation, flags, field, price) in PrecompileSet::all().entries() {
         let group = groups.iter().find(|group| {
             group["operation"] == operation.name()

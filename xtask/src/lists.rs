@@ -8,10 +8,11 @@ mod names;
 mod python;
 mod stand_in;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
-use extfield_precompiles::{Operation, PrecompileSet, vectors};
+use extfield_precompiles::vectors::{self, Vector};
+use extfield_precompiles::{Field, Operation, PrecompileSet};
 
 use crate::checkout::Checkout;
 use crate::items::join;
@@ -24,15 +25,27 @@ pub fn write(checkout: &mut Checkout) -> Result<()> {
     stand_in::compile(checkout)
 }
 
-/// Writes both clients' prices, and the draft's vectors.
+/// Writes both clients' prices, and the vectors of the draft and of the binary fields.
 pub fn write_priced(checkout: &mut Checkout, record: &Record) -> Result<()> {
     check_draft(&checkout.read("EIP-draft.md")?)?;
     let draft = record.of(&PrecompileSet::minimal());
     checkout.fill(&vec![go::prices(&draft), python::prices(&draft)])?;
 
-    let mut unwanted = checkout.files("eip/vectors")?;
-    for (name, cases) in vectors::generate(&PrecompileSet::minimal()) {
-        let name = format!("eip/vectors/{name}");
+    write_vectors(checkout, "eip/vectors", vectors::generate(&PrecompileSet::minimal()))?;
+    // The largest calls make long files, and are slow in the Python reference.
+    let mut binary = vectors::generate(&PrecompileSet::all().in_fields(Field::BINARY));
+    binary.retain(|name, _| !name.starts_with("worst-"));
+    write_vectors(checkout, "eip/binary/vectors", binary)
+}
+
+fn write_vectors(
+    checkout: &mut Checkout,
+    folder: &str,
+    files: BTreeMap<String, Vec<Vector>>,
+) -> Result<()> {
+    let mut unwanted = checkout.files(folder)?;
+    for (name, cases) in files {
+        let name = format!("{folder}/{name}");
         checkout.write(&name, &vectors::to_json(&cases))?;
         unwanted.retain(|other| *other != name);
     }

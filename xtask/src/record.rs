@@ -1,4 +1,4 @@
-//! The recorded run of `extfield price`, from which the built-in prices come.
+//! The recorded runs of `extfield price`, from which the built-in prices come.
 
 use anyhow::{Context, Result};
 use extfield_precompiles::{Field, Operation, PrecompileSet, Price};
@@ -7,7 +7,9 @@ use serde::Deserialize;
 use crate::checkout::Checkout;
 
 pub const RECORD: &str = "eip/pricing.json";
-const CLIENTS: &str = "experiments/geth-pricing.json";
+/// The binary fields are no part of the draft, and their run also holds go-ethereum's blocks.
+pub const BINARY_RECORD: &str = "eip/binary/pricing.json";
+pub const CLIENTS: &str = "experiments/geth-pricing.json";
 pub const SET: &str = "precompiles/sets/all.toml";
 
 #[derive(Deserialize)]
@@ -17,6 +19,15 @@ pub struct Record {
     pub block_gas: u64,
     pub prices: Vec<Group>,
     pub rates: Vec<Rates>,
+    #[serde(default)]
+    pub opcode: Vec<OpcodeTiming>,
+}
+
+#[derive(Deserialize)]
+pub struct OpcodeTiming {
+    pub client: String,
+    pub nanoseconds: f64,
+    pub gas_asked: f64,
 }
 
 /// The recorded test of those prices, with whole blocks in both clients.
@@ -40,8 +51,8 @@ pub struct Geth {
 }
 
 impl Clients {
-    pub fn read(checkout: &Checkout) -> Result<Self> {
-        serde_json::from_str(&checkout.read(CLIENTS)?).context(CLIENTS)
+    pub fn read(checkout: &Checkout, path: &'static str) -> Result<Self> {
+        serde_json::from_str(&checkout.read(path)?).context(path)
     }
 }
 
@@ -85,8 +96,8 @@ pub struct Block {
 }
 
 impl Record {
-    pub fn read(checkout: &Checkout) -> Result<Self> {
-        serde_json::from_str(&checkout.read(RECORD)?).context(RECORD)
+    pub fn read(checkout: &Checkout, path: &'static str) -> Result<Self> {
+        serde_json::from_str(&checkout.read(path)?).context(path)
     }
 
     pub fn price(&self, operation: Operation, flags: u32, field: Field) -> Option<Price> {
@@ -104,10 +115,11 @@ impl Record {
     }
 
     /// Writes the `all` set under the heading that its file has, and returns it.
-    pub fn write_set(&self, checkout: &mut Checkout) -> Result<PrecompileSet> {
+    pub fn write_set(&self, binary: &Self, checkout: &mut Checkout) -> Result<PrecompileSet> {
         let mut set = PrecompileSet::none();
         for (operation, flags, field, _) in PrecompileSet::free().entries() {
-            let price = self.price(operation, flags, field).with_context(|| {
+            let record = if field.is_binary() { binary } else { self };
+            let price = record.price(operation, flags, field).with_context(|| {
                 format!("{operation} has no price in {field}; run `cargo xtask price` on an idle machine")
             })?;
             set.insert(operation, flags, field, price)?;

@@ -1,51 +1,69 @@
 //! Times both clients, and enters the prices in the record.
 
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use extfield_experiments::price::{GoTimings, Options, Pricing};
-use extfield_precompiles::{Operation, PrecompileSet};
+use extfield_precompiles::{Field, PrecompileSet};
 use serde_json::Value;
 
 use crate::checkout::Checkout;
 use crate::items::join;
-use crate::record::{RECORD, Record, SET};
+use crate::record::{BINARY_RECORD, RECORD, Record, SET};
 
 /// Runs of the Go benchmark. Of each call's timings the shortest counts.
 const GO_PASSES: usize = 5;
 
-/// Prices what has no price, and changes no other. With `all`, replaces the whole record.
-pub fn price(checkout: &mut Checkout, all: bool) -> Result<()> {
-    let mut options = Options::default();
-    if !all {
-        let record = Record::read(checkout)?;
-        let free = PrecompileSet::free();
-        let unpriced = free.entries().filter(|e| record.price(e.0, e.1, e.2).is_none());
-        options.operations = unpriced.map(|entry| entry.0).collect();
-        options.operations.dedup();
-        (options.margin, options.block_gas) = (record.margin, record.block_gas);
+/// Prices what has no price, and changes no other. With `all`, or where a record is missing, makes
+/// the whole record anew.
+pub fn price(checkout: &mut Checkout, all: bool, geth: Option<&Path>) -> Result<()> {
+    let mut plans = Vec::new();
+    for (path, fields) in [(RECORD, Field::PRIME), (BINARY_RECORD, Field::BINARY)] {
+        let anew = all || !checkout.root.join(path).exists();
+        let mut options = Options { fields: fields.to_vec(), ..Options::default() };
+        if !anew {
+            let record = Record::read(checkout, path)?;
+            let free = PrecompileSet::free().in_fields(fields);
+            let unpriced = free.entries().filter(|e| record.price(e.0, e.1, e.2).is_none());
+            options.operations = unpriced.map(|entry| entry.0).collect();
+            options.operations.dedup();
+            (options.margin, options.block_gas) = (record.margin, record.block_gas);
+        } else if path == BINARY_RECORD {
+            let missing =
+                "the record of the binary fields needs --geth; `go build` in geth/ makes it";
+            (options.mulfield, options.geth) = (true, Some(geth.context(missing)?.into()));
+        }
+        if !options.operations.is_empty() {
+            plans.push((path, anew, options));
+        }
     }
-    if options.operations.is_empty() {
+    if plans.is_empty() {
         eprintln!("every call has a price; --all times them again");
-        return Ok(());
     }
-    options.go = Some(time_go(checkout, &options.operations)?);
+    plans.into_iter().try_for_each(|(path, anew, options)| enter(checkout, path, anew, options))
+}
+
+fn enter(checkout: &mut Checkout, path: &str, anew: bool, mut options: Options) -> Result<()> {
+    options.go = Some(time_go(checkout, &options)?);
     eprintln!("timing Rust");
     let pricing = Pricing::measure(&options, &|_, _| ())?;
     let slow = pricing.slower_than_ecrecover();
     ensure!(slow.is_empty(), "blocks of {} are slower than ecrecover's", join(slow, ", "));
 
     let mut record = serde_json::to_value(&pricing)?;
-    if all {
+    if !anew {
+        record = extend(serde_json::from_str(&checkout.read(path)?)?, &record);
+    } else if path == RECORD {
         checkout.write(SET, &pricing.to_toml())?;
-    } else {
-        record = extend(serde_json::from_str(&checkout.read(RECORD)?)?, &record);
     }
-    checkout.write(RECORD, &format!("{record:#}\n"))
+    checkout.write(path, &format!("{record:#}\n"))
 }
 
-fn time_go(checkout: &Checkout, operations: &[Operation]) -> Result<GoTimings> {
-    let (filter, mut printed) = (format!("Call/^({})$", join(operations, "|")), String::new());
+fn time_go(checkout: &Checkout, options: &Options) -> Result<GoTimings> {
+    let (operations, fields) = (join(&options.operations, "|"), join(&options.fields, "|"));
+    let (filter, mut printed) =
+        (format!("Mulfield|Call/^({operations})$/^({fields})$"), String::new());
     for pass in 1..=GO_PASSES {
         eprintln!("timing Go: pass {pass} of {GO_PASSES}");
         let output = Command::new("go")

@@ -5,10 +5,11 @@ use std::time::Instant;
 use alloy_primitives::{Address, hex};
 use extfield_measure::MAX_TX_GAS;
 use extfield_node::{Hardfork, Rules, Sandbox};
-use extfield_precompiles::PrecompileSet;
+use extfield_precompiles::{Backend, PrecompileSet, mulfield};
 use revm::bytecode::opcode::*;
 use serde::Serialize;
 
+use super::opcode;
 use super::options::Options;
 use super::timing::{Listener, Sample};
 use crate::Error;
@@ -20,7 +21,7 @@ const LOOP_GAS: u64 = 150;
 /// How fast a block of one call ran.
 #[derive(Debug, Serialize)]
 pub(super) struct Block {
-    /// `derived`, `given`, `published` or `ethereum`.
+    /// `derived`, `given`, `published`, `ethereum`, or for the opcode `drafted`.
     pub prices: &'static str,
     pub operation: &'static str,
     pub call: String,
@@ -41,6 +42,7 @@ impl Block {
 pub(super) struct Filling<'a> {
     pub block: Block,
     set: &'a PrecompileSet,
+    backend: Backend,
     pub code: Vec<u8>,
 }
 
@@ -87,7 +89,7 @@ fn filling<'a>(
 ) -> Filling<'a> {
     let block =
         Block { prices, operation, call, gas_used: 0, mgas_per_second: 0.0, times_ecrecover: 0.0 };
-    Filling { block, set, code }
+    Filling { block, set, backend: Backend::Avx512, code }
 }
 
 /// Ethereum's own operations, ecrecover first.
@@ -112,6 +114,17 @@ fn peers(stock: &PrecompileSet) -> Vec<Filling<'_>> {
         ));
     }
     peers
+}
+
+/// The opcode as often as it can run: each product takes the last, and an operand that costs 2 gas.
+fn opcode_fillings(set: &PrecompileSet) -> impl Iterator<Item = Filling<'_>> {
+    const PRODUCTS: usize = 1000;
+    let body = [&[ADDRESS][..], &[ADDRESS, mulfield::OPCODE].repeat(PRODUCTS), &[ISZERO]].concat();
+    let code = repeat(&[], &body, PRODUCTS as u64 * (2 + u64::from(mulfield::GAS)));
+    opcode::backends().map(move |(client, backend)| Filling {
+        backend,
+        ..filling(("drafted", set), mulfield::NAME, client.into(), code.clone())
+    })
 }
 
 /// For each operation of a set, the timed call that gets the most time out of a transaction's gas.
@@ -174,14 +187,15 @@ impl<'a> Plan<'a> {
         Self { fillings, transactions, gas, passes: options.passes.div_ceil(5).max(1) as usize }
     }
 
-    /// The peers' blocks, and the slowest of each operation in each set.
+    /// The blocks of the peers and of the opcode, and the slowest of each operation in each set.
     pub fn finish(self) -> Vec<Block> {
         let ecrecover = self.fillings[0].block.mgas_per_second;
         let mut kept: Vec<Block> = Vec::new();
         for Filling { block, .. } in self.fillings {
             let block = Block { times_ecrecover: block.mgas_per_second / ecrecover, ..block };
             let key = |block: &Block| (block.prices, block.operation);
-            match kept.iter_mut().find(|old| key(old) == key(&block) && old.prices != "ethereum") {
+            let competes = !matches!(block.prices, "ethereum" | "drafted");
+            match kept.iter_mut().find(|old| competes && key(old) == key(&block)) {
                 Some(old) if old.mgas_per_second > block.mgas_per_second => *old = block,
                 Some(_) => {}
                 None => kept.push(block),
@@ -198,16 +212,21 @@ pub(super) fn measure(
     options: &Options,
     progress: Listener<'_>,
 ) -> Result<Vec<Block>, Error> {
-    let stock = PrecompileSet::none();
+    let (stock, with_opcode) = (PrecompileSet::none(), PrecompileSet::mulfield());
     let mut plan = Plan::new(&stock, sets, &[samples], options);
+    if options.mulfield {
+        plan.fillings.extend(opcode_fillings(&with_opcode));
+    }
     let transaction = |number| (CONTRACT, [number as u8].into(), plan.gas);
     let transactions = Vec::from_iter((0..plan.transactions).map(transaction));
     let (passes, blocks) = (plan.passes, plan.fillings.len());
     for step in 0..passes * blocks {
         progress("blocks", step as f64 / (passes * blocks) as f64);
-        let Filling { block, set, code } = &mut plan.fillings[step % blocks];
+        let Filling { block, set, backend, code } = &mut plan.fillings[step % blocks];
         let mut sandbox = Sandbox::new(
-            Rules::new(Hardfork::Osaka, (*set).clone()).with_gas_limit(options.block_gas),
+            Rules::new(Hardfork::Osaka, (*set).clone())
+                .on(*backend)
+                .with_gas_limit(options.block_gas),
         );
         sandbox.set_code(CONTRACT, code.clone().into());
         let prepared = sandbox.prepare_block(&transactions);

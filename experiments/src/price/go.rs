@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use extfield_precompiles::{Operation, PrecompileSet, Shape};
+use extfield_precompiles::{PrecompileSet, Shape};
 
 use super::timing::Sample;
 use crate::Error;
@@ -13,6 +13,7 @@ const PREFIX: &str = "BenchmarkCall/";
 #[derive(Clone, Debug)]
 pub struct GoTimings {
     samples: Vec<Sample>,
+    mulfield: Option<f64>,
     toolchain: Option<String>,
     cpu: Option<String>,
 }
@@ -54,7 +55,9 @@ impl GoTimings {
         }
         let value =
             |key| text.lines().find_map(|line| Some(line.strip_prefix(key)?.trim().to_owned()));
+        let products = text.lines().filter(|line| line.trim().starts_with("BenchmarkMulfield"));
         Ok(Self {
+            mulfield: products.filter_map(nanoseconds).reduce(f64::min),
             samples: shortest.into_values().collect(),
             toolchain: value("toolchain:"),
             cpu: value("cpu:"),
@@ -66,33 +69,36 @@ impl GoTimings {
         format!("{toolchain} on {}", self.cpu.as_deref().unwrap_or("an unnamed CPU"))
     }
 
-    /// The samples of these operations. A price must not silently rest on one client.
-    pub(super) fn covering(&self, operations: &[Operation]) -> Result<Vec<Sample>, Error> {
-        let all = PrecompileSet::free();
-        for (operation, flags, field, _) in all.entries().filter(|e| operations.contains(&e.0)) {
+    /// The nanoseconds of the opcode's product, if `BenchmarkMulfield` ran.
+    pub(super) fn mulfield(&self) -> Option<f64> {
+        self.mulfield
+    }
+
+    /// The samples of a set's calls. A price must not silently rest on one client.
+    pub(super) fn covering(&self, set: &PrecompileSet) -> Result<Vec<Sample>, Error> {
+        for (operation, flags, field, _) in set.entries() {
             let same =
                 |s: &Shape| (s.operation(), s.flags(), s.field()) == (operation, flags, field);
             if !self.samples.iter().any(|sample| same(&sample.shape)) {
                 return Err(Error::input(format!(
                     "the Go timings lack {operation} with flags {flags} in {field}; \
-                     run the whole benchmark, or name the timed operations with --operation"
+                     run the whole benchmark, or name what was timed with --operation and --field"
                 )));
             }
         }
-        Ok(self
-            .samples
-            .iter()
-            .copied()
-            .filter(|s| operations.contains(&s.shape.operation()))
-            .collect())
+        Ok(self.samples.iter().copied().filter(|s| set.gas(&s.shape).is_ok()).collect())
     }
 }
 
-fn sample(result: &str) -> Option<Sample> {
+fn nanoseconds(result: &str) -> Option<f64> {
     let words: Vec<&str> = result.split_whitespace().collect();
-    let nanoseconds: f64 = words.windows(2).find(|pair| pair[1] == "ns/op")?[0].parse().ok()?;
-    let [operation, field, flags, n, m, outcome] = words[0].split('/').collect::<Vec<_>>()[..]
-    else {
+    let time = words.windows(2).find(|pair| pair[1] == "ns/op")?[0].parse().ok()?;
+    (0.01..1e12).contains(&time).then_some(time)
+}
+
+fn sample(result: &str) -> Option<Sample> {
+    let name = result.split_whitespace().next()?;
+    let [operation, field, flags, n, m, outcome] = name.split('/').collect::<Vec<_>>()[..] else {
         return None;
     };
     let shape = Shape::new(
@@ -108,15 +114,13 @@ fn sample(result: &str) -> Option<Sample> {
         "failing" => true,
         _ => return None,
     };
-    (0.01..1e12).contains(&nanoseconds).then_some(Sample {
-        shape: shape.ok()?,
-        failing,
-        nanoseconds,
-    })
+    Some(Sample { shape: shape.ok()?, failing, nanoseconds: nanoseconds(result)? })
 }
 
 #[cfg(test)]
 mod tests {
+    use extfield_precompiles::Operation;
+
     use super::*;
 
     #[test]
@@ -129,7 +133,7 @@ mod tests {
         assert_eq!((go.samples.len(), go.samples[0].nanoseconds), (1, 70.5));
         assert_eq!(go.origin(), "Go on X");
         assert!(
-            go.covering(&[Operation::Mac])
+            go.covering(&PrecompileSet::none().with(Operation::Mac, &PrecompileSet::free()))
                 .unwrap_err()
                 .to_string()
                 .contains("lack MAC with flags 0")

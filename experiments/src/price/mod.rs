@@ -4,6 +4,7 @@ mod blocks;
 mod fit;
 mod geth;
 mod go;
+mod opcode;
 mod options;
 mod pricing;
 mod schedule;

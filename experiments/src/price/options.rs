@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use extfield_precompiles::{Operation, PrecompileSet};
+use extfield_precompiles::{Field, Operation, PrecompileSet};
 
 use super::go::GoTimings;
 
@@ -11,6 +11,10 @@ use super::go::GoTimings;
 pub struct Options {
     /// The operations to time.
     pub operations: Vec<Operation>,
+    /// The fields to time them in.
+    pub fields: Vec<Field>,
+    /// Whether to time the opcode `MULFIELD` too.
+    pub mulfield: bool,
     /// The second client's timings.
     pub go: Option<GoTimings>,
     /// The factor between a call's price and its fitted time at 100 Mgas/s.
@@ -30,6 +34,8 @@ impl Default for Options {
         let operations = Operation::ALL.to_vec();
         Self {
             operations,
+            fields: Field::ALL.to_vec(),
+            mulfield: false,
             go: None,
             margin: 2.0,
             passes: 15,
@@ -37,5 +43,14 @@ impl Default for Options {
             check: None,
             geth: None,
         }
+    }
+}
+
+impl Options {
+    /// The calls to time, for no gas. A test of given prices leaves out what they do not serve.
+    pub(super) fn timed(&self) -> PrecompileSet {
+        let served = self.check.clone().unwrap_or_else(PrecompileSet::free).in_fields(&self.fields);
+        let chosen = |set: PrecompileSet, &operation| set.with(operation, &served);
+        self.operations.iter().fold(PrecompileSet::none(), chosen).scaled(0)
     }
 }

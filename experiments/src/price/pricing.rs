@@ -1,12 +1,13 @@
 //! A pricing, and the run that makes it.
 
 use extfield_measure::distinct;
-use extfield_precompiles::{Backend, Operation, PrecompileSet};
+use extfield_precompiles::{Backend, PrecompileSet};
 use serde::Serialize;
 
 use super::blocks::{self, Block};
 use super::geth;
 use super::go::GoTimings;
+use super::opcode;
 use super::options::Options;
 use super::schedule::{self, Group, Rates};
 use super::timing::{self, Listener};
@@ -25,6 +26,8 @@ pub struct Pricing {
     pub(super) blocks: Vec<Block>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) geth: Option<geth::Imports>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) opcode: Option<Vec<opcode::Timing>>,
     #[serde(skip)]
     pub(super) set: PrecompileSet,
 }
@@ -66,20 +69,18 @@ impl Pricing {
         if !(1_000_000..=1_000_000_000).contains(&options.block_gas) {
             return Err(Error::input("--block-gas must be from 1,000,000 to 1,000,000,000"));
         }
-        let wanted = |operation: &Operation| {
-            options.operations.contains(operation)
-                && options
-                    .check
-                    .as_ref()
-                    .is_none_or(|set| set.operations().any(|o| o == *operation))
-        };
-        let operations: Vec<_> = Operation::ALL.iter().copied().filter(wanted).collect();
-        if operations.is_empty() {
-            return Err(Error::input("nothing to time: the set has none of the chosen operations"));
+        let timed = options.timed();
+        if timed.entries().next().is_none() && !options.mulfield {
+            return Err(Error::input(
+                "nothing to time: the set has none of the chosen operations in the chosen fields",
+            ));
         }
-        let go = options.go.as_ref().map(|go| go.covering(&operations)).transpose()?;
+        let go = options.go.as_ref().map(|go| go.covering(&timed)).transpose()?;
         options.geth.as_deref().map(geth::check).transpose()?;
-        let (portable, vector) = timing::measure(&operations, options.passes.max(1), progress)?;
+        let passes = options.passes.max(1);
+        let (portable, vector) = timing::measure(&timed, passes, progress)?;
+        let go_product = options.go.as_ref().and_then(GoTimings::mulfield);
+        let opcode = options.mulfield.then(|| opcode::measure(go_product, options.margin, passes));
 
         let (prices, set) = match &options.check {
             Some(set) => (Vec::new(), set.clone()),
@@ -105,6 +106,7 @@ impl Pricing {
             rates,
             blocks,
             geth,
+            opcode,
             set,
         })
     }

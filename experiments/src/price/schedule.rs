@@ -9,7 +9,7 @@ use super::fit::Fit;
 use super::timing::Sample;
 
 /// The rate that the slowest client must reach (EIP-7904): 100 Mgas/s.
-const GAS_PER_NANOSECOND: f64 = 0.1;
+pub(super) const GAS_PER_NANOSECOND: f64 = 0.1;
 /// The identity precompile's price.
 const IDENTITY_BASE: f64 = 15.0;
 const IDENTITY_WORD: f64 = 3.0;
@@ -73,7 +73,7 @@ fn identity_floor(operation: Operation, flags: u32, field: Field) -> [f64; 4] {
     let fixed = words(one.input_size() - item).ceil() + f64::from(operation.is_generic());
     let row_size = |n| Some(shape(n, 1)?.input_size() - shape(n, 0)?.input_size());
     let (row, cell) = match (row_size(1), row_size(2)) {
-        (Some(short), Some(long)) => (1.0, words(long - short) / columns),
+        (Some(short), Some(long)) => (words(field.word_size()), words(long - short) / columns),
         _ => (0.0, 0.0),
     };
     let [base, item, row, cell] =

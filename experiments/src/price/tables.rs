@@ -1,6 +1,7 @@
 //! A pricing as tables and as a file.
 
 use extfield_measure::{Table, grouped};
+use extfield_precompiles::mulfield;
 
 use super::blocks::Block;
 use super::fit::Fit;
@@ -82,12 +83,24 @@ impl Pricing {
             ]);
         }
 
+        let figures = ["Nanoseconds", "Mgas/s", "Gas asked"];
+        let mut opcode = Table::new("One product of the opcode MULFIELD", &["Client"], &figures);
+        for row in self.opcode.iter().flatten() {
+            let (time, gas) = (format!("{:.1}", row.nanoseconds), row.gas_asked.to_string());
+            opcode.row([row.client.into(), time, rate(row.mgas_per_second), gas]);
+        }
+        let opcode = opcode.note(format!(
+            "The rate is at the drafted {} gas. The gas asked is what a precompile would pay for \
+             that time, with the margin.",
+            mulfield::GAS
+        ));
+
         let title = format!("Blocks of {} gas", grouped(self.block_gas));
         let geth = self.geth.as_ref().map(|geth| {
             blocks(format!("{title}, imported by go-ethereum"), &geth.blocks).note(&geth.client)
         });
         let ours = blocks(title, &self.blocks).note(self.method().join(" "));
-        [prices, rates, ours]
+        [prices, rates, opcode, ours]
             .into_iter()
             .chain(geth)
             .filter(|table| !table.rows.is_empty())

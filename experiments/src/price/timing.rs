@@ -18,7 +18,8 @@ pub(super) type Listener<'a> = &'a dyn Fn(&'static str, f64);
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sample {
     pub shape: Shape,
-    /// Whether the last operand is out of range: the fault that is found last.
+    /// Whether the last operand is out of range: the fault that is found last. A binary field has
+    /// no such operand, so there only an inversion fails, on a zero.
     pub failing: bool,
     pub nanoseconds: f64,
 }
@@ -26,7 +27,9 @@ pub(super) struct Sample {
 impl Sample {
     pub fn input(&self) -> Vec<u8> {
         let mut input = random_input(&self.shape, 1);
-        if self.failing {
+        if self.failing && self.shape.field().is_binary() {
+            *input.last_chunk_mut().expect("a failing call has an operand") = [0; 16];
+        } else if self.failing {
             *input.last_chunk_mut().expect("a failing call has an operand") = [0xff; 4];
         }
         input
@@ -34,14 +37,10 @@ impl Sample {
 }
 
 /// Sizes that single out each term of a price, the usual sizes, and the limits.
-fn calls(operations: &[Operation]) -> Vec<Sample> {
+fn calls(set: &PrecompileSet) -> Vec<Sample> {
     let mut calls = Vec::new();
-    for (operation, flags, field, _) in PrecompileSet::free().entries() {
-        let Some(worst) =
-            worst_shape(operation, field, flags).filter(|_| operations.contains(&operation))
-        else {
-            continue;
-        };
+    for (operation, flags, field, _) in set.entries() {
+        let Some(worst) = worst_shape(operation, field, flags) else { continue };
         let usual = if worst.width() == worst.n() { 16 } else { 4 };
         let sizes = if operation.has_rows() {
             vec![
@@ -60,6 +59,9 @@ fn calls(operations: &[Operation]) -> Vec<Sample> {
         let sample = |shape, failing| Sample { shape, failing, nanoseconds: f64::INFINITY };
         let first = calls.len();
         calls.extend(shapes.map(|shape| sample(shape, false)));
+        if field.is_binary() && operation != Operation::InvBatch {
+            continue;
+        }
         calls.push(sample(worst, true));
         if calls[first].shape != worst {
             calls.push(sample(calls[first].shape, true));
@@ -70,18 +72,17 @@ fn calls(operations: &[Operation]) -> Vec<Sample> {
 
 /// The samples of the portable path, and of the path that a node takes on this CPU.
 pub(super) fn measure(
-    operations: &[Operation],
+    set: &PrecompileSet,
     passes: u32,
     progress: Listener<'_>,
 ) -> Result<(Vec<Sample>, Vec<Sample>), Error> {
-    let set = PrecompileSet::free();
-    let (mut portable, mut vector) = (calls(operations), calls(operations));
+    let (mut portable, mut vector) = (calls(set), calls(set));
     let inputs: Vec<_> = portable.iter().map(Sample::input).collect();
     // Each pass visits every call, so that a slow second cannot spoil all timings of one.
     for pass in 0..passes {
         for (i, input) in inputs.iter().enumerate() {
-            time(&set, Backend::Portable, input, &mut portable[i])?;
-            time(&set, Backend::Avx512, input, &mut vector[i])?;
+            time(set, Backend::Portable, input, &mut portable[i])?;
+            time(set, Backend::Avx512, input, &mut vector[i])?;
             progress(
                 "timing",
                 (f64::from(pass) + i as f64 / inputs.len() as f64) / f64::from(passes),

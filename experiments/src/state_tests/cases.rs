@@ -33,8 +33,8 @@ pub fn of(set: &PrecompileSet, address: u16) -> Vec<Case> {
     let probe = Probe { opcode: CALL, target, value: 0, gas: CALL_GAS, size: None };
     // Flag 1 gives the shortest rows.
     let served = set.entries().filter(|entry| entry.0.address(entry.2) == Some(address));
-    let entry = served.max_by_key(|entry| entry.1 == 1).expect("the address is the set's");
-    let (operation, flags, field, _) = entry;
+    let entry = served.max_by_key(|entry| (entry.1 == 1, !entry.2.is_binary()));
+    let (operation, flags, field, _) = entry.expect("the address is the set's");
     let shape = |n, m| Shape::new(operation, field, flags, n, m).ok();
     let usual = [(2, 2), (2, 0), (1, 0)].into_iter().find_map(|(n, m)| shape(n, m));
     let usual = usual.expect("one item is always valid");

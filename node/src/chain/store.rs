@@ -187,9 +187,7 @@ fn read(
     let mut settings = connection.prepare("SELECT value FROM settings ORDER BY position")?;
     let settings: Vec<String> =
         settings.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
-    if sets_precompiles {
-        rules.adopt_precompiles(&settings);
-    }
+    rules.adopt_precompiles(&settings, sets_precompiles);
     rules.check_settings(&settings).map_err(StoreError::Settings)?;
 
     // Each entry has its checksum, so only the last root is computed. Hashing the state of every

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use alloy_primitives::map::AddressMap;
 use alloy_primitives::{B256, U256, hex};
 use alloy_rpc_types_trace::geth::{GethDefaultTracingOptions, StructLog};
+use extfield_precompiles::mulfield;
 use revm::Inspector;
 use revm::bytecode::opcode::{self, OpCode};
 use revm::context::{ContextTr, JournalTr};
@@ -14,6 +15,7 @@ use revm::interpreter::{InstructionResult, Interpreter};
 use revm::primitives::hardfork::SpecId;
 
 use crate::limits;
+use crate::rules::Rules;
 use crate::state::Context;
 
 /// About the JSON of a step without its stack.
@@ -21,6 +23,7 @@ const STEP_BYTES: usize = 90;
 
 pub struct Steps<'a> {
     options: GethDefaultTracingOptions,
+    has_mulfield: bool,
     /// Without it, the steps are only weighed.
     out: Option<&'a mut dyn Write>,
     pub failure: Option<io::Error>,
@@ -41,9 +44,24 @@ struct Open {
 }
 
 impl<'a> Steps<'a> {
-    pub fn new(options: GethDefaultTracingOptions, out: Option<&'a mut dyn Write>) -> Self {
+    pub fn new(
+        options: GethDefaultTracingOptions,
+        rules: &Rules,
+        out: Option<&'a mut dyn Write>,
+    ) -> Self {
         let (storage, refunds) = Default::default();
-        Self { options, out, failure: None, bytes: 0, count: 0, open: None, storage, refunds }
+        let has_mulfield = rules.precompiles().has_mulfield();
+        Self {
+            options,
+            has_mulfield,
+            out,
+            failure: None,
+            bytes: 0,
+            count: 0,
+            open: None,
+            storage,
+            refunds,
+        }
     }
 
     fn weigh(&mut self, interpreter: &Interpreter) {
@@ -66,9 +84,13 @@ impl<'a> Steps<'a> {
             Vec::from_iter(interpreter.memory.context_memory().chunks(32).map(hex::encode_prefixed))
         };
         let has_state_gas = interpreter.runtime_flag.spec_id().is_enabled_in(SpecId::AMSTERDAM);
+        let name = match interpreter.bytecode.opcode() {
+            mulfield::OPCODE if self.has_mulfield => mulfield::NAME,
+            other => OpCode::new(other).map_or("Unknown", OpCode::as_str),
+        };
         StructLog {
             pc: interpreter.bytecode.pc() as u64,
-            op: OpCode::new(interpreter.bytecode.opcode()).map_or("Unknown", OpCode::as_str).into(),
+            op: name.into(),
             gas: gas.remaining(),
             state_gas_reservoir: has_state_gas.then_some(gas.reservoir()),
             depth: self.refunds.len() as u64,

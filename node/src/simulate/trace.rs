@@ -40,7 +40,7 @@ impl Simulation<'_> {
     pub fn weigh_trace(&self, options: &GethDebugTracingOptions) -> Result<u64> {
         match tracer(options)? {
             DebugInspector::Default(_, options) => {
-                let mut steps = Steps::new(options, None);
+                let mut steps = Steps::new(options, self.rules, None);
                 self.inspect(&mut steps)?;
                 within(TOO_LARGE, steps.bytes, limits::TRACE_BYTES).map(|()| 0)
             }
@@ -77,7 +77,7 @@ impl Simulation<'_> {
             }
         };
         out.write_all(br#"{"structLogs":["#)?;
-        let mut steps = Steps::new(options, Some(out));
+        let mut steps = Steps::new(options, self.rules, Some(out));
         let result = self.inspect(&mut steps).map_err(io::Error::other)?.result;
         steps.failure.map_or(Ok(()), Err)?;
         let mut ending = serde_json::to_value(self.ending(&result))?;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use alloy_primitives::U256;
 use extfield_node::{Config, Hardfork, Node, Rules};
-use extfield_precompiles::PrecompileSet;
+use extfield_precompiles::{Field, PrecompileSet};
 use serde_json::{Value, json};
 
 use crate::contracts::{self, word};
@@ -69,6 +69,36 @@ fn a_file_keeps_its_prices_when_the_built_in_ones_change() {
         let node = Node::start(config.with_database_and_its_precompiles(&path)).ok();
         assert_eq!(node.as_ref().map(|node| node.rules().precompiles()), used);
     }
+}
+
+#[test]
+fn a_file_records_the_opcode() {
+    let folder = tempfile::tempdir().unwrap();
+    let (with, without) = (folder.path().join("with.db"), folder.path().join("without.db"));
+    let plain = || Config::new(rules(Hardfork::Osaka));
+    let added = || Config::new(rules(Hardfork::Osaka).with_mulfield());
+    drop((Dev::with(added().with_database(&with)), Dev::with(plain().with_database(&without))));
+
+    let has = |config| Dev::with(config).node.rules().precompiles().has_mulfield();
+    assert!(has(plain().with_database_and_its_precompiles(&with)));
+    assert!(!has(plain().with_database_and_its_precompiles(&without)));
+    assert_refused_and_untouched(plain().with_database(&with), &with, "made with --mulfield");
+    let late = added().with_database_and_its_precompiles(&without);
+    assert_refused_and_untouched(late, &without, "made without --mulfield");
+}
+
+#[test]
+fn a_chain_from_before_the_binary_fields_opens_under_all_and_does_not_gain_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("chain.db");
+    let config = |set| Config::new(Rules::new(Hardfork::Osaka, set));
+    let former = PrecompileSet::all().in_fields(Field::PRIME);
+    let dump =
+        Dev::with(config(former.clone()).with_database(&path)).ask("anvil_dumpState", json!([]));
+
+    let resumed = Dev::with(config(PrecompileSet::all()).with_database(&path));
+    assert_eq!(resumed.node.rules().precompiles(), &former);
+    assert_eq!(Dev::with(config(PrecompileSet::all())).ask("anvil_loadState", json!([dump])), true);
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod events;
 mod forks;
 mod genesis;
 mod history;
+mod mulfield;
 mod pool;
 mod safety;
 mod stand_in;

@@ -66,12 +66,13 @@ fn they_agree_on_every_operation_field_and_flag_and_on_damaged_input() {
             let shapes =
                 sizes.iter().filter_map(|&(n, m)| Shape::new(operation, field, flags, n, m).ok());
             for shape in shapes.filter(|shape| served.contains(&shape.address())) {
-                let (at, prime) = (shape.address(), field.prime());
-                let largest = shape.encode(|coefficients| coefficients.fill(prime - 1));
+                let (at, prime, greatest) = (shape.address(), field.prime(), field.greatest_lane());
+                let largest = shape.encode(|coefficients| coefficients.fill(greatest));
                 assert_eq!(etched.agree(at, &largest), etched.set.serves(operation, flags, field));
                 etched.agree(at, &shape.encode(|_| {}));
-                let input = shape
-                    .encode(|coefficients| coefficients.fill_with(|| roll(prime as usize) as u32));
+                let input = shape.encode(|coefficients| {
+                    coefficients.fill_with(|| roll(greatest as usize + 1) as u32)
+                });
                 etched.agree(at, &input);
                 etched.agree(at, &[&input[..], &[0]].concat());
                 if !input.is_empty() {

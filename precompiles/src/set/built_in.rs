@@ -7,16 +7,17 @@ use crate::price::Price;
 
 impl PrecompileSet {
     /// The names of the built-in sets.
-    pub const NAMES: &[&str] = &["all", "eip", "published", "none", "minimal"];
+    pub const NAMES: &[&str] = &["all", "eip", "published", "none", "minimal", "mulfield"];
 
     /// Every operation in every field, at the measured prices.
     pub fn all() -> Self {
         Self::embedded(include_str!("../../sets/all.toml"))
     }
 
-    /// What the EIP draft specifies: five addresses, at the measured prices.
+    /// What the EIP draft specifies: five addresses, in the prime fields, at the measured prices.
     pub fn eip() -> Self {
-        let (all, specified) = (Self::all(), Operation::ALL.iter().filter(|it| it.in_draft()));
+        let all = Self::all().in_fields(Field::PRIME);
+        let specified = Operation::ALL.iter().filter(|it| it.in_draft());
         specified.fold(Self::none(), |set, &operation| set.with(operation, &all))
     }
 
@@ -31,13 +32,18 @@ impl PrecompileSet {
         Self::embedded(include_str!("../../sets/published.toml"))
     }
 
+    /// No precompile, and the [`MULFIELD`](crate::mulfield) opcode.
+    pub fn mulfield() -> Self {
+        Self::none().with_mulfield()
+    }
+
     /// Every operation in every field, for no gas. Unlike `all`, it has what is not priced yet.
     #[doc(hidden)]
     pub fn free() -> Self {
         let mut set = Self::none();
         for &operation in Operation::ALL {
             for &field in Field::ALL.iter().filter(|&&field| operation.address(field).is_some()) {
-                for &flags in operation.flags() {
+                for &flags in operation.flags().iter().filter(|&&f| operation.takes(f, field)) {
                     set.insert(operation, flags, field, Price::default()).expect("it is valid");
                 }
             }
@@ -52,6 +58,7 @@ impl PrecompileSet {
             "eip" | "minimal" => Some(Self::eip()),
             "published" => Some(Self::published()),
             "none" => Some(Self::none()),
+            "mulfield" => Some(Self::mulfield()),
             _ => None,
         }
     }

@@ -52,6 +52,8 @@ struct File {
     #[serde(rename = "version")]
     _version: u32,
     #[serde(default)]
+    mulfield: bool,
+    #[serde(default)]
     price: Vec<Entry>,
 }
 
@@ -93,8 +95,9 @@ impl Entry {
                 .iter()
                 .map(|name| name.parse::<Field>().map_err(|error| error.to_string()))
                 .collect::<Result<_, _>>()?,
+            // A file that names no field is to mean the same in every release.
             None => {
-                Field::ALL.iter().copied().filter(|&f| operation.address(f).is_some()).collect()
+                Field::PRIME.iter().copied().filter(|&f| operation.address(f).is_some()).collect()
             }
         };
         let price = self.price()?;
@@ -102,7 +105,8 @@ impl Entry {
             return Err(format!("{operation} has no rows; price it with `base` and `item`"));
         }
         for field in fields {
-            for &flags in self.flags.as_deref().unwrap_or(operation.flags()) {
+            let valid = operation.flags().iter().copied().filter(|&f| operation.takes(f, field));
+            for flags in self.flags.clone().unwrap_or_else(|| valid.collect()) {
                 let call = || format!("{operation} with flags {flags} in {field}");
                 match set.insert(operation, flags, field, price) {
                     Ok(None) => {}
@@ -127,7 +131,7 @@ impl PrecompileSet {
             return Err(SetError::Version(version));
         }
         let file: File = toml::from_str(text).map_err(syntax)?;
-        let mut set = Self::none();
+        let mut set = if file.mulfield { Self::none().with_mulfield() } else { Self::none() };
         for (entry, number) in file.price.iter().zip(1..) {
             entry.add_to(&mut set).map_err(|fault| SetError::Price { number, fault })?;
         }
@@ -137,6 +141,9 @@ impl PrecompileSet {
     /// Writes the set as TOML, with one table for the fields and flags that share a price.
     pub fn to_toml(&self) -> String {
         let mut text = format!("version = {VERSION}\n");
+        if self.has_mulfield() {
+            text += "mulfield = true\n";
+        }
         for (operation, flags, fields, price) in self.groups() {
             let fields: Vec<&str> = fields.iter().map(|field| field.name()).collect();
             text += &format!("\n[[price]]\noperation = \"{operation}\"\nfields = {fields:?}\n");

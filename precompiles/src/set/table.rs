@@ -6,17 +6,21 @@ use core::fmt;
 
 use crate::backend::Backend;
 use crate::call::{Call, Output};
+use crate::encoding::HEADER;
 use crate::error::Error;
 use crate::field::Field;
+use crate::mulfield;
 use crate::operation::{FLAG_VALUES, Operation};
 use crate::price::Price;
 use crate::shape::Shape;
 
-/// The operations that a chain offers, for which fields and flags, and at what prices.
+/// The operations that a chain offers, for which fields and flags, and at what prices; and
+/// whether it has the [`MULFIELD`](crate::mulfield) opcode.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct PrecompileSet {
     /// Indexed by [`slot`], so that a call finds its price without a search.
     prices: Vec<Option<Price>>,
+    mulfield: bool,
 }
 
 #[inline]
@@ -28,7 +32,29 @@ fn slot(operation: Operation, flags: u32, field: Field) -> Option<usize> {
 impl PrecompileSet {
     /// No operation: a stock chain.
     pub fn none() -> Self {
-        Self { prices: vec![None; Operation::ALL.len() * Field::ALL.len() * FLAG_VALUES] }
+        let prices = vec![None; Operation::ALL.len() * Field::ALL.len() * FLAG_VALUES];
+        Self { prices, mulfield: false }
+    }
+
+    /// This set, and the [`MULFIELD`](crate::mulfield) opcode.
+    #[must_use]
+    pub fn with_mulfield(self) -> Self {
+        Self { mulfield: true, ..self }
+    }
+
+    /// Whether a chain with this set has the [`MULFIELD`](crate::mulfield) opcode.
+    pub fn has_mulfield(&self) -> bool {
+        self.mulfield
+    }
+
+    /// This set, in the given fields only.
+    #[must_use]
+    pub fn in_fields(&self, fields: &[Field]) -> Self {
+        let mut set = Self { mulfield: self.mulfield, ..Self::none() };
+        for (operation, flags, field, price) in self.entries().filter(|e| fields.contains(&e.2)) {
+            set.insert(operation, flags, field, price).expect("it was valid in this set");
+        }
+        set
     }
 
     /// The price of an operation with these flags in this field, if the set serves it.
@@ -101,13 +127,13 @@ impl PrecompileSet {
         self.with(operation, &Self::none())
     }
 
-    /// This set, with every price multiplied by `factor`.
+    /// This set, with every precompile's price multiplied by `factor`.
     #[must_use]
     pub fn scaled(&self, factor: u32) -> Self {
         let scale = |price: Price| {
             Price::from_milligas(price.milligas().map(|term| term.saturating_mul(factor.into())))
         };
-        Self { prices: self.prices.iter().map(|price| price.map(scale)).collect() }
+        Self { prices: self.prices.iter().map(|price| price.map(scale)).collect(), ..*self }
     }
 
     fn span(operation: Operation) -> core::ops::Range<usize> {
@@ -169,25 +195,40 @@ impl PrecompileSet {
     ) -> Result<Output, Error> {
         let (shape, gas) = Shape::parse(address, input)
             .and_then(|shape| Ok((shape, self.gas(&shape)?)))
-            .map_err(|error| if self.occupies(address) { error } else { Error::NoPrecompile })?;
+            .map_err(|error| self.refusal(address, input, error))?;
         if gas > gas_limit {
             return Err(Error::OutOfGas);
         }
         Ok(Output { bytes: backend.execute(Call::new(shape, input))?, gas })
     }
 
+    /// The error of a call whose shape or price was refused with `error`.
     #[cold]
-    fn occupies(&self, address: u16) -> bool {
+    fn refusal(&self, address: u16, input: &[u8], error: Error) -> Error {
         match Operation::at(address) {
-            Some((operation, Some(field))) => self.serves(operation, 0, field),
-            Some((operation, None)) => self.of(operation).iter().any(Option::is_some),
-            None => false,
+            Some((operation, Some(field))) if self.serves(operation, 0, field) => error,
+            Some((operation, None)) if self.of(operation).iter().any(Option::is_some) => {
+                // The draft knows no binary field. So one that is not served is an unknown id,
+                // whatever else is wrong with the call.
+                let header = input.first_chunk::<HEADER>();
+                let field = header.and_then(|h| Field::from_id(u16::from_be_bytes([h[0], h[1]])));
+                let served =
+                    |field| operation.flags().iter().any(|&f| self.serves(operation, f, field));
+                match field {
+                    Some(field) if field.is_binary() && !served(field) => Error::Field,
+                    _ => error,
+                }
+            }
+            _ => Error::NoPrecompile,
         }
     }
 }
 
 impl fmt::Debug for PrecompileSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.entries()).finish()
+        f.debug_list()
+            .entries(self.entries())
+            .entries(self.mulfield.then_some(mulfield::NAME))
+            .finish()
     }
 }

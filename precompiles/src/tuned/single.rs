@@ -21,7 +21,8 @@ pub fn single_product(address: u16, input: &[u8]) -> Option<(Operation, u32, Fie
         _ if input.len() == 2 * WORD => (Operation::Mul, Field::from_id(address >> 8)?, 0),
         _ => return None,
     };
-    (operation.address(field) == Some(address)).then_some((operation, flags.into(), field))
+    let served = operation.address(field) == Some(address) && !field.is_binary();
+    served.then_some((operation, flags.into(), field))
 }
 
 /// The shortcut for such a call, if the CPU has one.

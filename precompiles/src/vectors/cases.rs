@@ -19,8 +19,8 @@ use crate::shape::Shape;
 
 /// An input with seeded coefficients, none of them zero.
 pub fn random_input(shape: &Shape, seed: u64) -> Vec<u8> {
-    let (mut rng, p) = (ChaCha8Rng::seed_from_u64(seed), shape.field().prime());
-    shape.encode(|coefficients| coefficients.fill_with(|| 1 + rng.next_u32() % (p - 1)))
+    let (mut rng, greatest) = (ChaCha8Rng::seed_from_u64(seed), shape.field().greatest_lane());
+    shape.encode(|coefficients| coefficients.fill_with(|| 1 + rng.next_u32() % greatest))
 }
 
 /// The largest call of an operation, or a batch of 1024.
@@ -35,12 +35,14 @@ pub fn generate(set: &PrecompileSet) -> BTreeMap<String, Vec<Vector>> {
     let mut files = Files { set, files: BTreeMap::new() };
     for (operation, flags, field, _) in set.entries() {
         files.successes(operation, field, flags);
-        // Every field has its own range check, but the other rules are the same for all.
-        files.bad_operands(operation, field, flags);
-        if field == Field::KoalaBearExt5 || !operation.is_generic() {
+        // Every prime field has its own range check. The other rules differ only with the word's size.
+        if !field.is_binary() {
+            files.bad_operands(operation, field, flags);
+        }
+        if matches!(field, Field::KoalaBearExt5 | Field::Ghash) || !operation.is_generic() {
             files.bad_shapes(operation, field, flags);
         }
-        if field == Field::KoalaBearExt8 && flags == 0 {
+        if matches!(field, Field::KoalaBearExt8 | Field::Mulfield) && flags == 0 {
             files.worst(operation, field);
         }
     }
@@ -92,7 +94,7 @@ impl Files<'_> {
         let long =
             if operation == Operation::MatVec && usual.has(flag::MULTILINEAR) { 3 } else { 5 };
         let long = shape(long, 1).unwrap_or(usual);
-        self.add(&long, "greatest", &long.encode(|c| c.fill(field.prime() - 1)));
+        self.add(&long, "greatest", &long.encode(|c| c.fill(field.greatest_lane())));
         let least = shape(1, 1).unwrap_or(usual);
         self.add(&least, "zeros", &least.encode(|_| ()));
     }
@@ -142,6 +144,10 @@ impl Files<'_> {
         self.add(&shape, "unknown_field", &edited(0, &[0, 3]));
         self.add(&shape, "unknown_flag", &edited(7, &[flags as u8 | 4]));
         self.add(&shape, "high_flag", &edited(4, &[0x80]));
+        for &base in operation.flags().iter().filter(|&&f| flags == 0 && !operation.takes(f, field))
+        {
+            self.add(&shape, &format!("base_field_flags{base}"), &edited(7, &[base as u8]));
+        }
         let Some(worst) = worst_shape(operation, field, flags) else { return };
         self.add(&shape, "n_above_limit", &edited(2, &(worst.n() as u16 + 1).to_be_bytes()));
         if operation == Operation::MatVec && flags == 0 {

@@ -32,13 +32,13 @@ impl Dice {
     }
 
     fn operands(&mut self, shape: &Shape) -> Vec<u8> {
-        let (p, style) = (shape.field().prime(), self.below(4));
+        let (greatest, style) = (shape.field().greatest_lane(), self.below(4));
         shape.encode(|coefficients| {
             coefficients.fill_with(|| match style {
-                0 => self.pick(&[0, 1, p - 2, p - 1]),
+                0 => self.pick(&[0, 1, greatest - 1, greatest]),
                 // Large ones overflow a sum that is reduced too late.
-                1 => p - 1 - self.below(4) as u32,
-                _ => self.0.next_u32() % p,
+                1 => greatest - self.below(4) as u32,
+                _ => (u64::from(self.0.next_u32()) % (u64::from(greatest) + 1)) as u32,
             });
         })
     }
@@ -47,8 +47,8 @@ impl Dice {
     fn spoil(&mut self, input: &mut Vec<u8>, p: u32) {
         let (length, at) = (input.len(), self.below(input.len()));
         match self.below(6) {
-            0 => input.truncate(length.saturating_sub(self.pick(&[1, 4, 32, 64, length - at]))),
-            1 => input.resize(length + self.pick(&[1, 4, 20, 32, 64]), 0),
+            0 => input.truncate(length.saturating_sub(self.pick(&[1, 4, 16, 32, 64, length - at]))),
+            1 => input.resize(length + self.pick(&[1, 4, 16, 20, 32, 64]), 0),
             _ if length < 8 => {}
             2 => input[at] ^= 1 << self.below(8),
             3 => input[self.below(8)] ^= 1 << self.below(8),

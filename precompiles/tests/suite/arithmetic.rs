@@ -1,4 +1,4 @@
-//! Every backend against the schoolbook, on good input and on bad.
+//! Every backend against the schoolbook, on good input and on bad, in the prime fields.
 
 use std::io::{self, Write};
 use std::sync::LazyLock;
@@ -13,9 +13,10 @@ use rand_chacha::ChaCha8Rng;
 use crate::schoolbook::{Element, Schoolbook};
 
 static ALL: LazyLock<PrecompileSet> = LazyLock::new(PrecompileSet::all);
+static PRIME: LazyLock<PrecompileSet> = LazyLock::new(|| ALL.in_fields(Field::PRIME));
 
 /// The outcome on which all backends agree.
-fn run(address: u16, input: &[u8]) -> Result<Vec<u8>, Error> {
+pub fn run(address: u16, input: &[u8]) -> Result<Vec<u8>, Error> {
     let portable = ALL.run_on(Backend::Portable, address, input, u64::MAX);
     for backend in Backend::available().skip(1) {
         assert_eq!(ALL.run_on(backend, address, input, u64::MAX), portable, "{backend:?}");
@@ -25,7 +26,7 @@ fn run(address: u16, input: &[u8]) -> Result<Vec<u8>, Error> {
 
 /// Every operation, field and flags, at each of these sizes that it takes.
 fn shapes(sizes: &[(usize, usize)]) -> impl Iterator<Item = Shape> {
-    ALL.entries().flat_map(move |(operation, flags, field, _)| {
+    PRIME.entries().flat_map(move |(operation, flags, field, _)| {
         sizes.iter().filter_map(move |&(n, m)| {
             Shape::new(operation, field, flags, n, if operation.has_rows() { m } else { 0 }).ok()
         })
@@ -136,7 +137,7 @@ fn every_coefficient_and_all_padding_is_checked() {
 
 #[test]
 fn a_zero_anywhere_has_no_inverse() {
-    for (&field, n) in Field::ALL.iter().flat_map(|field| [(field, 3), (field, 19)]) {
+    for (&field, n) in Field::PRIME.iter().flat_map(|field| [(field, 3), (field, 19)]) {
         let shape = Shape::new(Operation::InvBatch, field, 0, n, 0).unwrap();
         for i in 0..n {
             let mut input = random_input(&shape, 4);
@@ -157,7 +158,7 @@ fn gas_is_checked_before_operands() {
 
 #[test]
 fn field_mul_matches_the_schoolbook() {
-    for &field in Field::ALL {
+    for &field in Field::PRIME {
         let a: Vec<u32> = (1..=field.degree() as u32).map(|i| field.prime() - 7 * i).collect();
         let wide = |x: &[u32]| x.iter().map(|&c| c.into()).collect::<Element>();
         assert_eq!(wide(&field.mul(&a, &a)), Schoolbook(field).mul(&wide(&a), &wide(&a)));
@@ -165,7 +166,7 @@ fn field_mul_matches_the_schoolbook() {
 }
 
 fn any_shape() -> impl Strategy<Value = Shape> {
-    let entries: Vec<_> = ALL.entries().collect();
+    let entries: Vec<_> = PRIME.entries().collect();
     (prop::sample::select(entries), 0..40usize, 0..12usize).prop_map(|(entry, n, m)| {
         let (operation, flags, field, _) = entry;
         let m = if operation.has_rows() { m } else { 0 };

@@ -121,13 +121,15 @@ impl Chain {
     }
 }
 
-/// A small call to each address, with its input.
+/// A small call to each address, and to each generic one also in a binary field, with its input.
 fn calls() -> impl Iterator<Item = (Shape, Vec<u8>)> {
-    PrecompileSet::all().addresses().into_iter().map(|address| {
+    PrecompileSet::all().addresses().into_iter().flat_map(|address| {
         let (operation, field) = Operation::at(address).unwrap();
-        let field = field.unwrap_or(Field::KoalaBearExt5);
-        let shape = Shape::new(operation, field, 0, 1, operation.has_rows().into()).unwrap();
-        (shape, random_input(&shape, 7))
+        let fields = field.map_or(vec![Field::KoalaBearExt5, Field::Ghash], |field| vec![field]);
+        fields.into_iter().map(move |field| {
+            let shape = Shape::new(operation, field, 0, 1, operation.has_rows().into()).unwrap();
+            (shape, random_input(&shape, 7))
+        })
     })
 }
 
@@ -215,7 +217,9 @@ fn short_padded_and_corrupted_input_burns_the_gas() {
         chain.assert_burns(&shape, &input[..input.len() - 1], PLENTY);
         chain.assert_burns(&shape, &[&input[..], &[0]].concat(), PLENTY);
         chain.assert_burns(&shape, &vec![0xff; input.len()], PLENTY);
-        chain.assert_burns(&shape, &shape.encode(|c| c[0] = shape.field().prime()), PLENTY);
+        if !shape.field().is_binary() {
+            chain.assert_burns(&shape, &shape.encode(|c| c[0] = shape.field().prime()), PLENTY);
+        }
     }
 }
 
@@ -228,7 +232,7 @@ fn empty_zero_and_boundary_input() {
             (Vec::new(), operation.name().ends_with("BATCH") && !operation.is_generic()),
             (vec![0; input.len()], !operation.is_generic()),
             (shape.encode(|_| ()), operation != Operation::InvBatch),
-            (shape.encode(|c| c.fill(shape.field().prime() - 1)), true),
+            (shape.encode(|c| c.fill(shape.field().greatest_lane())), true),
         ] {
             let seen = chain.call(STATICCALL, address(&shape), &input, PLENTY);
             assert_eq!(seen.success, valid, "{shape:?}");
@@ -240,9 +244,9 @@ fn empty_zero_and_boundary_input() {
 #[test]
 fn each_maximum_works_and_one_more_does_not() {
     let mut chain = Chain::new(PrecompileSet::all());
-    let field = Field::KoalaBear;
-    for &operation in Operation::ALL.iter().filter(|operation| operation.is_generic()) {
-        for &flags in operation.flags() {
+    let generic = Operation::ALL.iter().filter(|operation| operation.is_generic());
+    for (operation, field) in generic.flat_map(|&o| [(o, Field::KoalaBear), (o, Field::Mulfield)]) {
+        for &flags in operation.flags().iter().filter(|&&flags| operation.takes(flags, field)) {
             let n = worst_shape(operation, field, flags).unwrap().n();
             let shape = |n, m| Shape::new(operation, field, flags, n, m).unwrap();
             // The greatest call, and what it takes to make it one item or one row longer.

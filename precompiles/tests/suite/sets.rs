@@ -89,6 +89,38 @@ fn built_in_sets_survive_a_file_as_windows_saves_it() {
 }
 
 #[test]
+fn a_file_serves_a_binary_field_only_by_name() {
+    let set = |fields| {
+        let text = format!("version = 1\n[[price]]\noperation = 'MAT_VEC'\nbase = 1\n{fields}");
+        Vec::from_iter(PrecompileSet::from_toml(&text).unwrap().entries().map(|e| (e.1, e.2)))
+    };
+    assert_eq!(set("").len(), 4 * Field::PRIME.len());
+    assert!(set("").iter().all(|(_, field)| !field.is_binary()));
+    assert_eq!(set("fields = ['GHASH']"), [(0, Field::Ghash), (2, Field::Ghash)]);
+}
+
+#[test]
+fn the_drafts_set_knows_no_binary_field() {
+    let (eip, shape) =
+        (PrecompileSet::eip(), Shape::new(Operation::MulEach, Field::Ghash, 0, 1, 0));
+    let input = shape.unwrap().encode(|_| ());
+    for length in [8, 39, 40] {
+        assert_eq!(eip.run(0x0f06, &input[..length], u64::MAX), Err(Error::Field));
+    }
+    assert_eq!(PrecompileSet::all().run(0x0f06, &input[..39], u64::MAX), Err(Error::Length));
+}
+
+#[test]
+fn the_opcode_is_in_no_set_but_its_own_and_survives_edits() {
+    for &name in PrecompileSet::NAMES {
+        assert_eq!(PrecompileSet::named(name).unwrap().has_mulfield(), name == "mulfield");
+    }
+    let edited = PrecompileSet::all().with_mulfield().without(Operation::Mac).scaled(2);
+    assert!(edited.in_fields(Field::PRIME).has_mulfield());
+    assert_eq!(PrecompileSet::from_toml(&edited.to_toml()).unwrap(), edited);
+}
+
+#[test]
 fn a_bad_file_names_its_fault() {
     let error = |text: &str| PrecompileSet::from_toml(text).unwrap_err().to_string();
     for (table, fault) in [
@@ -96,6 +128,7 @@ fn a_bad_file_names_its_fault() {
         ("operation = 'MAC'\nfields = ['goldilocks']\nbase = 1", "unknown field \"goldilocks\""),
         ("operation = 'MUL'\nfields = ['qm31']\nbase = 1", "unsupported field"),
         ("operation = 'LIN_PROD'\nflags = [2]\nbase = 1", "unsupported flags"),
+        ("operation = 'MAT_VEC'\nfields = ['ghash']\nflags = [1]\nbase = 1", "unsupported flags"),
         ("operation = 'MAC'\nflags = [0, 0]\nbase = 1", "already has a price"),
         ("operation = 'MAC'\nbase = -1", "`base` is -1"),
         ("operation = 'MAC'\nitem = nan", "`item` is NaN"),

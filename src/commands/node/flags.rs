@@ -46,6 +46,10 @@ pub struct Args {
     /// what the database or the state file was made with, or else all]
     #[arg(long, value_name = "NAME|FILE")]
     precompiles: Option<String>,
+    /// Add the proposed opcode MULFIELD (0x1f), a product in GF(2^128) [default: off, unless the
+    /// database or the state file was made with it]
+    #[arg(long)]
+    mulfield: bool,
     /// The limit on a contract's code [default: the fork's]
     #[arg(long, value_name = "BYTES")]
     code_size_limit: Option<usize>,
@@ -206,6 +210,8 @@ impl Args {
             (None, Some(made)) => made.precompiles.clone(),
             _ => input.set(self.set_name())?,
         };
+        let mulfield = self.mulfield || made.is_some_and(|made| made.precompiles.has_mulfield());
+        let set = if mulfield { set.with_mulfield() } else { set };
         let hardfork = self.hardfork.or(made.map(|made| made.hardfork)).unwrap_or_default();
         let code_bytes = self.disable_code_size_limit.then_some(ENDLESS_CODE_BYTES);
         let code_bytes =

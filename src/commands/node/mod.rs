@@ -11,7 +11,7 @@ use std::sync::mpsc;
 
 use anyhow::anyhow;
 use extfield_node::{Keys, Node, Notice, Notices, StartError};
-use extfield_precompiles::PrecompileSet;
+use extfield_precompiles::{PrecompileSet, mulfield};
 
 pub use self::flags::Args;
 use crate::failure::{Failure, Outcome};
@@ -102,7 +102,8 @@ fn banner(args: &Args, keys: &Keys, node: &Node) -> io::Result<()> {
         keys.iter().try_for_each(|(address, key)| writeln!(out, "  {address} {key}"))?;
     }
     let rules = node.rules();
-    let stored = PrecompileSet::named(args.set_name()).is_some_and(|it| it != *rules.precompiles());
+    let stored = PrecompileSet::named(args.set_name())
+        .is_some_and(|it| !it.entries().eq(rules.precompiles().entries()));
     let set = if stored { "those of the stored chain" } else { args.set_name() };
     let count = rules.precompiles().addresses().len();
     writeln!(
@@ -111,6 +112,9 @@ fn banner(args: &Args, keys: &Keys, node: &Node) -> io::Result<()> {
         node.chain_id(),
         rules.hardfork()
     )?;
+    if rules.precompiles().has_mulfield() {
+        writeln!(out, "The opcode MULFIELD ({:#04x}) is on", mulfield::OPCODE)?;
+    }
     if let Some((upstream, block)) = node.fork() {
         writeln!(out, "Forked from {upstream} at block {block}")?;
     }

@@ -100,6 +100,28 @@ fn the_state_is_saved_when_the_terminal_closes_and_keeps_its_rules() {
 
 #[cfg(unix)]
 #[test]
+fn the_opcode_stays_on_in_a_chain_that_was_made_with_it() {
+    let (_folder, path) = scratch();
+    // Initcode that returns 3 · 5, as polynomials.
+    let call = json!([{ "data": "0x600360051f5f526001601ff3" }]);
+    for storage in ["--state", "--db"] {
+        for flags in [&["--mulfield"][..], &[]] {
+            let mut node = Running::start(&[&[storage, &path(&storage[2..])], flags].concat());
+            assert_eq!(ask(&node, "eth_call", call.clone()), "0x0f");
+            assert!(
+                node.banner.contains("all (31 addresses)The opcode MULFIELD"),
+                "{}",
+                node.banner
+            );
+            node.interrupt();
+            assert!(node.child.wait().unwrap().success());
+        }
+    }
+    assert!(Running::start(&[]).client.request::<Value>("eth_call", call).is_err());
+}
+
+#[cfg(unix)]
+#[test]
 fn a_failed_save_that_nobody_can_be_told_of_does_not_end_the_node() {
     let (_folder, path) = scratch();
     let state = path("folder/state.json");

@@ -16,8 +16,38 @@ pub fn blocks(record: &Record, both: &Clients) -> Result<Blocks> {
     Ok(vec![
         ("gas", gas(&specified)),
         ("method", method(record)?),
-        ("rates", clients(both, &specified)?),
+        ("rates", clients(both, Some(&specified))?),
+        ("client-rates", clients(both, None)?),
+        ("call-rates", calls(record)),
     ])
+}
+
+pub fn binary_blocks(record: &Record, both: &Clients) -> Result<Blocks> {
+    Ok(vec![
+        ("binary-gas", gas(&Vec::from_iter(&record.prices))),
+        ("binary-method", method(record)?),
+        ("binary-client-rates", clients(both, None)?),
+        ("opcode-rates", opcode(record, both)),
+    ])
+}
+
+fn opcode(record: &Record, both: &Clients) -> String {
+    let rows = record.opcode.iter().map(|one| {
+        let block = both.blocks.iter().find(|block| block.call == one.client);
+        let time = format!("{:.1}", one.nanoseconds);
+        vec![
+            one.client.clone(),
+            time,
+            one.gas_asked.to_string(),
+            block.map(rate).unwrap_or_default(),
+        ]
+    });
+    let figures = ["Nanoseconds", "Gas that the method asks", "Block, Mgas/s (times ecrecover)"];
+    table(&["One `MULFIELD`"], &figures, rows)
+}
+
+fn rate(block: &Block) -> String {
+    format!("{} ({:.1})", whole(block.mgas_per_second), block.times_ecrecover)
 }
 
 fn gas(groups: &[&Group]) -> String {
@@ -54,10 +84,18 @@ fn whole(rate: f64) -> String {
     grouped(rate.round_ties_even() as u64)
 }
 
-/// The blocks of these operations and of ecrecover, in both clients.
-fn clients(both: &Clients, listed: &[&Group]) -> Result<String> {
+fn calls(record: &Record) -> String {
+    let rates = record.rates.iter().filter(|rates| rates.prices == "derived");
+    let rows =
+        rates.map(|one| vec![format!("`{}`", one.operation), whole(one.rust), whole(one.go)]);
+    table(&["Slowest call, Mgas/s"], &["Portable Rust", "Go"], rows)
+}
+
+/// The blocks of these operations and of ecrecover, or all blocks, in both clients.
+fn clients(both: &Clients, only: Option<&[&Group]>) -> Result<String> {
     let shown = |block: &&Block| {
-        block.operation == "ecrecover" || listed.iter().any(|one| one.operation == block.operation)
+        let listed = |groups: &[&Group]| groups.iter().any(|one| one.operation == block.operation);
+        block.operation == "ecrecover" || only.is_none_or(listed)
     };
     let row = |theirs: &Block| {
         let is_peer = theirs.prices == "ethereum";
@@ -70,9 +108,7 @@ fn clients(both: &Clients, listed: &[&Group]) -> Result<String> {
             true => format!("{}, {}", theirs.operation, theirs.call),
             false => format!("`{}`", theirs.operation),
         };
-        let cell =
-            |one: &Block| format!("{} ({:.1})", whole(one.mgas_per_second), one.times_ecrecover);
-        Ok(vec![name, cell(ours), cell(theirs)])
+        Ok(vec![name, rate(ours), rate(theirs)])
     };
     let rows: Vec<_> = both.geth.blocks.iter().filter(shown).map(row).collect::<Result<_>>()?;
     Ok(format!(

@@ -13,16 +13,19 @@ pub fn blocks() -> Blocks {
         let (name, in_draft) = (camel_case(operation), specified.contains(&operation));
         format!("\t{{{address:#06x}, &op{name}, {in_draft}}},")
     });
-    let fields = Field::ALL.iter().map(|&field| {
+    let fields = Field::PRIME.iter().map(|&field| {
         let (product, w) = product(field);
         format!("\t{{\"{field}\", {:#06x}, {:#x}, {product}, {w}}},", field.id(), field.prime())
     });
-    let named = Field::ALL.iter().map(|&field| {
+    let named = Field::PRIME.iter().map(|&field| {
         let top =
             top_power(field).map_or("nil".into(), |top| format!("[]int64{{{}}}", join(top, ", ")));
         format!("\t{{\"{field}\", {:#06x}, {top}}},", field.id())
     });
+    // gf128.go names each basis as its field.
+    let binary = Field::BINARY.iter().map(|f| format!("\t{{\"{f}\", {:#06x}, {f}}},", f.id()));
     vec![
+        ("go-binary-fields", join(binary, "\n")),
         ("go-addresses", join(addresses, "\n")),
         ("go-fields", join(fields, "\n")),
         ("go-named-fields", join(named, "\n")),

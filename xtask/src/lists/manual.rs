@@ -24,7 +24,7 @@ pub fn blocks() -> Blocks {
 /// With `named`, also the names that this project's files and commands use.
 fn fields(named: bool) -> String {
     let columns = if named { 5 } else { 4 };
-    let rows = Field::ALL.iter().map(|&field| {
+    let rows = Field::PRIME.iter().map(|&field| {
         let prime = [format!("{field:?}"), format!("`{:#x}`", field.prime())];
         let prime = if field.degree() == 1 { prime } else { Default::default() };
         let rest = [format!("{:#06x}", field.id()), definition(field), field.to_string()];

@@ -8,7 +8,7 @@ use crate::items::{group_by, join};
 use crate::record::Group;
 
 pub fn blocks() -> Blocks {
-    let fields = Field::ALL.iter().map(|&field| {
+    let fields = Field::PRIME.iter().map(|&field| {
         let top = top_power(field).unwrap_or_default();
         format!("    {:#06X}: ({:#X}, {top:?}),  # {field}", field.id(), field.prime())
     });

@@ -1,7 +1,7 @@
 //! The lists and the bytecode of the Solidity stand-ins.
 
 use anyhow::Result;
-use extfield_precompiles::{Field, Operation, PrecompileSet};
+use extfield_precompiles::{Basis, Field, Operation, PrecompileSet};
 use extfield_solc::{Solc, Sources};
 
 use super::names::{camel_case, precompiles, top_power};
@@ -19,12 +19,18 @@ pub fn blocks() -> Blocks {
         format!("        if (precompile == {address:#06x}) return {}(input);", function(operation))
     });
     let flags = generic().filter(|row| row.1.flags() != [0]).map(|(address, operation, name)| {
-        let mask: u64 = operation.flags().iter().map(|flags| 1 << flags).sum();
-        format!("        if (precompile == {address:#06x}) flags = {mask:#x}; // {name}")
+        let [prime, binary] = [Field::KoalaBear, Field::Ghash].map(|field| {
+            let valid = operation.flags().iter().filter(|&&flags| operation.takes(flags, field));
+            valid.map(|flags| 1u64 << flags).sum::<u64>()
+        });
+        let masks = format!("(flags, binaryFlags) = ({prime:#x}, {binary:#x})");
+        format!("        if (precompile == {address:#06x}) {masks}; // {name}")
     });
     let etches = every.iter().map(|(at, _, name)| format!("        _etch({at:#06x}); // {name}"));
+    let counts = [("FIELD_COUNT", Field::ALL), ("PRIME_FIELD_COUNT", Field::PRIME)]
+        .map(|(name, fields)| format!("uint256 constant {name} = {};", fields.len()));
     vec![
-        ("stand-in-field-count", format!("uint256 constant FIELD_COUNT = {};", Field::ALL.len())),
+        ("stand-in-field-count", join(counts, "\n")),
         ("stand-in-fields", join(fields, "\n")),
         ("stand-in-calls", join(calls, "\n")),
         ("stand-in-flags", join(flags, "\n")),
@@ -40,6 +46,11 @@ fn function(operation: Operation) -> String {
 
 /// The element X^k, as a sum of its terms.
 fn overflow(field: Field) -> String {
+    match field.basis() {
+        Some(Basis::Ghash) => return format!("{:#x}", Basis::Ghash.mul(1 << 127, 2)),
+        Some(Basis::Mulfield) => return "0".into(),
+        None => {}
+    }
     let top = top_power(field).unwrap_or_default().into_iter().enumerate();
     let terms = top
         .filter(|&(_, c)| c != 0)
