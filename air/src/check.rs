@@ -48,6 +48,9 @@ struct Facts {
 
 pub(crate) fn tables(tables: &[Table], prime: u32) -> Result<Vec<Degrees>, ConstraintError> {
     together(tables).map_err(ConstraintError::Tables)?;
+    if prime == 2 {
+        over_bits(tables).map_err(ConstraintError::Tables)?;
+    }
     let mut visits = 0;
     let check = |table: &Table| {
         let degrees = columns(table, prime).and_then(|()| expressions(table, prime, &mut visits));
@@ -58,6 +61,18 @@ pub(crate) fn tables(tables: &[Table], prime: u32) -> Result<Vec<Degrees>, Const
 
 fn at_most(what: &str, found: usize, most: usize) -> Result<(), String> {
     if found > most { Err(format!("{found} {what} are above the limit of {most}")) } else { Ok(()) }
+}
+
+/// In characteristic 2 equal tuples cancel, so sums of fractions prove no lookup. And without
+/// lookups a second table would say nothing about the first.
+fn over_bits(tables: &[Table]) -> Result<(), String> {
+    let fault = match tables {
+        [table] if !table.lookups.is_empty() => "no lookups; write them as constraints",
+        [table] if !table.preprocessed.is_empty() => "no preprocessed columns; make them periodic",
+        [_] => return Ok(()),
+        _ => "one table only; put the columns side by side",
+    };
+    Err(format!("an AIR over bits has {fault}"))
 }
 
 fn together(tables: &[Table]) -> Result<(), String> {

@@ -9,7 +9,8 @@ use crate::table::Table;
 const VERSION: u64 = 1;
 
 /// The primes that an AIR may be over, by their names in the file.
-const PRIMES: [(&str, u32); 2] = [("koalabear", 0x7f00_0001), ("babybear", 0x7800_0001)];
+const PRIMES: [(&str, u32); 3] =
+    [("koalabear", 0x7f00_0001), ("babybear", 0x7800_0001), ("gf2", 2)];
 
 #[derive(Deserialize)]
 struct Header {
@@ -38,7 +39,11 @@ impl Constraints {
 
     pub(crate) fn new(prime: u32, tables: Vec<Table>) -> Result<Self, ConstraintError> {
         let known = PRIMES.into_iter().find(|&(_, known)| known == prime);
-        let unknown = || format!("the prime {prime} is not supported; use KoalaBear or BabyBear");
+        let unknown = || {
+            format!(
+                "the prime {prime} is not supported; use KoalaBear or BabyBear, or Gf2 for bits"
+            )
+        };
         let known = known.ok_or_else(|| ConstraintError::Tables(unknown()))?;
         Ok(Self { prime: known, degrees: check::tables(&tables, prime)?, tables })
     }
@@ -58,8 +63,11 @@ impl Constraints {
         }
         let File { field, tables, .. } = serde_json::from_str(json).map_err(syntax)?;
         let known = PRIMES.iter().find(|(name, _)| name.eq_ignore_ascii_case(&field));
-        let unknown =
-            || format!("the field {field:.40?} is not supported; use koalabear or babybear");
+        let unknown = || {
+            format!(
+                "the field {field:.40?} is not supported; use koalabear or babybear, or gf2 for bits"
+            )
+        };
         Self::new(known.ok_or_else(|| ConstraintError::Tables(unknown()))?.1, tables)
     }
 

@@ -26,7 +26,8 @@ impl<F: PrimeField32, A> Exportable<F> for A where
 
 /// The constraints of `air`, as one table of this name. [`Constraints::and`] adds further tables.
 ///
-/// `F` is KoalaBear or BabyBear. Whatever cannot be carried over is refused by name.
+/// `F` is KoalaBear or BabyBear, or `Gf2` of `p3-binary-field` for an AIR over bits.
+/// Whatever cannot be carried over is refused by name.
 pub fn export<F: PrimeField32>(
     name: &str,
     air: &impl Exportable<F>,
@@ -69,7 +70,10 @@ fn table<F: PrimeField32>(name: &str, air: &impl Exportable<F>) -> Result<Table,
             "p3-bus interactions",
             !BusSymbolicBuilder::from_air(air, layout).interactions().is_empty(),
         ),
-        ("traces that are only assumed to be boolean", air.assumes_boolean_trace()),
+        (
+            "traces that are only assumed to be boolean",
+            air.assumes_boolean_trace() && F::ORDER_U32 != 2,
+        ),
     ];
     if let Some((feature, _)) = unsupported.into_iter().find(|&(_, used)| used) {
         return Err(refuse(format!("{feature} are not supported")));

@@ -4,6 +4,7 @@
 //! [`export`] turns a Plonky3 `Air` into [`Constraints`], and [`Constraints::encode`] gives the file
 //! from which `extfield` makes proofs and a Solidity verifier.
 
+mod bits;
 mod check;
 mod constraints;
 mod error;
@@ -12,6 +13,7 @@ mod instance;
 mod last_row;
 mod table;
 
+pub use bits::BitTrace;
 pub use check::Degrees;
 pub use constraints::Constraints;
 pub use error::ConstraintError;

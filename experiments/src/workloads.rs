@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use extfield_circuits::keccak_chain::KeccakChain;
 use extfield_circuits::{hash_chain, payroll, xmss};
 use extfield_prover::air::{Constraints, Instance};
 use extfield_prover::{Files, Proof, Workload, WorkloadError};
@@ -28,8 +29,14 @@ pub struct BuiltIn {
     circuit: Option<Circuit>,
 }
 
-/// An AIR's constraints, and the instance that a seed selects for the first table's height.
-type Circuit = (fn() -> Constraints, fn(usize, u64) -> Instance);
+/// Where an AIR's constraints and the instances of its seeds come from.
+#[derive(Clone, Copy)]
+enum Circuit {
+    /// The instance is for the first table's height.
+    Prime(fn() -> Constraints, fn(usize, u64) -> Instance),
+    /// The chain of Keccak hashes in a table of this height.
+    Keccak(usize),
+}
 
 /// In the order of the report, which takes the first for its detailed tables.
 pub const BUILT_IN: &[BuiltIn] = &[
@@ -44,13 +51,20 @@ pub const BUILT_IN: &[BuiltIn] = &[
     BuiltIn { ablation: true, ..BuiltIn::plain("whir-babybear-ext5") },
     BuiltIn { ablation: true, ..BuiltIn::plain("circle-stark") },
     BuiltIn { necessity: true, ..BuiltIn::plain("circle-stark-100") },
-    BuiltIn::air("air-hash-chain", (hash_chain::constraints, hash_chain::example)),
-    BuiltIn::air("air-lookup", (payroll::constraints, |_, seed| payroll::example(seed))),
+    BuiltIn::air("air-hash-chain", Circuit::Prime(hash_chain::constraints, hash_chain::example)),
+    BuiltIn::air(
+        "air-lookup",
+        Circuit::Prime(payroll::constraints, |_, seed| payroll::example(seed)),
+    ),
     BuiltIn::signatures("xmss-16"),
     BuiltIn::signatures("xmss-64"),
     BuiltIn::signatures("xmss-256"),
     BuiltIn { ablation: true, ..BuiltIn::signatures("xmss-1024") },
     BuiltIn::signatures("xmss-1024-fast"),
+    BuiltIn { ablation: true, ..BuiltIn::plain("binary-opening") },
+    BuiltIn::plain("binary-opening-mulfield"),
+    BuiltIn::air("binary-keccak", Circuit::Keccak(1 << 16)),
+    BuiltIn { ablation: false, ..BuiltIn::air("binary-keccak-mulfield", Circuit::Keccak(1 << 16)) },
 ];
 
 impl BuiltIn {
@@ -70,7 +84,10 @@ impl BuiltIn {
     }
 
     const fn signatures(name: &'static str) -> Self {
-        Self { circuit: Some((xmss::constraints, signed_call::example)), ..Self::plain(name) }
+        Self {
+            circuit: Some(Circuit::Prime(xmss::constraints, signed_call::example)),
+            ..Self::plain(name)
+        }
     }
 
     /// The entry of this very workload. A user's file may reuse a name for other parameters.
@@ -89,12 +106,25 @@ impl BuiltIn {
     fn read(&self) -> Result<Workload, WorkloadError> {
         let file = FILES.get_file(format!("{}.toml", self.name));
         let text = file.and_then(|file| file.contents_utf8()).expect("a row has its file");
-        let Some((constraints, example)) = self.circuit else {
-            return read_workload(text, &|_, _| Ok(Vec::new()));
-        };
-        let workload = read_workload(text, &|_, _| Ok(constraints().encode()))?;
-        let height = workload.air().and_then(|stark| stark.heights().next()).expect("it is an AIR");
-        Ok(workload.with_example(move |seed| example(height, seed)))
+        let over = |constraints: Constraints| read_workload(text, &|_, _| Ok(constraints.encode()));
+        match self.circuit {
+            None => read_workload(text, &|_, _| Ok(Vec::new())),
+            Some(Circuit::Prime(constraints, example)) => {
+                let workload = over(constraints())?;
+                let height =
+                    workload.air().and_then(|stark| stark.heights().next()).expect("it is an AIR");
+                Ok(workload.with_example(move |seed| example(height, seed)))
+            }
+            Some(Circuit::Keccak(height)) => {
+                let chain = KeccakChain::new(height);
+                let workload = over(chain.constraints())?;
+                let stark = workload
+                    .system::<extfield_binary::air::Stark>()
+                    .expect("it is over bits")
+                    .clone();
+                Ok(workload.with_system(stark.with_example(move |seed| chain.example(seed))))
+            }
+        }
     }
 
     /// The name in `proofs/` of its proof of many points.

@@ -74,7 +74,8 @@ impl Hasher {
         self.digest_bytes
     }
 
-    fn many(self, messages: &[u8], out: &mut [Digest]) {
+    /// Hashes `out.len()` messages of equal length, which lie end to end.
+    pub fn many(self, messages: &[u8], out: &mut [Digest]) {
         self.isa.hash_many(messages, out);
         let kept = self.truncate([0xff; 32]);
         for digest in out {

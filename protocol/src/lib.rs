@@ -23,5 +23,5 @@ pub use error::{ProofFileError, ProveError, Rejection, WorkloadError};
 pub use field::Field;
 pub use keys::Keys;
 pub use proof::{Proof, Statement, StatementReader};
-pub use security::{Basis, Security};
+pub use security::{Basis, Security, union};
 pub use version::ProofVersion;

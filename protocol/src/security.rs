@@ -78,7 +78,7 @@ impl Security {
 }
 
 /// The bits of the sum of errors that are given in bits.
-pub(crate) fn union(terms: &[f64]) -> f64 {
+pub fn union(terms: &[f64]) -> f64 {
     (-terms.iter().map(|bits| (-bits).exp2()).sum::<f64>().log2()).max(0.0)
 }
 

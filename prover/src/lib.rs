@@ -23,6 +23,7 @@ pub mod circle;
 mod cpu;
 #[doc(hidden)]
 pub mod engine;
+mod job;
 mod progress;
 mod prover;
 mod stages;
@@ -36,6 +37,7 @@ pub use extfield_protocol::{
     Basis, Field, Proof, ProofFileError, ProofVersion, ProveError, Rejection, Security, Statement,
     WorkloadError,
 };
+pub use job::Job;
 pub use prover::{Backend, Prover};
 pub use system::{Files, ProofSystem, Protocol};
 pub use workload::{Workload, prove, regions, verify};

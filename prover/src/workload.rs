@@ -51,7 +51,9 @@ impl Workload {
         Self::named(name, S::protocol(), Arc::new(system))
     }
 
-    pub(crate) fn with_system<S: ProofSystem>(self, system: S) -> Self {
+    /// The same name and description with another system.
+    #[must_use]
+    pub fn with_system<S: ProofSystem>(self, system: S) -> Self {
         Self { protocol: S::protocol(), system: Arc::new(system), ..self }
     }
 

@@ -8,6 +8,7 @@ use anyhow::{Context, anyhow};
 use extfield_prover::engine::Isa;
 use extfield_prover::whir::{Schedule, Witness};
 use extfield_prover::{Estimate, Proof, ProveError, Prover, Workload};
+use extfield_systems::Air;
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, Outcome};
@@ -77,12 +78,10 @@ pub fn run(args: Args, input: &Input, output: &Output) -> Outcome {
     });
     let estimate = prover.estimate(&workload)?;
     let own = own_witness(input, &args, &workload)?;
-    let air = workload.air().zip(args.instance.read(input, std::slice::from_ref(&workload))?);
+    let air = Air::of(&workload).zip(args.instance.read(input, std::slice::from_ref(&workload))?);
     match &air {
-        Some((stark, instance)) => {
-            extfield_prover::air::check(stark, instance).map_err(Failure::input)?
-        }
-        None if !args.dry_run && workload.air().is_some_and(|stark| !stark.has_example()) => {
+        Some((air, instance)) => air.check(instance).map_err(Failure::input)?,
+        None if !args.dry_run && Air::of(&workload).is_some_and(|air| !air.has_example()) => {
             return Err(Failure::input(anyhow!(
                 "an AIR needs --trace, and --public if it has public values"
             )));
@@ -112,7 +111,7 @@ pub fn run(args: Args, input: &Input, output: &Output) -> Outcome {
     let start = Instant::now();
     let make = |prover: &Prover| match (&own, &air) {
         (Some((schedule, witness)), _) => prover.open(schedule, witness),
-        (_, Some((stark, instance))) => prover.prove_air(stark, instance),
+        (_, Some((air, instance))) => air.prove(prover, instance),
         _ => prover.prove(&workload, args.seed),
     };
     let (proof, seconds) = searches.during(name, prover, |prover| {

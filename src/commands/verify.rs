@@ -9,6 +9,7 @@ use extfield_circuits::xmss::{Committee, Message};
 use extfield_experiments::signatures;
 use extfield_prover::whir::{Schedule, verify_format_1};
 use extfield_prover::{Proof, ProofVersion, Rejection, Workload};
+use extfield_systems::Air;
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
@@ -108,8 +109,9 @@ impl Args {
         if let Some(given) = &self.public {
             let fault = || refuse("it has no public values; check its --commitment instead");
             let count = proof.statement().public_values().ok_or_else(fault)?.len();
-            let count = workload.air().map_or(count, |stark| stark.constraints().public_values());
-            let bound = workload.air().map_or(u32::MAX, |stark| stark.field().prime());
+            let constraints = Air::of(workload).map(Air::constraints);
+            let (count, bound) =
+                constraints.map_or((count, u32::MAX), |c| (c.public_values(), c.prime()));
             return Ok(Expected::Public(numbers::public_values(input, given, count, bound)?));
         }
         if signatures::seats(workload).is_some() {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::anyhow;
 use extfield_prover::Workload;
 use extfield_prover::air::Instance;
+use extfield_systems::Air;
 
 use super::files::Input;
 use super::numbers::{self, Shape};
@@ -26,25 +27,21 @@ impl InstanceArgs {
         if self.trace.is_empty() {
             return Ok(None);
         }
-        let [stark] = Vec::from_iter(workloads.iter().filter_map(Workload::air))[..] else {
+        let [air] = Vec::from_iter(workloads.iter().filter_map(Air::of))[..] else {
             return Err(Failure::input(anyhow!(
-                "--trace needs one --workload whose protocol is \"air\""
+                "--trace needs one --workload whose protocol is \"air\" or \"binary-air\""
             )));
         };
-        let (tables, prime) = (stark.constraints().widths(), stark.field().prime());
+        let (tables, prime) = (air.constraints().widths(), air.constraints().prime());
         if self.trace.len() != tables.len() {
             let names = Vec::from_iter(tables.map(|(name, _)| name));
             return Err(Failure::input(anyhow!(
                 "--trace needs a file for each of the tables {names:?}"
             )));
         }
-        let public_values = numbers::public_values(
-            input,
-            &self.public,
-            stark.constraints().public_values(),
-            prime,
-        )?;
-        let shapes = tables.zip(stark.heights()).map(|((name, width), height)| Shape {
+        let public_values =
+            numbers::public_values(input, &self.public, air.constraints().public_values(), prime)?;
+        let shapes = tables.zip(air.heights()).map(|((name, width), height)| Shape {
             name,
             width,
             height,

@@ -11,6 +11,7 @@ mod text;
 use std::io::BufReader;
 use std::path::Path;
 
+use alloy_primitives::hex;
 use anyhow::anyhow;
 use extfield_prover::whir::Schedule;
 
@@ -155,6 +156,12 @@ pub fn public_values(
     count: usize,
     prime: u32,
 ) -> Outcome<Vec<u32>> {
+    if prime == 2
+        && given.len() != count
+        && let Some(bytes) = hex_bytes(given)
+    {
+        return bits_of(&bytes, count);
+    }
     let file = match given {
         [file] if file.parse::<u64>().is_err() && Path::new(file).exists() => Some(Path::new(file)),
         _ => None,
@@ -187,6 +194,27 @@ pub fn public_values(
         report(file, found, "");
     }
     Ok(table.numbers)
+}
+
+/// The bytes of one or more words that all start with `0x`.
+fn hex_bytes(given: &[String]) -> Option<Vec<u8>> {
+    let bytes = |word: &String| hex::decode(word.to_ascii_lowercase().strip_prefix("0x")?).ok();
+    let parts = given.iter().map(bytes).collect::<Option<Vec<_>>>()?;
+    (!parts.is_empty()).then(|| parts.concat())
+}
+
+/// Public bits that are packed as their verifier takes them: each byte's lowest bit comes first.
+fn bits_of(bytes: &[u8], count: usize) -> Outcome<Vec<u32>> {
+    let bit = |at: usize| u32::from(bytes[at / 8] >> (at % 8) & 1);
+    let (needed, found) = (count.div_ceil(8), bytes.len());
+    let fault = match found == needed {
+        true if (count..8 * needed).all(|at| bit(at) == 0) => {
+            return Ok((0..count).map(bit).collect());
+        }
+        true => "sets a bit after them".to_owned(),
+        false => format!("has {found} bytes, not {needed}"),
+    };
+    Err(Failure::input(anyhow!("the workload needs {count} public bits, and --public {fault}")))
 }
 
 /// The cells of a trace, row by row.

@@ -50,7 +50,9 @@ impl Input {
 
 /// The schedule of a workload that commits to a polynomial, which `what` needs.
 pub fn schedule<'a>(workload: &'a Workload, what: &str) -> Outcome<&'a Schedule> {
-    workload.whir().ok_or_else(|| Failure::input(anyhow!("{what} needs a WHIR workload")))
+    workload
+        .whir()
+        .ok_or_else(|| Failure::input(anyhow!("{what} needs a WHIR workload over a prime field")))
 }
 
 /// The most members that a workload of signatures serves.

@@ -25,13 +25,20 @@ pub fn lines(workload: &Workload, proof: &Proof) -> String {
         ]
         .concat();
     }
+    if let Some(Value::String(bytes)) = proof.statement().keys().get("public_bytes") {
+        return line("public", bytes);
+    }
     if let Some(values) = proof.statement().public_values() {
         return line("public", &Vec::from_iter(values.iter().map(u32::to_string)).join(","));
     }
     let Some((schedule, opening)) =
         workload.whir().zip(proof.statement_as::<whir::Statement>().ok())
     else {
-        return proof.statement().keys().iter().map(|(name, value)| line(name, value)).collect();
+        let plain = |(name, value): (String, Value)| match value {
+            Value::String(text) => line(&name, &text),
+            other => line(&name, &other),
+        };
+        return proof.statement().keys().into_iter().map(plain).collect();
     };
     let points = opening.points.chunks(opening.points.len() / opening.values.len());
     let values = points.zip(&opening.values).map(|(point, value)| {

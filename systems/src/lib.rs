@@ -1,5 +1,8 @@
 //! The table of proof systems. The commands and the report reach every system through it.
 
+mod binary;
+mod traces;
+
 use extfield_precompiles::PrecompileSet;
 use extfield_protocol::StatementReader;
 use extfield_prover::{
@@ -7,6 +10,9 @@ use extfield_prover::{
 };
 use extfield_solc::Sources;
 use extfield_verifier_sol::{self as solidity, SourceError};
+
+pub use binary::binary_air_gas;
+pub use traces::Air;
 
 /// What one system answers. A function gives `None` for the workload or the proof of another.
 struct System {
@@ -33,6 +39,8 @@ const SYSTEMS: &[System] = systems! {
     whir::Schedule, whir::Statement, solidity::whir_sources, solidity::whir_calldata;
     circle::Stark, circle::Statement, solidity::circle_sources, solidity::circle_calldata;
     air::Stark, air::Statement, air_sources, solidity::air_calldata;
+    extfield_binary::whir::Schedule, whir::Statement, binary::opening_sources, solidity::whir_calldata;
+    extfield_binary::air::Stark, extfield_binary::air::Statement, binary::air_sources, binary::air_calldata;
 };
 
 /// The verifier holds a commitment, which only a prover can compute.

@@ -7,5 +7,6 @@ mod scheme;
 mod verify;
 
 pub use compiled::{CompiledAir, prove};
+pub use replay::Replay;
 pub use scheme::{Commit, Committed};
 pub use verify::verify;

@@ -3,15 +3,16 @@
 use std::borrow::Cow;
 
 use p3_air::{Air, AirBuilder, BaseAir, WindowAccess};
-use p3_field::{PrimeCharacteristicRing, PrimeField32};
+use p3_field::{Field, PrimeCharacteristicRing};
 use p3_lookup::{Count, InteractionBuilder};
 use p3_matrix::dense::RowMajorMatrix;
 
 use extfield_air::{Node, Table, Tuple};
 
-pub(super) struct Replay<'a>(pub &'a Table);
+/// The `Air` whose export is this table.
+pub struct Replay<'a>(pub &'a Table);
 
-impl<F: PrimeField32> BaseAir<F> for Replay<'_> {
+impl<F: Field> BaseAir<F> for Replay<'_> {
     fn width(&self) -> usize {
         self.0.width
     }
@@ -54,7 +55,7 @@ impl<F: PrimeField32> BaseAir<F> for Replay<'_> {
     }
 }
 
-impl<AB: AirBuilder<F: PrimeField32> + InteractionBuilder> Air<AB> for Replay<'_> {
+impl<AB: AirBuilder<F: Field> + InteractionBuilder> Air<AB> for Replay<'_> {
     fn eval(&self, builder: &mut AB) {
         let (main, preprocessed) = (builder.main(), builder.preprocessed().clone());
         let mut values: Vec<AB::Expr> = Vec::with_capacity(self.0.nodes.len());

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::shape::{LastRow, Shape};
 use super::stark::Stark;
+use crate::digest::keccak;
 use crate::error::WorkloadError;
 use crate::field::Field;
 use crate::whir::Parameters;
@@ -17,15 +18,18 @@ pub struct Keys {
     pub constraints: String,
     /// That file's digest. If it is given, no other file is taken.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    digest: Option<String>,
-    heights: Vec<usize>,
+    pub digest: Option<String>,
+    /// The rows of each table.
+    pub heights: Vec<usize>,
     /// What the last row reads as its next row, if anything depends on that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    after_last_row: Option<String>,
+    pub after_last_row: Option<String>,
+    /// The bits that every figure must have.
     #[serde(default = "default_level")]
-    security_level: usize,
+    pub security_level: usize,
+    /// Without it, one is chosen.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    schedule: Option<ScheduleKeys>,
+    pub schedule: Option<ScheduleKeys>,
 }
 
 fn default_level() -> usize {
@@ -35,12 +39,13 @@ fn default_level() -> usize {
 /// WHIR's keys, without those that the constraints decide.
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-struct ScheduleKeys {
-    security_level: usize,
-    pow_bits: usize,
-    digest_bytes: usize,
-    folds: Vec<usize>,
-    log_inv_rates: Vec<usize>,
+#[allow(missing_docs)]
+pub struct ScheduleKeys {
+    pub security_level: usize,
+    pub pow_bits: usize,
+    pub digest_bytes: usize,
+    pub folds: Vec<usize>,
+    pub log_inv_rates: Vec<usize>,
 }
 
 impl ScheduleKeys {
@@ -58,10 +63,12 @@ impl ScheduleKeys {
 }
 
 impl Keys {
-    /// The AIR that they describe, given the bytes of their constraint file.
-    pub fn stark(self, file: std::io::Result<Vec<u8>>) -> Result<Stark, WorkloadError> {
-        let Self { constraints: name, digest, heights, after_last_row, security_level, schedule } =
-            self;
+    /// The constraints in the bytes of their file, and what follows the last row.
+    pub fn open(
+        &self,
+        file: std::io::Result<Vec<u8>>,
+    ) -> Result<(Constraints, LastRow), WorkloadError> {
+        let Self { constraints: name, digest, after_last_row, .. } = self;
         let refuse = |fault: String| {
             WorkloadError::setting("constraints", format!("names {name:?}: {fault}"))
         };
@@ -78,11 +85,18 @@ impl Keys {
         };
         let file = file.map_err(|error| refuse(error.to_string()))?;
         let constraints = Constraints::decode(&file).map_err(|error| refuse(error.to_string()))?;
-        let shape = Shape::new(constraints, &heights, last_row)?;
-        let found = const_hex::encode_prefixed(shape.digest);
-        if digest.is_some_and(|digest| !digest.eq_ignore_ascii_case(&found)) {
+        let found = const_hex::encode_prefixed(keccak(&constraints.encode()));
+        if digest.as_ref().is_some_and(|digest| !digest.eq_ignore_ascii_case(&found)) {
             return Err(refuse(format!("its digest is {found}, and `digest` asks for another")));
         }
+        Ok((constraints, last_row))
+    }
+
+    /// The AIR that they describe, given the bytes of their constraint file.
+    pub fn stark(self, file: std::io::Result<Vec<u8>>) -> Result<Stark, WorkloadError> {
+        let (constraints, last_row) = self.open(file)?;
+        let Self { constraints: name, heights, security_level, schedule, .. } = self;
+        let shape = Shape::new(constraints, &heights, last_row)?;
         let stark = match schedule.map(|keys| keys.parameters(shape.field, shape.variables)) {
             Some(parameters) => Stark::with(shape, security_level, parameters)?,
             None => Stark::choose(shape, security_level)?,

@@ -13,7 +13,7 @@ mod stark;
 mod statement;
 
 pub use channel::Channel;
-pub use keys::Keys;
+pub use keys::{Keys, ScheduleKeys};
 pub use lookups::{Block, Lookups};
 pub use messages::{Messages, Opening};
 pub use shape::LastRow;

@@ -54,7 +54,8 @@ impl Shape {
         };
         let field = Field::all()
             .find(|field| (field.prime(), field.degree()) == (constraints.prime(), DEGREE));
-        let field = field.expect("each prime of an AIR has a field of this degree");
+        let bits = "are over bits; use protocol = \"binary-air\" for them";
+        let field = field.ok_or_else(|| WorkloadError::setting("constraints", bits))?;
         let refuse = |fault: String| Err(WorkloadError::setting("heights", fault));
         let tables = constraints.tables();
         if heights.len() != tables.len() {

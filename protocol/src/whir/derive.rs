@@ -1,6 +1,7 @@
 //! Has Plonky3 derive a schedule's queries, samples and proofs of work.
 
-use p3_field::{ExtensionField, PrimeField32, TwoAdicField};
+use p3_challenger::{FieldChallenger, GrindingChallenger};
+use p3_field::{ExtensionField, Field, PrimeField32, TwoAdicField};
 use p3_whir::WhirConfig;
 
 use super::oracle::Oracle;
@@ -30,6 +31,16 @@ fn over<F: PrimeField32 + TwoAdicField, EF: ExtensionField<F> + TwoAdicField>(
     let config = WhirConfig::<EF, F, Recorder<F>>::new_with_initial_claims(variables, protocol, 1)
         .map_err(|error| WorkloadError::Schedule(error.to_string()))?;
 
+    Ok((oracles_of(&config), config.final_folding_pow_bits()))
+}
+
+/// The oracles of one of Plonky3's schedules.
+pub fn oracles_of<F, EF, C>(config: &WhirConfig<EF, F, C>) -> Vec<Oracle>
+where
+    F: Field,
+    EF: ExtensionField<F>,
+    C: FieldChallenger<F> + GrindingChallenger<Witness = F>,
+{
     // Plonky3's round t commits to oracle t + 1 and queries oracle t.
     let rounds = config.round_parameters();
     let last = config.final_round_config();
@@ -38,7 +49,7 @@ fn over<F: PrimeField32 + TwoAdicField, EF: ExtensionField<F> + TwoAdicField>(
         Oracle {
             variables: queried.num_variables + queried.folding_factor,
             fold: queried.folding_factor,
-            log_inv_rate: parameters.log_inv_rates[t],
+            log_inv_rate: committed.map_or(config.starting_log_inv_rate, |c| c.log_inv_rate),
             depth: queried.log_folded_domain_size,
             entry_degree: if t == 0 { 1 } else { EF::DIMENSION },
             ood_samples: committed.map_or(config.commitment_ood_samples(), |c| c.ood_samples),
@@ -48,5 +59,5 @@ fn over<F: PrimeField32 + TwoAdicField, EF: ExtensionField<F> + TwoAdicField>(
             queries: queried.num_queries,
         }
     });
-    Ok((oracles.collect(), config.final_folding_pow_bits()))
+    oracles.collect()
 }

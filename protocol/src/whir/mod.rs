@@ -12,11 +12,12 @@ mod security;
 mod statement;
 mod witness;
 
+pub use derive::oracles_of;
 pub use format::{Format, Markers};
 pub use messages::{Messages, OracleMessages, SumcheckMessage};
 pub use oracle::Oracle;
-pub use parameters::{Parameters, Soundness};
+pub use parameters::{Parameters, Soundness, check_folds, within};
 pub use schedule::Schedule;
-pub use security::ProximityGap;
+pub use security::{ProximityGap, Rounds};
 pub use statement::Statement;
 pub use witness::Witness;

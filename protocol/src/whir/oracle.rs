@@ -1,5 +1,7 @@
 //! The shape of one round of WHIR.
 
+use crate::error::WorkloadError;
+
 /// One committed codeword, with the sumcheck that folds it and the queries that test it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -38,6 +40,20 @@ impl Oracle {
             query_pow_bits: 0,
             queries: 1,
         }
+    }
+
+    /// Refuses oracle `t` if its tree is deeper than `most`, which Plonky3 checks for the first
+    /// oracle only, or has no more rows than queries.
+    pub fn check_rows(&self, t: usize, most: usize) -> Result<(), WorkloadError> {
+        let Self { depth, queries, .. } = *self;
+        let fault = if depth > most {
+            format!("has 2^{depth} rows, and the field allows 2^{most}; lower its rate entry")
+        } else if queries >= 1 << depth {
+            format!("has {queries} queries for 2^{depth} rows; raise its rate entry")
+        } else {
+            return Ok(());
+        };
+        Err(WorkloadError::Schedule(format!("oracle {t} {fault}")))
     }
 
     /// The base-field values in a row.

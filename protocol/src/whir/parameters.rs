@@ -92,29 +92,39 @@ impl Parameters {
         within("digest_bytes", self.digest_bytes, DIGEST_BYTES)?;
         self.folds.iter().try_for_each(|&fold| within("folds", fold, 1..=10))?;
         self.log_inv_rates.iter().try_for_each(|&rate| within("log_inv_rates", rate, 1..=27))?;
-        let Some(last) = self.folds.last() else {
-            return Err(WorkloadError::setting("folds", "needs at least one entry"));
-        };
-        if self.log_inv_rates.len() != self.folds.len() {
-            let fault = format!("needs {} entries, one for each fold", self.folds.len());
-            return Err(WorkloadError::setting("log_inv_rates", fault));
-        }
-        let (variables, folded) = (self.variables, self.folds.iter().sum::<usize>());
-        let fault = match variables.checked_sub(folded) {
-            None => format!("add up to {folded}, more than the {variables} variables"),
-            Some(left) if left > MAX_FINAL_VARIABLES => {
-                format!("leave {left} variables; fold until at most {MAX_FINAL_VARIABLES} remain")
-            }
-            Some(left) if self.folds.len() > 1 && left + last <= MAX_FINAL_VARIABLES => {
-                format!("must stop as soon as at most {MAX_FINAL_VARIABLES} variables remain")
-            }
-            Some(_) => return Ok(()),
-        };
-        Err(WorkloadError::setting("folds", fault))
+        check_folds(self.variables, &self.folds, &self.log_inv_rates)
     }
 }
 
-fn within(
+/// Refuses folds that Plonky3 would not take for so many variables, or that lack their rates.
+pub fn check_folds(
+    variables: usize,
+    folds: &[usize],
+    log_inv_rates: &[usize],
+) -> Result<(), WorkloadError> {
+    let Some(last) = folds.last() else {
+        return Err(WorkloadError::setting("folds", "needs at least one entry"));
+    };
+    if log_inv_rates.len() != folds.len() {
+        let fault = format!("needs {} entries, one for each fold", folds.len());
+        return Err(WorkloadError::setting("log_inv_rates", fault));
+    }
+    let folded = folds.iter().sum::<usize>();
+    let fault = match variables.checked_sub(folded) {
+        None => format!("add up to {folded}, more than the {variables} variables"),
+        Some(left) if left > MAX_FINAL_VARIABLES => {
+            format!("leave {left} variables; fold until at most {MAX_FINAL_VARIABLES} remain")
+        }
+        Some(left) if folds.len() > 1 && left + last <= MAX_FINAL_VARIABLES => {
+            format!("must stop as soon as at most {MAX_FINAL_VARIABLES} variables remain")
+        }
+        Some(_) => return Ok(()),
+    };
+    Err(WorkloadError::setting("folds", fault))
+}
+
+/// Refuses the value of a key that is outside its range.
+pub fn within(
     key: &'static str,
     value: usize,
     range: RangeInclusive<usize>,

@@ -23,17 +23,7 @@ impl Schedule {
         let (oracles, final_sumcheck_pow_bits) = derive(&parameters)?;
         let schedule = Self { parameters, oracles, final_sumcheck_pow_bits };
         for (t, oracle) in schedule.oracles.iter().enumerate() {
-            let Oracle { depth, queries, .. } = *oracle;
-            // Plonky3 checks the depth of the first oracle only.
-            let fault = if depth > field.two_adicity() {
-                let most = field.two_adicity();
-                format!("has 2^{depth} rows, and the field allows 2^{most}; lower its rate entry")
-            } else if queries >= 1 << depth {
-                format!("has {queries} queries for 2^{depth} rows; raise its rate entry")
-            } else {
-                continue;
-            };
-            return Err(WorkloadError::Schedule(format!("oracle {t} {fault}")));
+            oracle.check_rows(t, field.two_adicity())?;
         }
         Ok(schedule)
     }

@@ -50,27 +50,57 @@ impl Schedule {
     /// field is too small to combine that many at the schedule's level.
     pub fn max_claims(&self) -> usize {
         let level = self.parameters.security_level as f64;
-        (1..=MAX_CLAIMS).rev().find(|&claims| self.combining_claims(claims) >= level).unwrap_or(1)
+        (1..=MAX_CLAIMS)
+            .rev()
+            .find(|&claims| self.rounds().combining_claims(claims) >= level)
+            .unwrap_or(1)
     }
 
-    fn assumption(&self) -> SecurityAssumption {
-        self.parameters.soundness.assumption()
+    fn rounds(&self) -> Rounds<'_> {
+        Rounds {
+            assumption: self.parameters.soundness.assumption(),
+            field_bits: self.field_bits(),
+            oracles: &self.oracles,
+            final_variables: self.final_variables(),
+            final_pow_bits: self.final_sumcheck_pow_bits,
+        }
+    }
+
+    pub(crate) fn error_terms(&self, claims: usize, gap: ProximityGap) -> Vec<f64> {
+        self.rounds().error_terms(claims, gap)
     }
 
     /// The field's size in whole bits, rounded down.
     pub(crate) fn field_bits(&self) -> usize {
         (f64::from(self.field().prime()).log2() * self.field().degree() as f64) as usize
     }
+}
 
+/// All that the error terms depend on, over any field.
+#[derive(Clone, Copy, Debug)]
+pub struct Rounds<'a> {
+    /// The proximity bound.
+    pub assumption: SecurityAssumption,
+    /// The field's size in whole bits, rounded down.
+    pub field_bits: usize,
+    /// The oracles, first to last.
+    pub oracles: &'a [Oracle],
+    /// The rounds of the last sumcheck.
+    pub final_variables: usize,
+    /// The proof of work in each of them.
+    pub final_pow_bits: usize,
+}
+
+impl Rounds<'_> {
     fn combining_claims(&self, claims: usize) -> f64 {
         let Oracle { variables, log_inv_rate, ood_samples, .. } = self.oracles[0];
         let terms = claims + ood_samples;
-        self.assumption().initial_claims_error(self.field_bits(), variables, log_inv_rate, terms)
+        self.assumption.initial_claims_error(self.field_bits, variables, log_inv_rate, terms)
     }
 
     /// The terms that Plonky3's `prescribed_security` sums and does not show.
-    pub(crate) fn error_terms(&self, claims: usize, gap: ProximityGap) -> Vec<f64> {
-        let (assumption, field) = (self.assumption(), self.field_bits());
+    pub fn error_terms(&self, claims: usize, gap: ProximityGap) -> Vec<f64> {
+        let (assumption, field) = (self.assumption, self.field_bits);
         let mut terms = vec![self.combining_claims(claims)];
         for (t, oracle) in self.oracles.iter().enumerate() {
             let Oracle { variables, log_inv_rate: rate, ood_samples, .. } = *oracle;
@@ -95,8 +125,8 @@ impl Schedule {
                 assumption.queries_error(rate, oracle.queries) + oracle.query_pow_bits as f64,
             );
         }
-        let last_round = (field - 1 + self.final_sumcheck_pow_bits) as f64;
-        terms.extend(std::iter::repeat_n(last_round, self.final_variables()));
+        let last_round = (field - 1 + self.final_pow_bits) as f64;
+        terms.extend(std::iter::repeat_n(last_round, self.final_variables));
         terms
     }
 
@@ -104,9 +134,9 @@ impl Schedule {
     fn folding(&self, oracle: &Oracle, gap: ProximityGap) -> f64 {
         /// The multiplicity that Plonky3's distance from the bound stands for, plus a half.
         const M: f64 = 10.5;
-        let (field, rate) = (self.field_bits(), oracle.log_inv_rate);
-        let stock = self.assumption().prox_gaps_error(oracle.variables, rate, field, 2);
-        if self.parameters.soundness != Soundness::Johnson {
+        let (field, rate) = (self.field_bits, oracle.log_inv_rate);
+        let stock = self.assumption.prox_gaps_error(oracle.variables, rate, field, 2);
+        if self.assumption != SecurityAssumption::JohnsonBound {
             return stock;
         }
         let (length, rate) = ((oracle.variables + rate) as f64, rate as f64);
