@@ -7,7 +7,7 @@ use revm::bytecode::opcode::*;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::contract::{Contract, missing_precompile, revert_data};
+use crate::contract::{Contract, missing_arithmetic, revert_data};
 use crate::error::Error;
 use crate::limits::MAX_TX_GAS;
 
@@ -19,7 +19,7 @@ pub enum External {
     TxGas(u64),
     /// Why there is no receipt of a success.
     Failure(String),
-    /// The same, where the cause is that the node lacks a precompile.
+    /// The same, where the cause is that the node lacks a precompile or an opcode.
     #[serde(rename = "failure")]
     Lacking(String),
 }
@@ -35,16 +35,14 @@ impl External {
         let mut missing = None;
         let deployed = contract.deploy(|code| {
             client.deploy(code).map(|(address, _)| address).map_err(|error| {
-                missing = revert_data(&error).and_then(|data| missing_precompile(&data));
+                missing = revert_data(&error).and_then(|data| missing_arithmetic(&data));
                 contract
                     .explain_refusal(&error)
                     .map_or(error.to_string(), |why| format!("it {why}"))
             })
         });
         let failure = match (deployed, missing) {
-            (_, Some(address)) => {
-                Self::Lacking(format!("not deployed: the node has no precompile at {address}"))
-            }
+            (_, Some(lack)) => Self::Lacking(format!("not deployed: the node has no {lack}")),
             (Err(error), _) => Self::Failure(error.to_string()),
             (Ok(to), _) => Self::Failure(match client.send_with_gas(to, calldata, MAX_TX_GAS) {
                 Ok(receipt) if receipt.success => return (Self::TxGas(receipt.gas_used), Some(to)),

@@ -48,6 +48,9 @@ impl Artifact {
         for (path, text) in sources.files() {
             input["sources"][path] = tokens(text).join("\n").into();
         }
+        if sources.uses_mulfield() {
+            input["mulfield"] = true.into();
+        }
         // Whether JSON objects keep their order depends on a cargo feature.
         input.sort_all_objects();
         keccak256(format!("{FORMAT_VERSION} {SOLC_VERSION} {input}"))

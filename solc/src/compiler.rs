@@ -14,6 +14,7 @@ use crate::artifact::Artifact;
 use crate::error::BuildError;
 use crate::input::{OUTPUTS, SOLC_VERSION, standard_json};
 use crate::json::parse_tree;
+use crate::mulfield;
 use crate::sources::Sources;
 use crate::symbols::Symbols;
 
@@ -69,7 +70,12 @@ impl Solc {
                     BuildError::Compile(format!("{file} has no deployable, linked contract {name}"))
                 })
         };
-        let (initcode, runtime) = (code("bytecode")?, code("deployedBytecode")?);
+        let (mut initcode, runtime) = (code("bytecode")?, code("deployedBytecode")?);
+        if sources.uses_mulfield() {
+            initcode = mulfield::swap(&initcode, &runtime).ok_or_else(|| {
+                BuildError::Compile(format!("{name} creates a contract, so it cannot use MULFIELD"))
+            })?;
+        }
         let files = output["sources"].as_object().into_iter().flat_map(Map::values);
         let symbols =
             Symbols::new(files.map(|file| &file["ast"]), &contract["evm"]["deployedBytecode"]);

@@ -8,6 +8,7 @@ mod error;
 mod imports;
 mod input;
 mod json;
+mod mulfield;
 mod outline;
 mod sources;
 mod store;

@@ -10,6 +10,7 @@ pub struct Sources {
     files: BTreeMap<String, String>,
     contract: (String, String),
     tables: Vec<Bytes>,
+    mulfield: bool,
 }
 
 impl Sources {
@@ -33,6 +34,18 @@ impl Sources {
     #[must_use]
     pub fn with_tables(self, tables: Vec<Bytes>) -> Self {
         Self { tables, ..self }
+    }
+
+    /// Whether `sdiv` stands for the opcode `MULFIELD`. Then solc alone does not build them rightly.
+    pub fn uses_mulfield(&self) -> bool {
+        self.mulfield
+    }
+
+    /// Has [`Solc::compile`](crate::Solc::compile) put `MULFIELD` in the place of every signed
+    /// division. No operand of one may be a literal, and the contract may create no other.
+    #[must_use]
+    pub fn with_mulfield(self) -> Self {
+        Self { mulfield: true, ..self }
     }
 
     /// Adds a file, or replaces the one at `path`.

@@ -12,7 +12,7 @@ fail() {
   exit 1
 }
 
-# Simulates the constructor, so that a chain without the precompiles is found before anything is paid for.
+# Simulates the constructor, so that a chain without the precompiles or the opcode is found before anything is paid for.
 check_precompiles() {
   url='' previous=''
   for argument in "$@"; do
@@ -24,8 +24,12 @@ check_precompiles() {
   zeros=''
   while [ "${#zeros}" -lt $((64 * tables)) ]; do zeros="${zeros}00000000"; done
   selector="$(cast sig 'MissingPrecompile(address)')"
-  missing="$(cast call ${url:+--rpc-url "$url"} --create "$initcode$zeros" 2>&1 >/dev/null |
-    sed -n "s/.*${selector}0*\([0-9a-f]*\).*/0x\1/p" | head -n 1)"
+  refusal="$(cast call ${url:+--rpc-url "$url"} --create "$initcode$zeros" 2>&1 >/dev/null || true)"
+  case "$refusal" in *"$(cast sig 'MissingOpcode()')"*)
+    fail "this chain has no opcode MULFIELD, and the verifier needs it, so nothing was sent;" \
+      "use \`extfield node --mulfield\`, or write the verifier again with another \`--arithmetic\`"
+  esac
+  missing="$(echo "$refusal" | sed -n "s/.*${selector}0*\([0-9a-f]*\).*/0x\1/p" | head -n 1)"
   [ -z "$missing" ] || fail "this chain has no precompile at $missing, and the verifier needs it, so nothing was sent;" \
     "write the verifier again with \`--arithmetic software\`, or with the chain's own set"
 }

@@ -31,7 +31,7 @@ pub struct Args {
     /// A verifier that is deployed already
     #[arg(long, conflicts_with_all = ["arithmetic", "solc"])]
     address: Option<Address>,
-    /// software, published-set, precompiles, or a set of precompiles that the verifier may call
+    /// software, published-set, precompiles, mulfield, or a set of precompiles that the verifier may call
     #[arg(long, value_name = "NAME|FILE", default_value = "precompiles")]
     arithmetic: String,
     /// Shorten the calldata, and send it through an Unpacker contract; --address then names that

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use alloy_primitives::hex;
 use extfield_experiments::{signatures, workloads};
 use extfield_solc::{Artifact, SOLC_VERSION, Solc, Sources, standard_json};
-use extfield_systems::{calldata, verifier_sources};
+use extfield_systems::{Air, binary_air_gas, calldata, verifier_sources};
 use extfield_verifier_sol::{air_gas, built_in_artifact, committee_sources, unpacker_sources};
 use serde_json::json;
 
@@ -24,7 +24,7 @@ pub struct Args {
     /// A built-in workload or a workload file
     #[arg(long, value_name = "NAME|FILE")]
     workload: String,
-    /// software, published-set, precompiles, or a set of precompiles that the verifier may call
+    /// software, published-set, precompiles, mulfield, or a set of precompiles that the verifier may call
     #[arg(long, value_name = "NAME|FILE", default_value = "precompiles")]
     arithmetic: String,
     /// The folder to write to
@@ -55,8 +55,11 @@ pub fn run(args: Args, input: &Input, output: &Output) -> Outcome {
     let committee = signatures::seats(&workload).map(|_| committee_sources());
     let unpacker = args.packed.then(unpacker_sources);
     let is_software = arithmetic.name() == "software";
-    let call_gas = workload.air().map(|stark| {
-        air_gas(stark, !is_software).map(|gas| gas + 16.0 * stark.own_proof_bytes() as f64)
+    let call_gas = Air::of(&workload).map(|air| match air {
+        Air::Prime(stark) => {
+            air_gas(stark, !is_software).map(|gas| gas + 16.0 * stark.own_proof_bytes() as f64)
+        }
+        Air::Bits(stark) => binary_air_gas(stark, is_software),
     });
     let call_gas = call_gas.transpose().map_err(Failure::input)?;
 
@@ -114,6 +117,12 @@ pub fn run(args: Args, input: &Input, output: &Output) -> Outcome {
     }
     if call_gas.is_some_and(|gas| gas > MAX_TX_GAS) {
         eprintln!("warning: a proof will need more gas than an Osaka transaction may have");
+    }
+    if sources.uses_mulfield() {
+        eprintln!(
+            "note: solc does not know MULFIELD, so the Solidity has `sdiv` for it. Only the \
+             initcode.hex that this command compiles has the opcode, and any other refuses to deploy"
+        );
     }
     let (file, contract) = sources.contract();
     let mut out = io::stdout().lock();

@@ -1,6 +1,7 @@
 //! End-to-end tests of the binary, one module per command.
 
 mod air;
+mod binary;
 mod call;
 mod files;
 mod folder;

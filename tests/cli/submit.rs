@@ -52,7 +52,8 @@ fn nothing_is_sent_that_would_fail_or_prove_nothing() {
     folder.fails(&format!("{submit} --workload whir-ext5"), 1, "not a valid proof for whir-ext5");
     folder.fails(&format!("{submit} --workload whir-ext5-small"), 1, "--arithmetic software");
     // This verifier has a table, which would be paid for first.
-    with_proof("xmss-16").fails(&format!("{submit} --workload xmss-16"), 1, "has no precompile");
+    let with_table = format!("{submit} --workload binary-keccak");
+    with_proof("binary-keccak").fails(&with_table, 1, "has no precompile");
     folder.fails(&format!("{submit} --address 0x{:040}", 77777), 1, "has no code");
     let key = "ab".repeat(32);
     folder.write("key", &key);
@@ -136,4 +137,21 @@ fn a_proof_cannot_choose_an_older_format() {
     // The Circle STARK's only format has that number too, so its proof gets as far as the compiler.
     folder.fails(&(line("circle") + " --solc ./absent"), 1, "cannot be run");
     assert_eq!(node.client().request::<String>("eth_blockNumber", json!([])).unwrap(), "0x0");
+}
+
+#[test]
+fn no_table_is_paid_for_on_a_chain_without_the_arithmetic() {
+    let stock = node(PrecompileSet::none());
+    for (workload, arithmetic, lack) in [
+        ("binary-keccak", "precompiles", "the chain has no precompile"),
+        ("binary-keccak-mulfield", "mulfield", "the chain has no opcode MULFIELD"),
+    ] {
+        let folder = with_proof(workload);
+        let line =
+            format!("submit proof.json --workload {workload} --arithmetic {arithmetic} --rpc-url");
+        folder.fails(&format!("{line} {}", stock.url()), 1, lack);
+        let able = node(PrecompileSet::all().with_mulfield());
+        assert_eq!(folder.json(&format!("{line} {}", able.url()))["success"], true);
+    }
+    assert_eq!(stock.client().request::<String>("eth_blockNumber", json!([])).unwrap(), "0x0");
 }

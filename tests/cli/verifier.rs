@@ -75,12 +75,14 @@ fn the_script_prints_an_address_only_if_the_verifier_was_deployed() {
 
     let folder = Folder::new();
     folder.text("verifier --workload air-lookup --out out");
-    // Only a large AIR has tables, and none is built in.
+    // A table of one byte keeps the test short.
     folder.write("out/deploy.sh", folder.read("out/deploy.sh").replace("tables=0", "tables=1"));
     folder.write("out/table-0.hex", "0x00");
-    let selector = hex::encode(&keccak256("MissingPrecompile(address)")[..4]);
+    let [selector, opcode] = ["MissingPrecompile(address)", "MissingOpcode()"]
+        .map(|error| hex::encode(&keccak256(error)[..4]));
+    let sig = format!("case $2 in *Opcode*) echo 0x{opcode};; *) echo 0x{selector};; esac");
     let deploy = |call: &str, send: &str| {
-        let cases = format!("sig) echo 0x{selector};; call) {call};; send) echo >>sent; {send};;");
+        let cases = format!("sig) {sig};; call) {call};; send) echo >>sent; {send};;");
         folder.write("cast", format!("#!/bin/sh\ncase $1 in {cases} esac\n"));
         folder.write("sent", "");
         fs::set_permissions(folder.path("cast"), fs::Permissions::from_mode(0o755)).unwrap();
@@ -107,6 +109,8 @@ fn the_script_prints_an_address_only_if_the_verifier_was_deployed() {
         format!("[ $3 = node ] && echo 'data: \"0x{selector}{:064x}\"' >&2; exit 1", 0x801);
     let (printed, sent) = deploy(&revert, &receipt("1 (success)"));
     assert!(printed.contains("no precompile at 0x801") && sent == 0, "{printed}");
+    let (printed, sent) = deploy(&format!("echo 0x{opcode} >&2; exit 1"), &receipt("1 (success)"));
+    assert!(printed.contains("no opcode MULFIELD") && sent == 0, "{printed}");
 }
 
 #[test]
@@ -158,4 +162,13 @@ fn a_nonce_with_33_of_its_36_bits_is_refused() {
         let measure = "measure --contract artifact.json --calldata near.json";
         folder.fails(measure, 1, "InsufficientWork");
     }
+}
+
+#[test]
+fn the_opcodes_verifier_is_for_proofs_in_its_basis() {
+    let folder = Folder::new();
+    let command =
+        |workload: &str| format!("verifier --workload {workload} --arithmetic mulfield --out out");
+    folder.fails(&command("binary-opening"), 2, "add `-mulfield`");
+    assert!(folder.text(&command("binary-opening-mulfield")).starts_with("BinaryWhirVerifier in"));
 }

@@ -17,6 +17,10 @@ sol! {
     interface IAirVerifier {
         function verify(uint256[] publicValues, bytes proof) external;
     }
+
+    interface IBinaryAirVerifier {
+        function verify(bytes publicValues, bytes proof) external;
+    }
 }
 
 /// A call of `verify`, or of `verifyMany` for several values.
@@ -50,4 +54,10 @@ pub fn circle_calldata(statement: &circle::Statement, proof: &[u8]) -> Vec<u8> {
 pub fn air_calldata(statement: &air::Statement, proof: &[u8]) -> Vec<u8> {
     let values = statement.public_values.iter().copied().map(U256::from).collect();
     IAirVerifier::verifyCall { publicValues: values, proof: proof.to_vec().into() }.abi_encode()
+}
+
+/// A call of the `verify` of an AIR over bits, with its public values packed into bytes.
+pub fn binary_air_calldata(public_values: &[u8], proof: &[u8]) -> Vec<u8> {
+    let (values, proof) = (public_values.to_vec().into(), proof.to_vec().into());
+    IBinaryAirVerifier::verifyCall { publicValues: values, proof }.abi_encode()
 }

@@ -8,7 +8,7 @@ mod packing;
 mod specialise;
 
 pub use built_in::{built_in_artifact, obtain_artifact};
-pub use calldata::{air_calldata, circle_calldata, whir_calldata};
+pub use calldata::{air_calldata, binary_air_calldata, circle_calldata, whir_calldata};
 pub use contracts::{
     application_sources, committee_sources, costs_sources, groth16_sources, rival_sources,
     unpacker_sources,
@@ -16,5 +16,6 @@ pub use contracts::{
 pub use error::SourceError;
 pub use packing::pack;
 pub use specialise::{
-    air_gas, air_program, air_sources, circle_sources, library_sources, whir_sources,
+    BinaryAir, BinaryOpening, air_gas, air_program, air_sources, binary_air_gas,
+    binary_air_sources, binary_opening_sources, circle_sources, library_sources, whir_sources,
 };

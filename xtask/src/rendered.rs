@@ -11,7 +11,9 @@ use extfield_solc::{Artifact, Sources, standard_json};
 use serde_json::json;
 
 const FOLDER: &str = "verifier-sol/rendered";
-const WORKLOADS: [&str; 3] = ["whir-ext5", "circle-stark", "air-lookup"];
+/// Each folder there, with its workloads. The binary fields' files have the same paths as others.
+const TREES: [(&str, &[&str]); 2] =
+    [("", &["whir-ext5", "circle-stark", "air-lookup"]), ("binary/", &["binary-keccak"])];
 /// The files there that are not generated.
 const KEPT: [&str; 2] = ["README.md", "foundry.toml"];
 
@@ -26,7 +28,7 @@ struct Build {
 
 /// Rewrites the folder if it is stale, or in any case. Only then does it need `forge`.
 pub fn refresh(root: &Path, everything: bool, log: impl Fn(String)) -> Result<()> {
-    let (folder, wanted) = (root.join(FOLDER), files(&builds()?));
+    let (folder, wanted) = (root.join(FOLDER), wanted()?);
     if !everything && is_fresh(&folder, &wanted) {
         return Ok(());
     }
@@ -56,9 +58,17 @@ pub fn refresh(root: &Path, everything: bool, log: impl Fn(String)) -> Result<()
     formatted
 }
 
-fn builds() -> Result<Vec<Build>> {
+fn wanted() -> Result<Files> {
+    let mut all = Files::new();
+    for (tree, workloads) in TREES {
+        all.append(&mut files(tree, &builds(workloads)?));
+    }
+    Ok(all)
+}
+
+fn builds(names: &[&'static str]) -> Result<Vec<Build>> {
     let mut builds = Vec::new();
-    for name in WORKLOADS {
+    for &name in names {
         let workload = workloads::named(name).expect("it is built in");
         for arm in [Arithmetic::software(), Arithmetic::precompiles()] {
             let sources = verifier(&workload, arm.set())?;
@@ -70,14 +80,14 @@ fn builds() -> Result<Vec<Build>> {
 
 /// Each distinct Solidity file, and for each build an input for solc that names its files and asks
 /// only for bytecode.
-fn files(builds: &[Build]) -> Files {
+fn files(tree: &str, builds: &[Build]) -> Files {
     let mut files = Files::new();
     for Build { workload, arithmetic, sources } in builds {
         let (mut input, (file, contract)) = (standard_json(sources), sources.contract());
         input["settings"]["outputSelection"] =
             json!({ file: { contract: ["evm.bytecode.object"] } });
         for (path, text) in sources.files() {
-            let home = home(builds, path, text);
+            let home = format!("{tree}{}", home(builds, path, text));
             input["sources"][path] = json!({ "urls": [&home] });
             let rival = files.insert(home, text.clone());
             assert!(
@@ -162,14 +172,14 @@ mod tests {
 
     #[test]
     fn the_committed_solidity_is_fresh_and_has_no_file_twice() {
-        let wanted = files(&builds().unwrap());
+        let wanted = wanted().unwrap();
         assert!(is_fresh(&folder(), &wanted), "{FOLDER} is stale: {REMEDY}");
         assert_eq!(BTreeSet::from_iter(wanted.values()).len(), wanted.len());
     }
 
     #[test]
     fn only_layout_may_differ() {
-        let wanted = files(&builds().unwrap());
+        let wanted = wanted().unwrap();
         let fresh_with = |file: &str, text: String| {
             let mut changed = wanted.clone();
             changed.insert(file.to_owned(), text);

@@ -9,6 +9,8 @@ use extfield_rpc::ClientError;
 sol! {
     /// What a verifier's constructor reverts with on a chain that lacks one of its precompiles.
     error MissingPrecompile(address precompile);
+    /// And on a chain that lacks the opcode `MULFIELD`.
+    error MissingOpcode();
 }
 
 /// What a call or a deployment reverted with, if that is why the node refused it.
@@ -17,10 +19,14 @@ pub(crate) fn revert_data(error: &ClientError) -> Option<Bytes> {
     data.as_str()?.parse().ok()
 }
 
-/// The short address of the precompile that a constructor missed.
-pub(crate) fn missing_precompile(data: &[u8]) -> Option<String> {
+/// The precompile or the opcode that a constructor missed, as the end of "the chain has no".
+pub(crate) fn missing_arithmetic(data: &[u8]) -> Option<String> {
+    if data == MissingOpcode::SELECTOR {
+        return Some("opcode MULFIELD".to_owned());
+    }
     let address = MissingPrecompile::abi_decode(data).ok()?.precompile;
-    Some(format!("{:#06x}", U160::from_be_slice(address.as_slice()).saturating_to::<u64>()))
+    let short = U160::from_be_slice(address.as_slice()).saturating_to::<u64>();
+    Some(format!("precompile at {short:#06x}"))
 }
 
 /// Decodes revert data: a message, a panic, or an error of one of the ABIs.
@@ -33,9 +39,13 @@ pub(crate) fn explain_revert<'a>(abis: impl Iterator<Item = &'a JsonAbi>, data: 
     };
     if data.is_empty() {
         "reverted with no data".to_owned()
-    } else if let Some(address) = missing_precompile(data) {
+    } else if data[..] == MissingOpcode::SELECTOR {
+        "reverted because the chain has no opcode MULFIELD; use `extfield node --mulfield`, or a \
+         verifier that was built with another --arithmetic"
+            .to_owned()
+    } else if let Some(lack) = missing_arithmetic(data) {
         format!(
-            "reverted because the chain has no precompile at {address}; use a chain with the \
+            "reverted because the chain has no {lack}; use a chain with the \
              precompiles, or a verifier that was built with --arithmetic software"
         )
     } else if let Ok(revert) = Revert::abi_decode(data) {

@@ -6,6 +6,7 @@
 
 use std::rc::Rc;
 
+use extfield_precompiles::mulfield;
 use extfield_solc::{Jump, Symbols};
 use revm::bytecode::opcode::{DUP1, DUP16, JUMP, JUMPI, OpCode, PUSH1, PUSH32, SWAP1, SWAP16};
 
@@ -145,7 +146,10 @@ impl CallStack {
     }
 
     fn track_stack(&mut self, opcode: u8) {
-        let (inputs, outputs) = OpCode::new(opcode).map_or((0, 0), |known| known.input_output());
+        let (inputs, outputs) = match opcode {
+            mulfield::OPCODE => (2, 1),
+            _ => OpCode::new(opcode).map_or((0, 0), |known| known.input_output()),
+        };
         // On an underflow the EVM halts at this step.
         let Some(deepest) = self.births.len().checked_sub(inputs.into()) else { return };
         match opcode {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use alloy_primitives::{Address, Bytes, U160};
 use extfield_node::Hardfork;
-use extfield_precompiles::{Field, Operation, PrecompileSet};
+use extfield_precompiles::{Field, Operation, PrecompileSet, mulfield};
 use revm::bytecode::opcode::OpCode;
 use revm::context::result::ExecutionResult;
 use serde::Serialize;
@@ -142,6 +142,12 @@ impl Profile {
             ExecutionResult::Revert { output, .. } => Some(scenario.explain_revert(output)),
             ExecutionResult::Halt { reason, .. } => Some(format!("halted: {reason}")),
         };
+        let lacks_opcode =
+            !set.has_mulfield() && profiler.opcodes[usize::from(mulfield::OPCODE)].0 > 0;
+        let failure = failure.map(|failure| match lacks_opcode {
+            true => format!("{failure}; it ran the opcode MULFIELD (0x1f), which --mulfield adds"),
+            false => failure,
+        });
         let tree = &profiler.tree;
         let names: Vec<_> = tree.nodes.iter().map(|node| name(tree, node)).collect();
         Ok(Self {
@@ -267,10 +273,11 @@ fn precompiles(tree: &Tree, names: &[String]) -> Vec<PrecompileGas> {
 }
 
 fn opcodes(counts: &[(u64, u64); 256]) -> Vec<OpcodeGas> {
+    let name =
+        |code| if code == mulfield::OPCODE { mulfield::NAME } else { OpCode::name_by_op(code) };
     let used = (0..=u8::MAX).zip(counts).filter(|(_, (count, _))| *count > 0);
-    let mut opcodes: Vec<_> = used
-        .map(|(code, &(count, gas))| OpcodeGas { name: OpCode::name_by_op(code), count, gas })
-        .collect();
+    let mut opcodes: Vec<_> =
+        used.map(|(code, &(count, gas))| OpcodeGas { name: name(code), count, gas }).collect();
     opcodes.sort_by_key(|opcode| Reverse(opcode.gas));
     opcodes
 }

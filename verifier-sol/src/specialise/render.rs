@@ -22,6 +22,22 @@ pub fn render(
     memory: Map,
     constants: Value,
 ) -> Result<Sources, SourceError> {
+    let constants = context! {
+        field => field::context(field),
+        operations => operations::context(field, set),
+        serves => operations::lookup(field, set),
+        memory => memory.context()?,
+        ..constants
+    };
+    render_files(&[LIBRARIES, parts].concat(), "", &constants)
+}
+
+/// These files and folders. Those within the folder `overlay` lose it from their paths.
+pub fn render_files(
+    parts: &[&str],
+    overlay: &str,
+    constants: &Value,
+) -> Result<Sources, SourceError> {
     let fault = |error: minijinja::Error| SourceError::Template(format!("{error:#}"));
     let syntax = SyntaxConfig::builder()
         .trim_blocks(true)
@@ -37,15 +53,8 @@ pub fn render(
     templates.add_function("bits", yul::bits);
     templates.add_function("coefficient", yul::coefficient);
     templates.add_function("plus", yul::plus);
-    let constants = context! {
-        field => field::context(field),
-        operations => operations::context(field, set),
-        serves => operations::lookup(field, set),
-        memory => memory.context()?,
-        ..constants
-    };
 
-    let files = LIBRARIES.iter().chain(parts).flat_map(|part| {
+    let files = parts.iter().flat_map(|part| {
         SOLIDITY
             .get_file(part)
             .into_iter()
@@ -54,16 +63,17 @@ pub fn render(
     let mut sources = Sources::default();
     for file in files {
         let path = file.path().to_string_lossy();
-        if let Some(stem) = path.strip_suffix(".sol.j2") {
+        let name = path.strip_prefix(overlay).unwrap_or(&path);
+        if let Some(stem) = name.strip_suffix(".sol.j2") {
             let text =
-                templates.get_template(&path).and_then(|template| template.render(&constants));
+                templates.get_template(&path).and_then(|template| template.render(constants));
             let text = text.map_err(fault)?;
             // A file that this build does not need renders to nothing.
             if !text.is_empty() {
                 sources = sources.with_file(format!("{stem}.sol"), text);
             }
         } else if path.ends_with(".sol") {
-            sources = sources.with_file(path, String::from_utf8_lossy(file.contents()));
+            sources = sources.with_file(name, String::from_utf8_lossy(file.contents()));
         }
     }
     Ok(sources)

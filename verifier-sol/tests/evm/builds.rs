@@ -42,13 +42,15 @@ fn wanted() -> Vec<(String, Sources)> {
                 verifier_sources(&workload, &set).unwrap_or_else(|error| panic!("{error}"));
             wanted.push((format!("{}.{name}", workload.name()), sources));
         }
-        for field in Field::ALL.iter().copied() {
+        for field in Field::PRIME.iter().copied() {
             wanted.push((format!("libraries-{field}.{name}"), library_sources(field, &set)));
         }
     }
     wanted.extend(crate::circle::partial_builds());
+    wanted.extend(crate::gf128::wanted());
     wanted.extend(crate::kernels::wanted());
     wanted.extend(crate::air::wanted());
+    wanted.extend(crate::binary::wanted());
     wanted.extend(crate::programs::wanted());
     wanted
 }

@@ -36,7 +36,7 @@ struct Case {
 
 impl Case {
     fn each(test: impl Fn(&mut Self)) {
-        for field in Field::ALL.iter().copied() {
+        for field in Field::PRIME.iter().copied() {
             for (name, set) in builds::sets() {
                 let (contract, rng) =
                     (builds::libraries(field, &set), ChaCha8Rng::seed_from_u64(7));

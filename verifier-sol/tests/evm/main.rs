@@ -1,10 +1,12 @@
 //! The Solidity sources, compiled and run on revm.
 
 mod air;
+mod binary;
 mod builds;
 mod chain;
 mod circle;
 mod commitment;
+mod gf128;
 mod kernels;
 mod libraries;
 mod nonces;

@@ -6,7 +6,7 @@ use std::path::Path;
 use alloy_primitives::{Address, Bytes, U256, hex};
 use alloy_sol_types::{SolError, sol};
 use extfield_precompiles::{Field, Operation, PrecompileSet};
-use extfield_prover::{Proof, Workload, prove};
+use extfield_prover::{Workload, prove};
 use extfield_solc::Artifact;
 use extfield_systems::{calldata, verifier_sources};
 use revm::database::InMemoryDB;
@@ -61,7 +61,7 @@ fn with_precompiles() -> Vec<(String, Artifact, Vec<u8>)> {
 }
 
 fn assert_demands_what_it_calls(label: &str, artifact: &Artifact, call: &[u8]) {
-    let verifier = Contract::deploy(artifact, &PrecompileSet::all());
+    let verifier = Contract::deploy(artifact, &PrecompileSet::all().with_mulfield());
     assert_eq!(verifier.demanded, verifier.precompiles_called(call), "{label}");
     let abi = artifact.abi().as_array().unwrap();
     let declared = abi.iter().any(|item| item["name"] == "MissingPrecompile");
@@ -86,7 +86,7 @@ fn each_built_in_verifier_demands_just_what_it_calls() {
         let label = path.file_stem().unwrap().to_str().unwrap();
         let Some((workload, _)) = label.split_once('.') else { continue };
         let proof = fs::read(root.join(format!("../experiments/proofs/{workload}.0.json")));
-        let call = calldata(&Proof::decode(&proof.unwrap()).unwrap());
+        let call = calldata(&extfield_systems::read_proof(&proof.unwrap()).unwrap());
         let artifact = Artifact::decode(label, &fs::read(&path).unwrap()).unwrap();
         let initcode_bytes = artifact.initcode().len() + 32 * artifact.tables().len();
         assert!(initcode_bytes <= MAX_INITCODE_BYTES, "{label}");

@@ -10,7 +10,7 @@ mod interpolation;
 mod program;
 mod tasks;
 
-use alloy_primitives::{Bytes, hex, keccak256};
+use alloy_primitives::hex;
 use extfield_precompiles::PrecompileSet;
 use extfield_protocol::air::Stark;
 use extfield_solc::Sources;
@@ -19,11 +19,9 @@ use minijinja::{Value, context};
 pub use self::gas::air_gas;
 use self::program::Program;
 use self::tasks::Kind;
+use super::tables::Tables;
 use super::whir;
 use crate::error::SourceError;
-
-/// EIP-170's limit, less the STOP that a table starts with.
-const TABLE_BYTES: usize = 24_575;
 
 /// The verifier's sources. `preprocessed` is the commitment to those columns, if they are opened.
 pub fn sources(
@@ -34,9 +32,7 @@ pub fn sources(
 ) -> Result<Sources, SourceError> {
     const FILE: &str = "AirVerifier.sol";
     let program = Program::compile(stark)?;
-    let held = program.bytes.len() + code_bytes(stark, &program) <= TABLE_BYTES;
-    let parts = program.bytes.chunks(TABLE_BYTES).filter(|_| !held);
-    let tables: Vec<_> = parts.map(|part| [&[0], part].concat()).collect();
+    let tables = Tables::new(program.bytes.clone(), code_bytes(stark, &program));
 
     let caller = whir::Caller {
         parts: &["air", "IAirVerifier.sol", "AirVerifier.sol.j2"],
@@ -45,8 +41,7 @@ pub fn sources(
         add_calls: &|calls| calls::add(calls, &program),
     };
     let sources = whir::with_caller(name, stark.schedule(), set, caller)?;
-    let initcodes = tables.iter().map(|code| initcode(code)).collect();
-    Ok(sources.with_contract(FILE, "AirVerifier").with_tables(initcodes))
+    Ok(sources.with_contract(FILE, "AirVerifier").with_tables(tables.initcodes()))
 }
 
 /// A bound on the verifier's code beside its program. The software build is the longest.
@@ -67,7 +62,7 @@ fn context(
     stark: &Stark,
     preprocessed: Option<[u8; 32]>,
     program: &Program,
-    tables: &[Vec<u8>],
+    tables: &Tables,
 ) -> Value {
     let (prime, degree) = (stark.field().prime(), stark.round_degree());
     let values: Vec<_> = stark.opened().map(|stack| stack.values()).collect();
@@ -80,9 +75,6 @@ fn context(
     let mut degrees = vec![degree];
     degrees.extend(stark.lookups().map(|_| 3).filter(|&lookups| lookups != degree));
     let matrix = |&degree: &usize| context! { degree, matrix => words(interpolation::matrix(prime, degree)) };
-    let table = |(index, code): (usize, &Vec<u8>)| {
-        context! { hash => keccak256(code).to_string(), offset => index * TABLE_BYTES, bytes => code.len() - 1 }
-    };
     context! {
         statement_digest => hex::encode_prefixed(stark.statement_digest()),
         public_values,
@@ -100,20 +92,10 @@ fn context(
         widest => program.widest,
         blocks => program.widest.div_ceil(8).max(1),
         listing => program.steps.iter().map(ToString::to_string).collect::<Value>(),
-        program => program.bytes.chunks(48).map(hex::encode).collect::<Value>(),
-        program_bytes => program.bytes.len(),
-        allocated_bytes => 32 + program.bytes.len().next_multiple_of(32),
-        tables => tables.iter().enumerate().map(table).collect::<Value>(),
+        ..tables.context()
     }
 }
 
 fn words(values: impl IntoIterator<Item = u32>) -> String {
     values.into_iter().map(|value| format!("{value:08x}")).collect()
-}
-
-/// The data of the transaction that deploys `code`.
-fn initcode(code: &[u8]) -> Bytes {
-    let [high, low] = (code.len() as u16).to_be_bytes();
-    // PUSH2 length, DUP1, PUSH1 10, PUSH0, CODECOPY, PUSH0, RETURN
-    [&[0x61, high, low, 0x80, 0x60, 10, 0x5f, 0x39, 0x5f, 0xf3], code].concat().into()
 }

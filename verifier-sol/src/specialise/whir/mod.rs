@@ -9,7 +9,7 @@ mod tiles;
 
 use alloy_primitives::hex;
 use extfield_precompiles::{Field, PrecompileSet};
-use extfield_protocol::whir::Schedule;
+use extfield_protocol::whir::{Oracle, Schedule};
 use extfield_solc::Sources;
 use minijinja::{Value, context};
 
@@ -124,7 +124,12 @@ fn check_limits(schedule: &Schedule) -> Result<(), SourceError> {
         !schedule.derives_first_entry() || last_fold <= tiles::TILE_VARIABLES,
         "`Rows.fold` takes a row without its first entry as one tile"
     );
-    for (index, oracle) in schedule.oracles().iter().enumerate() {
+    check_queries(schedule.oracles())
+}
+
+/// Refuses a round that does not fit one call of each precompile.
+pub fn check_queries(oracles: &[Oracle]) -> Result<(), SourceError> {
+    for (index, oracle) in oracles.iter().enumerate() {
         let (queries, entries) = (oracle.queries, oracle.queries << oracle.fold);
         if queries == 0 || queries > MAX_QUERIES || entries > MAX_ENTRIES {
             return Err(SourceError::Unsupported(format!(
