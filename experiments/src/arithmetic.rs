@@ -13,8 +13,9 @@ impl Arithmetic {
     pub(crate) const SOFTWARE: &str = "software";
     pub(crate) const PUBLISHED: &str = "published-set";
     pub(crate) const PRECOMPILES: &str = "precompiles";
+    pub(crate) const MULFIELD: &str = "mulfield";
 
-    /// The names of the report's builds.
+    /// The names of the report's builds that are no built-in set's name too.
     pub const NAMES: [&str; 3] = [Self::SOFTWARE, Self::PUBLISHED, Self::PRECOMPILES];
 
     /// No precompiles, as on a stock chain.
@@ -27,17 +28,25 @@ impl Arithmetic {
         Self { name: Self::PUBLISHED.to_owned(), set: PrecompileSet::published() }
     }
 
-    /// What the EIP draft specifies.
+    /// The operations that the EIP draft specifies: in its fields, and in the binary ones too.
     pub fn precompiles() -> Self {
-        Self { name: Self::PRECOMPILES.to_owned(), set: PrecompileSet::minimal() }
+        let (all, draft) = (PrecompileSet::all(), PrecompileSet::minimal());
+        let set = draft.operations().fold(PrecompileSet::none(), |set, one| set.with(one, &all));
+        Self { name: Self::PRECOMPILES.to_owned(), set }
     }
 
-    /// `software`, `published-set`, `precompiles`, or the name of a built-in set.
+    /// No precompiles, but the opcode `MULFIELD`.
+    pub fn mulfield() -> Self {
+        Self { name: Self::MULFIELD.to_owned(), set: PrecompileSet::mulfield() }
+    }
+
+    /// `software`, `published-set`, `precompiles`, `mulfield`, or the name of a built-in set.
     pub fn named(name: &str) -> Option<Self> {
         Some(match name {
             Self::SOFTWARE => Self::software(),
             Self::PUBLISHED => Self::published_set(),
             Self::PRECOMPILES => Self::precompiles(),
+            Self::MULFIELD => Self::mulfield(),
             other => Self::new(other, PrecompileSet::named(other)?),
         })
     }

@@ -7,7 +7,7 @@ use extfield_precompiles::PrecompileSet;
 use extfield_prover::Workload;
 use extfield_prover::air::Instance;
 use extfield_solc::Sources;
-use extfield_systems::verifier_sources;
+use extfield_systems::{Air, verifier_sources};
 
 use crate::arithmetic::Arithmetic;
 use crate::error::Error;
@@ -24,11 +24,9 @@ pub(crate) fn check_instance(
     instance: Option<&Instance>,
 ) -> Result<(), Error> {
     let refuse = |fault: String| Error::Input(format!("workload {}: {fault}", workload.name()));
-    match (workload.air(), instance) {
-        (Some(stark), Some(instance)) => {
-            extfield_prover::air::check(stark, instance).map_err(|e| refuse(e.to_string()))
-        }
-        (Some(stark), None) if !stark.has_example() => Err(refuse(
+    match (Air::of(workload), instance) {
+        (Some(air), Some(instance)) => air.check(instance).map_err(|e| refuse(e.to_string())),
+        (Some(air), None) if !air.has_example() => Err(refuse(
             "it has nothing to prove yet; give its table with --trace, and any public values \
                  with --public"
                 .to_owned(),

@@ -143,6 +143,39 @@ fn a_thousand_signatures_meet_their_targets_and_beat_ecdsa() {
 }
 
 #[test]
+fn the_binary_verifiers_keep_their_gas_and_meet_their_targets() {
+    let arms = ["software", "precompiles", "mulfield"];
+    let figures = |workload, path: &str| {
+        arms.map(|arm| number(row(&FULL, workload, arm).pointer(path).unwrap()))
+    };
+    // What the precompiles charge is left out, since it follows the prices.
+    let uncharged = |workload| {
+        let used = row(&FULL, workload, arms[1])["profile"]["precompiles"].as_array().unwrap();
+        let [software, precompiles, opcode] = figures(workload, "/execution_gas");
+        let charged: u64 = used.iter().map(|used| number(&used["charged_gas"])).sum();
+        [software, precompiles - charged, opcode]
+    };
+    assert_eq!(uncharged("binary-opening"), [1_933_644, 428_323, 470_393]);
+    assert_eq!(uncharged("binary-keccak"), [10_858_094, 1_995_956, 2_005_456]);
+
+    let opening = figures("binary-opening", "/execution_gas");
+    assert!(opening[0] <= 4_000_000 && opening[1] <= 600_000, "{opening:?}");
+    let keccak = figures("binary-keccak", "/tx_gas/osaka");
+    assert!(keccak[0] <= 13_000_000 && keccak[1] <= 5_200_000, "{keccak:?}");
+    let workload = extfield_experiments::workloads::named("binary-keccak").unwrap();
+    for (software, measured) in [(true, keccak[0]), (false, keccak[1])] {
+        let predicted = extfield_systems::binary_air_gas(workload.system().unwrap(), software);
+        assert!((predicted.unwrap() / measured as f64 - 1.0).abs() < 0.1, "{measured}");
+    }
+    assert!(figures("binary-keccak", "/calldata_bytes").iter().all(|&bytes| bytes <= 128_000));
+
+    let first = FULL.stdout.lines().skip(1).find(|line| !line.trim().is_empty()).unwrap();
+    assert!(first.contains("the opcode MULFIELD"), "{first}");
+    let chart = include_str!("../../docs/binary.svg").replace("\r\n", "\n");
+    assert!(chart.contains("mulfield") && FULL.html.contains(&chart), "run `cargo xtask`");
+}
+
+#[test]
 fn dearer_precompiles_add_just_what_they_charge() {
     let row = row(&FULL, "whir-ext5", "precompiles");
     let used = row["profile"]["precompiles"].as_array().unwrap();
@@ -159,7 +192,7 @@ fn dearer_precompiles_add_just_what_they_charge() {
 #[test]
 fn the_verdict_is_one_screen_and_comes_first() {
     assert!(FULL.stdout.starts_with("Verdict") && FULL.stdout.lines().count() <= 30);
-    assert!(FULL.stdout.contains("for 8 of the 9 proofs, because of the calldata floor."));
+    assert!(FULL.stdout.contains("for 8 of the 10 proofs, because of the calldata floor."));
     assert!(!FULL.stdout.contains("quoted"));
     assert!(FULL.html.find("class=\"lead\"") < FULL.html.find("<a href"));
     assert!(FULL.html.contains(&include_str!("../../docs/break-even.svg").replace("\r\n", "\n")));
@@ -207,7 +240,7 @@ fn rows_are_sent_to_the_users_node_and_priced_in_money() {
     for text in [
         "quoted",
         "1 of 3 verifiers cost the same",
-        "2 could not be deployed, because that node lacks their precompiles",
+        "2 could not be deployed, because that node lacks their precompiles or opcode",
         "1000 gas a byte, the whole transaction costs the same",
     ] {
         assert!(run.stdout.contains(text), "{text}");

@@ -13,7 +13,7 @@ mod refresh;
 mod rendered;
 mod timing;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anyhow::{Result, ensure};
@@ -22,7 +22,7 @@ use extfield_experiments::report::{Report, ReportOptions};
 use extfield_precompiles::PrecompileSet;
 
 use self::checkout::Checkout;
-use self::record::{Clients, Record};
+use self::record::{BINARY_RECORD, CLIENTS, Clients, RECORD, Record};
 
 /// Regenerates the lists, artifacts, proofs and tables that are stale. It needs solc.
 #[derive(Parser)]
@@ -47,6 +47,9 @@ enum Task {
         /// Time every call, and replace all prices
         #[arg(long)]
         all: bool,
+        /// The program extfield-geth, which imports the blocks of the binary fields
+        #[arg(long, value_name = "PROGRAM")]
+        geth: Option<PathBuf>,
     },
     /// Fit the sweep's gas model to the verifier as it now is
     Fit {
@@ -74,11 +77,12 @@ fn run(root: &Path, Cli { all, task }: Cli) -> Result<()> {
         return fit::write(&mut checkout, field.as_deref());
     }
     lists::write(&mut checkout)?;
-    if let Some(Task::Price { all }) = task {
-        timing::price(&mut checkout, all)?;
+    if let Some(Task::Price { all, geth }) = &task {
+        timing::price(&mut checkout, *all, geth.as_deref())?;
     }
-    let record = Record::read(&checkout)?;
-    let set = record.write_set(&mut checkout)?;
+    let record = Record::read(&checkout, RECORD)?;
+    let binary = Record::read(&checkout, BINARY_RECORD)?;
+    let set = record.write_set(&binary, &mut checkout)?;
     if set != PrecompileSet::all() && !checking {
         // The old prices are compiled into this program.
         let arguments: &[_] = match (task, all) {
@@ -92,7 +96,9 @@ fn run(root: &Path, Cli { all, task }: Cli) -> Result<()> {
         return Ok(());
     }
     lists::write_priced(&mut checkout, &record)?;
-    checkout.fill(&figures::of_record(&record, &Clients::read(&checkout)?)?)?;
+    checkout.fill(&figures::of_record(&record, &Clients::read(&checkout, CLIENTS)?)?)?;
+    checkout
+        .fill(&figures::of_binary_record(&binary, &Clients::read(&checkout, BINARY_RECORD)?)?)?;
 
     let report = match task {
         Some(Task::Check) => Report::run(&ReportOptions::default(), &())?,

@@ -13,6 +13,7 @@ pub fn write(checkout: &mut Checkout, report: &Report) -> Result<()> {
     checkout.write("docs/bill.svg", &report.fork_chart("whir-tiny")?)?;
     checkout.write("docs/signatures.svg", &report.signature_chart()?)?;
     checkout.write("docs/break-even.svg", &report.break_even_chart()?)?;
+    checkout.write("docs/binary.svg", &report.binary_chart()?)?;
     let blocks = report.blocks();
     for name in checkout.holders()? {
         let page = quote(&checkout.read(&name)?, &blocks).with_context(|| name.clone())?;

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::builds::Builds;
 use super::case::Case;
-use crate::Error;
+use crate::{Arithmetic, Error};
 
 /// The operations that come and go together, in the order in which they are added.
 pub static STEPS: LazyLock<Vec<(&str, &[Operation])>> = LazyLock::new(|| {
@@ -43,7 +43,7 @@ impl Variants<PrecompileSet> {
     /// The sets of the step at this place in [`STEPS`].
     pub fn of(step: usize, cumulative: bool) -> Self {
         let (all, eip, none) =
-            (PrecompileSet::all(), PrecompileSet::minimal(), PrecompileSet::none());
+            (PrecompileSet::all(), Arithmetic::precompiles().set, PrecompileSet::none());
         let add = |set: &PrecompileSet, steps: &[(&str, &[Operation])], source| {
             let operations = steps.iter().flat_map(|(_, operations)| *operations);
             operations.fold(set.clone(), |set, &operation| set.with(operation, source))

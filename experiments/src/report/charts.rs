@@ -9,8 +9,13 @@ use super::results::Report;
 use crate::colours::COLOURS;
 use crate::{Arithmetic, Error};
 
-const SERIES: [&str; 4] =
-    [Arithmetic::SOFTWARE, Arithmetic::PUBLISHED, Arithmetic::PRECOMPILES, "calldata floor"];
+const SERIES: [&str; 5] = [
+    Arithmetic::SOFTWARE,
+    Arithmetic::PUBLISHED,
+    Arithmetic::PRECOMPILES,
+    "calldata floor",
+    Arithmetic::MULFIELD,
+];
 
 const WIDTH: i32 = 900;
 const LABEL_WIDTH: i32 = 220;
@@ -20,7 +25,7 @@ const BAR_HEIGHT: i32 = 16;
 const GROUP_GAP: i32 = 10;
 
 /// A label, and under it the gas of some of the [`SERIES`].
-type Group<'a> = (String, Vec<(&'a str, u64)>);
+pub(super) type Group<'a> = (String, Vec<(&'a str, u64)>);
 
 impl Report {
     pub(super) fn execution_chart(&self) -> Result<String, Error> {
@@ -70,12 +75,17 @@ impl Report {
     }
 }
 
-/// Horizontal bars from zero, each with its figure.
 fn bars(title: &str, groups: &[Group]) -> Result<String, Error> {
-    let all = || groups.iter().flat_map(|(_, bars)| bars);
-    let longest = all().map(|&(_, gas)| gas).max().unwrap_or(0).max(1);
-    let height =
-        LEGEND_HEIGHT + all().count() as i32 * BAR_HEIGHT + groups.len() as i32 * GROUP_GAP;
+    panels(title, &[groups])
+}
+
+/// Horizontal bars from zero, each with its figure. Each panel has a scale of its own, and a rule
+/// parts it from the one above.
+pub(super) fn panels(title: &str, panels: &[&[Group]]) -> Result<String, Error> {
+    let groups = || panels.iter().copied().flatten();
+    let all = || groups().flat_map(|(_, bars)| bars);
+    let gaps = (groups().count() + panels.len() - 1) as i32;
+    let height = LEGEND_HEIGHT + all().count() as i32 * BAR_HEIGHT + gaps * GROUP_GAP;
     let colour = |series| COLOURS[SERIES.iter().position(|&name| name == series).unwrap_or(0)];
     let font = |size, side| TextStyle::from(("sans-serif", size)).pos(Pos::new(side, VPos::Center));
 
@@ -93,20 +103,29 @@ fn bars(title: &str, groups: &[Group]) -> Result<String, Error> {
         text(series, font(15, HPos::Left), (x + BAR_HEIGHT + 6, 28 + BAR_HEIGHT / 2))?;
     }
     let mut y = LEGEND_HEIGHT;
-    for (label, bars) in groups {
-        let middle = y + bars.len() as i32 * BAR_HEIGHT / 2;
-        text(label, font(15, HPos::Right), (LABEL_WIDTH - 8, middle))?;
-        for &(series, gas) in bars {
-            let width = (gas * (WIDTH - LABEL_WIDTH - FIGURE_WIDTH) as u64 / longest) as i32;
-            block((LABEL_WIDTH, y), width, series)?;
-            text(
-                &grouped(gas),
-                font(14, HPos::Left),
-                (LABEL_WIDTH + width + 6, y + BAR_HEIGHT / 2),
-            )?;
-            y += BAR_HEIGHT;
+    for (index, panel) in panels.iter().enumerate() {
+        if index > 0 {
+            area.draw(&PathElement::new([(0, y), (WIDTH, y)], COLOURS[3]))
+                .map_err(Error::drawing)?;
+            y += GROUP_GAP;
         }
-        y += GROUP_GAP;
+        let figures = panel.iter().flat_map(|(_, bars)| bars).map(|&(_, figure)| figure);
+        let longest = figures.fold(1, u64::max);
+        for (label, bars) in *panel {
+            let middle = y + bars.len() as i32 * BAR_HEIGHT / 2;
+            text(label, font(15, HPos::Right), (LABEL_WIDTH - 8, middle))?;
+            for &(series, gas) in bars {
+                let width = (gas * (WIDTH - LABEL_WIDTH - FIGURE_WIDTH) as u64 / longest) as i32;
+                block((LABEL_WIDTH, y), width, series)?;
+                text(
+                    &grouped(gas),
+                    font(14, HPos::Left),
+                    (LABEL_WIDTH + width + 6, y + BAR_HEIGHT / 2),
+                )?;
+                y += BAR_HEIGHT;
+            }
+            y += GROUP_GAP;
+        }
     }
     area.present().map_err(Error::drawing)?;
     drop(area);

@@ -1,6 +1,7 @@
 //! The gas report: every workload's verifier, with and without the precompiles.
 
 mod ablation;
+mod binary;
 mod break_even;
 mod builds;
 mod case;
@@ -20,6 +21,7 @@ mod selection;
 mod signature_chart;
 mod signatures;
 mod tables;
+mod twins;
 mod verdict;
 mod worst_case;
 

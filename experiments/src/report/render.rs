@@ -23,6 +23,7 @@ impl Report {
     /// The main tables, for a terminal.
     pub fn summary(&self) -> Vec<Table> {
         let shown = [
+            "binary",
             "signatures",
             "gas",
             "saving",
@@ -78,6 +79,7 @@ impl Report {
         let workloads = self.workloads.iter().map(|subject| &subject.workload);
         let fixed = [
             ("verdict", Some(self.verdict())),
+            ("binary", self.binary_table()),
             ("signatures", signatures::table(&self.signatures)),
             ("break-even", break_even::table(&self.break_even)),
             ("gas", Some(self.gas_table("Gas to verify one proof", &self.rows))),
@@ -118,7 +120,9 @@ impl Report {
              same settings, and each build checked the same proof. The software build calls none \
              of our precompiles. The published-set build calls those that were published before, \
              at their published prices. The precompiles build calls those of the EIP draft. Each \
-             ran on a node with just those precompiles.",
+             ran on a node with just those precompiles. Over GF(2^128) there is also a mulfield \
+             build, which uses the drafted opcode on a node that has it, and checks a proof in \
+             the opcode's basis.",
             self.solc
         )
     }
@@ -135,6 +139,7 @@ impl Report {
         let first = &self.workloads[0].name;
         let section = |Section { id, table }| {
             let chart = match id.as_str() {
+                "binary" => self.binary_chart()?,
                 "signatures" => self.signature_chart()?,
                 "break-even" => self.break_even_chart()?,
                 "gas" => self.execution_chart()?,

@@ -6,6 +6,7 @@ use extfield_measure::{FORKS, connect, distinct};
 use extfield_node::Hardfork;
 use extfield_prover::Workload;
 use extfield_solc::{SOLC_VERSION, Solc};
+use extfield_systems::Air;
 use serde::Serialize;
 
 use super::ablation::{Ablation, STEPS};
@@ -20,10 +21,11 @@ use super::published::{QUOTED, Quoted};
 use super::rows::{Row, arms};
 use super::selection::Selection;
 use super::signatures::{self, Comparison, Rival};
+use super::twins;
 use super::worst_case::WorstCase;
 use crate::verifier::{check_instance, verifier};
 use crate::workloads::{BUILT_IN, BuiltIn, committed_many_points, committed_proofs};
-use crate::{Arithmetic, Error, Progress, parallel};
+use crate::{Error, Progress, parallel};
 
 /// The version of `report.json`.
 const FORMAT_VERSION: u32 = 1;
@@ -75,9 +77,11 @@ impl Report {
         if let Some(url) = &options.rpc_url {
             connect(url)?;
         }
-        for workload in &options.workloads {
+        let workloads = twins::complete(&options.workloads)?;
+        for workload in &workloads {
             check_instance(workload, options.instance.as_ref())?;
-            builds.check(&verifier(workload, Arithmetic::precompiles().set())?)?;
+            let last = arms(workload)?.pop().expect("every workload has a build");
+            builds.check(&verifier(workload, last.set())?)?;
         }
         let case = |workload: &Workload| {
             let proved = |source: &Workload| {
@@ -86,15 +90,16 @@ impl Report {
                     ..Case::new(workload, &[progress.prove(source, 0)?], None)
                 })
             };
-            match (workload.air().and(options.instance.clone()), &committed_proofs(workload)[..]) {
-                (Some(instance), _) => {
-                    proved(&workload.clone().with_example(move |_| instance.clone()))
-                }
+            match (Air::of(workload).zip(options.instance.clone()), &committed_proofs(workload)[..])
+            {
+                (Some((air, instance)), _) => proved(
+                    &air.always(workload, instance).map_err(|e| Error::Input(e.to_string()))?,
+                ),
                 (None, []) => proved(workload),
                 (None, proofs) => Ok(Case::new(workload, proofs, committed_many_points(workload))),
             }
         };
-        let cases = options.workloads.iter().map(case).collect::<Result<Vec<_>, Error>>()?;
+        let cases = workloads.iter().map(case).collect::<Result<Vec<_>, Error>>()?;
         Self::measure(&builds, &cases, options, progress)
     }
 
@@ -109,6 +114,10 @@ impl Report {
         let mut steps_wanted = Vec::new();
         for case in cases {
             builds_wanted.extend(arms(&case.workload)?.into_iter().map(|arm| (case, arm)));
+        }
+        // A twin gives one row, and nothing else.
+        let cases = Vec::from_iter(cases.iter().filter(|case| !twins::is_twin(&case.workload)));
+        for &case in &cases {
             if options.ablate_all || BuiltIn::of(&case.workload).is_some_and(|row| row.ablation) {
                 steps_wanted.extend((0..STEPS.len()).map(|step| (case, step)));
             }
@@ -131,14 +140,14 @@ impl Report {
                 .inspect(|_| tick())
         };
         let ablation = parallel::try_map(&steps_wanted, step)?;
-        let compare = |case: &Case| Comparison::measure(builds, case, &rows);
-        let signatures = Vec::from_iter(parallel::try_map(cases, compare)?.into_iter().flatten());
-        let select = |case: &Case| {
+        let compare = |&case: &&Case| Comparison::measure(builds, case, &rows);
+        let signatures = Vec::from_iter(parallel::try_map(&cases, compare)?.into_iter().flatten());
+        let select = |&case: &&Case| {
             let each = BuiltIn::of(&case.workload).map(|entry| entry.necessity);
             let each = options.ablate_all.then_some(true).or(each);
             each.map(|each| Selection::measure(builds, case, &rows, each)).transpose()
         };
-        let selection = parallel::try_map(cases, select)?.into_iter().flatten().collect();
+        let selection = parallel::try_map(&cases, select)?.into_iter().flatten().collect();
         let largest = signatures::sizes(&signatures).pop().map(|size| &*size.workload);
         let leading = distinct(largest.into_iter().chain([cases[0].workload.name()]));
         let floored = |&fork: &Hardfork| rows[0].measured.floor_gas.on(fork) > 0;

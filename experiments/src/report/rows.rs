@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::builds::Builds;
 use super::case::Case;
 use super::options::ReportOptions;
+use super::twins;
 use crate::verifier::{verifier, verify};
 use crate::{Arithmetic, Error};
 
@@ -63,6 +64,9 @@ pub(crate) struct Dearer {
 
 /// The builds that are reported. The published set is left out where it serves nothing.
 pub fn arms(workload: &Workload) -> Result<Vec<Arithmetic>, Error> {
+    if twins::is_twin(workload) {
+        return Ok(vec![Arithmetic::mulfield()]);
+    }
     let (software, published) = (Arithmetic::software(), Arithmetic::published_set());
     let serves = verifier(workload, published.set())? != verifier(workload, software.set())?;
     let arms = [Some(software), serves.then_some(published), Some(Arithmetic::precompiles())];
@@ -77,7 +81,7 @@ impl Row {
         options: &ReportOptions,
     ) -> Result<Self, Error> {
         let Case { workload, calls, many_points, .. } = case;
-        let (name, first) = (workload.name(), calls[0].as_slice());
+        let (name, first) = (twins::reported_name(workload), calls[0].as_slice());
         let contract = builds.contract(&verifier(workload, arm.set())?)?;
         let measured = verify(&contract, first, arm)
             .map_err(|error| Error::Check(format!("{name}, {}: {error}", arm.name())))?;

@@ -1,7 +1,9 @@
 //! The first screen: what the precompiles save, and where they save nothing.
 
+use extfield_binary::whir::Schedule;
 use extfield_measure::{External, FORKS, Measurement, Table, fork_title, grouped, saving};
 use extfield_node::Hardfork;
+use extfield_prover::Workload;
 
 use super::change::Change;
 use super::results::Report;
@@ -37,8 +39,11 @@ fn transaction(pairs: &[Pair], fork: Hardfork) -> String {
 impl Report {
     /// The proofs of a whole computation, or else the bare openings.
     fn pairs(&self) -> Vec<Pair<'_>> {
-        let any_whole = self.workloads.iter().any(|subject| subject.workload.whir().is_none());
-        let chosen = self.workloads.iter().filter(|one| one.workload.whir().is_none() == any_whole);
+        let is_whole = |workload: &Workload| {
+            workload.whir().is_none() && workload.system::<Schedule>().is_none()
+        };
+        let any_whole = self.workloads.iter().any(|subject| is_whole(&subject.workload));
+        let chosen = self.workloads.iter().filter(|one| is_whole(&one.workload) == any_whole);
         let of = |name, arm| &Row::find(&self.rows, name, arm).measured;
         let pairs = chosen.map(|subject| &*subject.name).map(|name| Pair {
             name,
@@ -60,6 +65,7 @@ impl Report {
             table.row([(*name).to_owned(), execution].into_iter().chain(bills));
         }
         let execution = change(&pairs, |arm| arm.execution_gas);
+        table.lead.extend(self.binary_finding().into_iter().take(1));
         table.lead.push(execution.describe("Executing the verifier", ""));
         table.lead.extend(FORKS.map(|fork| transaction(&pairs, fork)));
         table.lead.push(FLOOR.to_owned());
@@ -71,11 +77,13 @@ impl Report {
     pub(super) fn finding(&self) -> String {
         let pairs = self.pairs();
         let cheaper = |fork| change(&pairs, |arm| arm.tx_gas.on(fork)).summary();
+        let opcode = self.binary_finding().first().map(|text| format!(" {text}"));
+        let opcode = opcode.unwrap_or_default();
         format!(
             "We measured {} proofs. The precompiles lower the gas of executing the verifier {}. \
              The whole transaction gains less, because Ethereum charges a minimum for every byte \
              sent, and these proofs are long. Under the rules of the Osaka upgrade, they lower its \
-             gas {}. The Amsterdam upgrade raises that minimum, and there they lower it {}.\n",
+             gas {}. The Amsterdam upgrade raises that minimum, and there they lower it {}.{opcode}\n",
             pairs.len(),
             change(&pairs, |arm| arm.execution_gas).summary(),
             cheaper(Hardfork::Osaka),
@@ -97,7 +105,7 @@ impl Report {
             "On the node at --rpc-url, {same} of {sent} verifiers cost the same gas as on ours."
         );
         for (count, remark) in [
-            (lacking, "could not be deployed, because that node lacks their precompiles"),
+            (lacking, "could not be deployed, because that node lacks their precompiles or opcode"),
             (failed, "failed there, and the report's table for that node says why"),
             (priced, "with the published set would need a node that has the published prices"),
         ] {

@@ -4,6 +4,7 @@ use extfield_node::Hardfork;
 use extfield_prover::air::Instance;
 use extfield_prover::engine::MAX_WIDE_BITS;
 use extfield_prover::{Field, Workload};
+use extfield_systems::Air;
 
 use crate::Error;
 use crate::verifier::check_instance;
@@ -44,6 +45,13 @@ impl Goal {
                 workload.name()
             ))
         };
+        if let Some(Air::Bits(_)) = Air::of(workload) {
+            let remedy = "set its `[schedule]` by hand, and compare with `extfield report`";
+            return Err(Error::Input(format!(
+                "{} is over bits, and only prime fields are searched; {remedy}",
+                workload.name()
+            )));
+        }
         let stark = workload.air().ok_or_else(no_air)?;
         let mut air = workload.clone();
         if let Some(instance) = instance {
