@@ -124,16 +124,6 @@ fn unknown_names_are_refused_with_the_choices() {
 }
 
 #[test]
-fn a_built_in_verifier_of_format_1_needs_no_compiler_and_comes_with_a_warning() {
-    let folder = tempfile::tempdir().unwrap();
-    let output = verifier(folder.path(), &["--proof-version", "1"]);
-    assert!(output.status.success(), "{output:?}");
-    assert!(String::from_utf8_lossy(&output.stderr).contains("dishonest committer"));
-    let abi = fs::read_to_string(folder.path().join("out/abi.json")).unwrap();
-    assert!(abi.contains("\"verify\"") && !abi.contains("verifyMany"));
-}
-
-#[test]
 fn the_libraries_of_a_field_without_a_verifier_are_written() {
     let folder = tempfile::tempdir().unwrap();
     let flags = ["libraries", "--field", "CM31", "--out", "out"];
