@@ -61,7 +61,7 @@ pub fn refresh(root: &Path, everything: bool, log: impl Fn(String)) -> Result<()
 fn wanted() -> Result<Files> {
     let mut all = Files::new();
     for (tree, workloads) in TREES {
-        all.append(&mut files(tree, &builds(workloads)?));
+        add_files(&mut all, tree, &builds(workloads)?);
     }
     Ok(all)
 }
@@ -80,14 +80,14 @@ fn builds(names: &[&'static str]) -> Result<Vec<Build>> {
 
 /// Each distinct Solidity file, and for each build an input for solc that names its files and asks
 /// only for bytecode.
-fn files(tree: &str, builds: &[Build]) -> Files {
-    let mut files = Files::new();
+fn add_files(files: &mut Files, tree: &str, builds: &[Build]) {
     for Build { workload, arithmetic, sources } in builds {
         let (mut input, (file, contract)) = (standard_json(sources), sources.contract());
         input["settings"]["outputSelection"] =
             json!({ file: { contract: ["evm.bytecode.object"] } });
         for (path, text) in sources.files() {
-            let home = format!("{tree}{}", home(builds, path, text));
+            let shared = files.iter().find(|(_, other)| *other == text).map(|(at, _)| at.clone());
+            let home = shared.unwrap_or_else(|| format!("{tree}{}", home(builds, path, text)));
             input["sources"][path] = json!({ "urls": [&home] });
             let rival = files.insert(home, text.clone());
             assert!(
@@ -97,7 +97,6 @@ fn files(tree: &str, builds: &[Build]) -> Files {
         }
         files.insert(format!("builds/{workload}.{arithmetic}.json"), format!("{input:#}\n"));
     }
-    files
 }
 
 /// Where one version of a file is kept. Its name adds the workloads and the arithmetic that have

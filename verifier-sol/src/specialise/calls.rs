@@ -106,7 +106,8 @@ mod tests {
         let is_called = |operation: Operation| {
             operation.is_generic() || [Operation::Mul, Operation::MulBatch].contains(&operation)
         };
-        for (operation, flags, field, _) in all.entries().filter(|entry| is_called(entry.0)) {
+        let entries = all.entries().filter(|entry| Field::PRIME.contains(&entry.2));
+        for (operation, flags, field, _) in entries.filter(|entry| is_called(entry.0)) {
             let (address, input) = sample(operation, field, flags);
             let answer = run(address, &input).unwrap();
             assert!(answer.iter().any(|&byte| byte != 0), "{operation} in {field}");

@@ -201,11 +201,14 @@ mod tests {
                 address.starts_with(|first: char| first.is_ascii_digit())
             })
         };
-        let lines = folder.files().flat_map(|file| file.contents_utf8().unwrap().lines());
+        // A constructor has a memory of its own.
+        let files = folder.files().filter(|file| !file.path().ends_with("Requirements.sol.j2"));
+        let lines = files.flat_map(|file| file.contents_utf8().unwrap().lines());
         let own = lines.filter(numbered).map(String::from);
         // These contracts are no part of a verifier.
-        let apart =
-            |folder: &Dir| ["signatures", "report"].iter().any(|n| folder.path().ends_with(n));
+        let apart = |folder: &Dir| {
+            ["gf128", "signatures", "report"].iter().any(|n| folder.path().ends_with(n))
+        };
         let shared = folder.dirs().filter(|folder| !apart(folder));
         own.chain(shared.flat_map(numbered_accesses)).collect()
     }

@@ -125,3 +125,28 @@ impl<'a> Arithmetic<'a> {
         header.into_iter().chain((1..=elements).flat_map(operand)).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_other_precompile_or_basis_gives_a_known_answer() {
+        let all = PrecompileSet::all();
+        let run = |address, input: &[u8]| all.run(address, input, u64::MAX).map(|out| out.bytes);
+        for (operation, kinds) in USED {
+            for &flags in kinds {
+                let answers = [Field::Ghash, Field::Mulfield].map(|field| {
+                    let input = Arithmetic { field, set: &all }.sample(operation, flags);
+                    let address = operation.address(field).unwrap();
+                    let answer = run(address, &input).unwrap();
+                    for other in all.addresses().into_iter().filter(|&other| other != address) {
+                        assert_ne!(run(other, &input).as_ref(), Ok(&answer), "{other:#06x}");
+                    }
+                    answer
+                });
+                assert_ne!(answers[0], answers[1], "{operation} with flags {flags}");
+            }
+        }
+    }
+}
