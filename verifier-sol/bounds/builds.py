@@ -49,9 +49,9 @@ def libraries(field: str) -> Sources:
 
 
 def fields() -> list[str]:
-    """Every field that has a price."""
+    """Every prime field that has a price. The checker knows only arithmetic modulo a prime."""
     prices = tomllib.loads((HERE / "../../precompiles/sets/all.toml").read_text())["price"]
-    return sorted({field for price in prices for field in price["fields"]})
+    return sorted({field for price in prices for field in price["fields"]} - {"ghash", "mulfield"})
 
 
 def standard() -> dict[str, Sources]:
