@@ -57,8 +57,9 @@ test("a fork has the pinned state and history, with the precompiles on top", asy
   assert.deepEqual(await node.call("eth_getTransactionReceipt", early.transactionHash), early);
   assert.deepEqual(await node.call("eth_getBlockByNumber", "latest", true), await upstream.call("eth_getBlockByNumber", "0x4", true));
   assert.deepEqual([await node.call("eth_getTransactionReceipt", late.transactionHash), await node.call("eth_getBlockByHash", late.blockHash, false)], [null, null]);
-  const hashOfTwo = await node.call("eth_call", { data: "0x6002405f5260205ff3" });
-  assert.equal(hashOfTwo, early.blockHash);
+  // A zero goes first, since a creation may not return code that starts with 0xEF.
+  const hashOfTwo = await node.call("eth_call", { data: "0x60024060015260215ff3" });
+  assert.equal(hashOfTwo, viem.concat(["0x00", early.blockHash]));
 
   const id = await node.call("evm_snapshot");
   const cleared = await node.send({ to, data: encode("write", 1n, 0n) });

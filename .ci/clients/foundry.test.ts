@@ -80,7 +80,7 @@ test("etched stand-ins answer as the node does, for every operation and flag", a
   for (const { address, name, fieldId, flags } of listed) {
     // Zeros are valid in every encoding, and each header or fixed operation takes one of these lengths.
     const header = concat([toHex(fieldId, { size: 2 }), "0x0001", toHex(flags, { size: 4 })]);
-    const bodies = [32, 64, 96, 36, 4 * (fieldId & 0xff)].map((size) => pad("0x00000003", { size, dir: "right" }));
+    const bodies = [32, 64, 96, 36, 4 * (fieldId & 0xff), 16, 48].map((size) => pad("0x00000003", { size, dir: "right" }));
     const before = calls[0].length;
     for (const input of bodies.map((body) => (name.startsWith("EXTFIELD") ? concat([header, body]) : body))) {
       const request = { jsonrpc: "2.0", id: 1, method: "eth_call", params: [{ to: address, input }] };
