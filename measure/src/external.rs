@@ -65,7 +65,7 @@ impl External {
 
 /// Fails unless a node answers there.
 pub fn connect(node: &Endpoint) -> Result<Client, Error> {
-    let client = Client::new(node.clone());
+    let client = Client::new(node.clone()).with_retries();
     client.request::<Value>("eth_chainId", json!([])).map_err(Error::node)?;
     Ok(client)
 }

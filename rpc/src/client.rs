@@ -1,17 +1,21 @@
 //! A small blocking JSON-RPC client, for any Ethereum node.
 
 use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use alloy_primitives::{Address, B256, Bytes, U64};
-use http::StatusCode;
-use http::header::LOCATION;
+use http::header::{LOCATION, RETRY_AFTER};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use crate::endpoint::Endpoint;
+use crate::error::ClientError;
+use crate::retry::{Retries, is_busy};
 
 const TIMEOUT: Duration = Duration::from_secs(120);
 const REPLY_BYTES: u64 = 1 << 30;
@@ -21,6 +25,9 @@ const REPLY_BYTES: u64 = 1 << 30;
 pub struct Client {
     endpoint: Endpoint,
     agent: ureq::Agent,
+    retries: Option<Retries>,
+    /// Until the node has answered once, a failure to reach it more likely means a wrong URL.
+    has_answered: Arc<AtomicBool>,
 }
 
 /// The agent's own would list its open connections, with their user names and passwords.
@@ -44,29 +51,6 @@ pub struct Receipt {
     pub block_number: u64,
     /// The address of the contract, for a deployment.
     pub contract_address: Option<Address>,
-}
-
-/// Why a request gave no result. It holds nothing of the URL but its origin.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum ClientError {
-    #[error("cannot reach a node at {origin}: {cause}")]
-    Transport { origin: String, cause: String },
-    #[error("{origin} gave no JSON-RPC answer to {method}: {cause}")]
-    Malformed { origin: String, method: String, cause: String },
-    /// No redirect is followed, since the headers and the request are for one node alone.
-    #[error("{origin} redirects to {target}; if you trust that, give its URL instead")]
-    Redirected { origin: String, target: String },
-    /// The node's own error. For a revert, `data` holds the output.
-    #[error("{message} (JSON-RPC error {code})")]
-    Rpc { code: i64, message: String, data: Option<Value> },
-    #[error("the node has no unlocked account to send from")]
-    NoAccount,
-    #[error("the deployment in transaction {0} failed")]
-    Deployment(B256),
-    #[error("transaction {0} was not mined in time; is the node mining?")]
-    NotMined(B256),
 }
 
 #[derive(Deserialize)]
@@ -115,7 +99,13 @@ impl Client {
         if endpoint.is_loopback() {
             config = config.proxy(None);
         }
-        Self { endpoint, agent: config.build().into() }
+        Self { endpoint, agent: config.build().into(), retries: None, has_answered: Arc::default() }
+    }
+
+    /// Repeats a request after a failure that may pass, for about half a minute. No transaction is
+    /// repeated that could then be mined twice.
+    pub fn with_retries(self) -> Self {
+        Self { retries: Some(Retries::USUAL), ..self }
     }
 
     /// Where the node is.
@@ -129,7 +119,22 @@ impl Client {
         method: &str,
         params: Value,
     ) -> Result<T, ClientError> {
-        self.decode(method, &self.request_raw(method, params)?)
+        let mut pauses = self.retries.into_iter().flat_map(Retries::pauses);
+        let request = encode(method, &params);
+        loop {
+            let reply = self.exchange(method, &request).and_then(|text| self.decode(method, &text));
+            let error = match reply {
+                Ok(result) => return Ok(result),
+                Err(error) => error,
+            };
+            let is_unpinned = method == "eth_sendTransaction" && params[0]["nonce"].is_null();
+            let is_safe =
+                self.has_answered.load(Relaxed) && (!is_unpinned || error.is_rate_limit());
+            match pauses.next().filter(|_| is_safe).and_then(|pause| error.passes_after(pause)) {
+                Some(pause) => std::thread::sleep(pause),
+                None => return Err(error),
+            }
+        }
     }
 
     /// Reads what [`Self::request_raw`] gave for `method`.
@@ -138,21 +143,34 @@ impl Client {
         method: &str,
         result: &RawValue,
     ) -> Result<T, ClientError> {
+        // It would be read as zero, or as no code.
+        if result.get() == r#""""# {
+            return Err(self.malformed(method, &"the result is an empty string"));
+        }
         serde_json::from_str(result.get()).map_err(|cause| self.malformed(method, &cause))
     }
 
-    /// Calls any method, and gives the JSON of its result.
+    /// Calls any method once, and gives the JSON of its result.
     pub fn request_raw(&self, method: &str, params: Value) -> Result<Box<RawValue>, ClientError> {
-        let mut request = json!({ "jsonrpc": "2.0", "id": 1, "method": method });
-        request["params"] = params;
-        let (status, body) = self.post(request.to_string())?;
-        let response: Response = serde_json::from_slice(&body).map_err(|cause| {
-            if status.is_success() {
-                self.malformed(method, &cause)
-            } else {
-                self.malformed(method, &format_args!("HTTP {status}"))
-            }
-        })?;
+        self.exchange(method, &encode(method, &params))
+    }
+
+    fn exchange(&self, method: &str, request: &str) -> Result<Box<RawValue>, ClientError> {
+        let (head, body) = self.post(request)?;
+        let seconds = head.headers.get(RETRY_AFTER).and_then(|it| it.to_str().ok()?.parse().ok());
+        let refusal = || ClientError::Status {
+            origin: self.endpoint.to_string(),
+            method: method.to_owned(),
+            status: head.status,
+            retry_after: seconds.map(Duration::from_secs),
+        };
+        let response: Response = match serde_json::from_slice(&body) {
+            // Some nodes send an error of their own, even a revert, with status 500.
+            Ok(_) if is_busy(head.status) && head.status != 500 => return Err(refusal()),
+            Ok(response) => response,
+            Err(cause) if head.status.is_success() => return Err(self.malformed(method, &cause)),
+            Err(_) => return Err(refusal()),
+        };
         let secrets = &self.endpoint.secrets;
         if let Some(Fault { code, message, mut data }) = response.error {
             data.iter_mut().for_each(|data| secrets.cut_data(data));
@@ -165,7 +183,7 @@ impl Client {
         })
     }
 
-    fn post(&self, request: String) -> Result<(StatusCode, Vec<u8>), ClientError> {
+    fn post(&self, request: &str) -> Result<(http::response::Parts, Vec<u8>), ClientError> {
         let Endpoint { url, headers, secrets, .. } = &self.endpoint;
         let unreachable = |cause: ureq::Error| ClientError::Transport {
             origin: self.endpoint.to_string(),
@@ -174,6 +192,7 @@ impl Client {
         let post = self.agent.post(url).content_type("application/json");
         let post = headers.iter().fold(post, |post, (name, value)| post.header(name, value));
         let mut response = post.send(request).map_err(unreachable)?;
+        self.has_answered.store(true, Relaxed);
         let status = response.status();
         if let Some(place) = response.headers().get(LOCATION).filter(|_| status.is_redirection()) {
             let target = place.to_str().ok().and_then(|place| place.parse::<Endpoint>().ok());
@@ -183,7 +202,7 @@ impl Client {
             });
         }
         let body = response.body_mut().with_config().limit(REPLY_BYTES).read_to_vec();
-        Ok((status, body.map_err(unreachable)?))
+        Ok((response.into_parts().0, body.map_err(unreachable)?))
     }
 
     fn malformed(&self, method: &str, cause: &dyn fmt::Display) -> ClientError {
@@ -257,12 +276,18 @@ impl Client {
 
     /// Waits for a transaction to be mined.
     pub fn receipt(&self, hash: B256) -> Result<Receipt, ClientError> {
+        self.receipt_within(hash, TIMEOUT)
+    }
+
+    /// The same, for at most this long.
+    pub fn receipt_within(&self, hash: B256, wait: Duration) -> Result<Receipt, ClientError> {
         let start = Instant::now();
-        while start.elapsed() < TIMEOUT {
+        loop {
             let receipt = match self.request("eth_getTransactionReceipt", json!([hash])) {
                 // So answers a young go-ethereum for a transaction that it has not yet indexed.
                 Err(ClientError::Rpc { message, .. }) if message.contains("indexing") => None,
-                receipt => receipt?,
+                Err(error) if self.retries.is_some() && error.passes_after(wait).is_some() => None,
+                receipt => receipt.map_err(|error| ClientError::Unconfirmed(hash, error.into()))?,
             };
             if let Some::<WireReceipt>(receipt) = receipt {
                 return Ok(Receipt {
@@ -273,10 +298,16 @@ impl Client {
                     contract_address: receipt.contract_address,
                 });
             }
+            if start.elapsed() >= wait {
+                return Err(ClientError::NotMined(hash));
+            }
             std::thread::sleep((start.elapsed() / 4).min(Duration::from_secs(1)));
         }
-        Err(ClientError::NotMined(hash))
     }
+}
+
+fn encode(method: &str, params: &Value) -> String {
+    format!(r#"{{"jsonrpc":"2.0","id":1,"method":{},"params":{params}}}"#, Value::from(method))
 }
 
 fn call(to: Option<Address>, data: &[u8]) -> Value {

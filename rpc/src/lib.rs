@@ -10,8 +10,14 @@
 //! ```
 
 mod client;
+mod dev;
 mod endpoint;
+mod error;
+mod retry;
 mod secrets;
 
-pub use client::{Client, ClientError, Receipt};
+pub use client::{Client, Receipt};
+pub use dev::is_dev_node;
 pub use endpoint::{Endpoint, EndpointError, EndpointParser};
+pub use error::ClientError;
+pub use retry::Retries;

@@ -57,7 +57,7 @@ pub fn run(args: Args) -> Outcome {
     let params = json!([{ "to": to, "data": hex::encode_prefixed(&input) }, "latest"]);
     let request = json!({ "jsonrpc": "2.0", "id": 1, "method": "eth_call", "params": params });
 
-    let client = Client::new(args.rpc_url);
+    let client = Client::new(args.rpc_url).with_retries();
     let output: Bytes =
         client.request("eth_call", params).with_context(|| format!("{name} failed"))?;
     // A call to an empty account succeeds, and returns nothing.

@@ -13,6 +13,7 @@ mod node_limits;
 mod plan;
 mod price;
 mod prove;
+mod provider;
 mod report;
 mod scenario;
 mod signatures;

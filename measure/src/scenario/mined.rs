@@ -57,7 +57,7 @@ struct Account {
 impl Scenario {
     /// Starts from the block before the transaction's. The current folder's project names functions.
     pub fn mined(node: &Endpoint, hash: B256, reader: &Arc<dyn Reader>) -> Result<Self, Error> {
-        let client = Client::new(node.clone());
+        let client = Client::new(node.clone()).with_retries();
         let refuse = |fault: &str| Error::Input(format!("transaction {hash} {fault}"));
         let found: Option<Transaction> =
             client.request("eth_getTransactionByHash", json!([hash])).map_err(Error::node)?;
