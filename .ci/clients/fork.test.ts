@@ -36,9 +36,11 @@ const FAULTS: Record<string, Fault> = {
 
 const proxy = { fault: undefined as Fault | undefined, times: 0, seen: [] as number[] };
 const server = createServer(async (request, response) => {
-  const body = await json(request);
+  const body: Json = await json(request);
   proxy.seen.push(performance.now());
   if (proxy.fault && proxy.times-- > 0) proxy.fault(response);
+  // A dev node's state would not be cached.
+  else if (body.method === "web3_clientVersion") reply({ result: "Geth/v1" })(response);
   else response.end(JSON.stringify(await post(upstream.url, body)));
 });
 await once(server.listen(0, "127.0.0.1"), "listening");

@@ -3,6 +3,7 @@
 mod files;
 mod running;
 mod stored;
+mod upstream;
 
 use std::time::Duration;
 

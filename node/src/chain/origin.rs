@@ -10,6 +10,7 @@ use alloy_primitives::{Address, B256, Bytes, U256, address, bytes};
 
 use super::history::{Entry, History};
 use super::{clock, header};
+use crate::accounts::dev_accounts;
 use crate::block::Block;
 use crate::change::Change;
 use crate::error::{ChainError, Result};
@@ -124,8 +125,13 @@ pub fn forked(options: &Options, upstream: &Arc<Upstream>, block: Option<i64>) -
     for entry in [Entry::Fork(upstream.block(block)?.into()), Entry::ChainId(chain_id)] {
         history.apply(entry, Some(upstream)).map_err(ChainError::invalid)?;
     }
-    let changes =
-        funded(options, &history.head().state)?.into_iter().chain(options.genesis.accounts.clone());
+    let mut accounts = funded(options, &history.head().state)?;
+    // Their keys are public, so anyone may have delegated them to code that takes what they receive.
+    let public = Vec::from_iter(dev_accounts().map(|(address, _)| address));
+    for account in accounts.iter_mut().filter(|account| public.contains(&account.address)) {
+        account.set_code(Bytes::new());
+    }
+    let changes = accounts.into_iter().chain(options.genesis.accounts.clone());
     changes.for_each(|change| history.edit(change.into()));
     Ok(history)
 }

@@ -1,5 +1,5 @@
-//! An upstream's replies on disk, shared by all forks. A key covers the pinned block's hash, so an
-//! entry never goes stale.
+//! An upstream's state on disk, shared by all forks. Each entry was asked for by its block's hash, so
+//! it never goes stale.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ use rusqlite::{Connection, params};
 use crate::notice::{Notice, Notices};
 
 /// The name has the format's version.
-const FILE: &str = "fork-1.sqlite";
+const FILE: &str = "fork-2.sqlite";
 
 pub struct Cache {
     connection: Mutex<Connection>,

@@ -59,14 +59,17 @@ impl Upstream {
     pub fn block(&self, number: Option<i64>) -> Result<Block> {
         let latest =
             || Ok::<u64, StateError>(self.request::<U64>("eth_blockNumber", &json!([]))?.0.to());
+        let is_relative = number.is_none_or(i64::is_negative);
         let number = match number.unwrap_or_default() {
-            back if back < 0 || number.is_none() => latest()?.saturating_add_signed(back),
+            back if is_relative => latest()?.saturating_add_signed(back),
             number => number as u64,
         };
-        let (block, _) = self.request::<Option<WireHeader>>(
-            "eth_getBlockByNumber",
-            &json!([U64::from(number), false]),
-        )?;
+        let (method, params) = ("eth_getBlockByNumber", json!([U64::from(number), false]));
+        let block = match self.request::<Option<WireHeader>>(method, &params)?.0 {
+            // It exists, so the node that answered lags behind the others.
+            None if is_relative || number <= latest()? => Some(self.request(method, &params)?.0),
+            block => block,
+        };
         let missing = || ChainError::invalid(format!("{} has no block {number}", self.endpoint()));
         let block = block.map(Block::from).filter(|block| block.number() == number);
         block.ok_or_else(missing)
@@ -79,16 +82,24 @@ impl Remote {
         Self { upstream, number: block.number(), hash: block.hash, accounts, slots, hashes }
     }
 
-    /// A reply that the pinned block decides. Neither a failure nor null is cached.
+    /// A reply about history. It is never kept, since a reorganisation or a lagging node changes it.
     pub fn ask<T: DeserializeOwned>(&self, method: &str, params: Value) -> Result<T, StateError> {
-        let (key, cache) =
-            (keccak256(format!("{} {method} {params}", self.hash)), &self.upstream.cache);
-        let cached = cache.as_ref().and_then(|cache| cache.get(key));
+        Ok(self.upstream.request(method, &params)?.0)
+    }
+
+    /// A part of the pinned block's state.
+    fn read<T: DeserializeOwned>(&self, method: &str, params: Value) -> Result<T, StateError> {
+        // With the origin, a hosted fork that hides what it is cannot spoil the real chain's entries.
+        let key = keccak256(format!("{} {method} {params}", self.upstream.endpoint()));
+        let cache = self.upstream.cache();
+        let cached = cache.and_then(|cache| cache.get(key));
         if let Some(Ok(value)) = cached.as_deref().map(serde_json::from_str) {
             return Ok(value);
         }
         let (value, text) = self.upstream.request(method, &params)?;
-        if let Some(cache) = cache.as_ref().filter(|_| text.get() != "null") {
+        // Some nodes give that for zero, and others when they fail.
+        let is_doubtful = text.get() == r#""0x""# && method != "eth_getCode";
+        if let Some(cache) = cache.filter(|_| !is_doubtful) {
             cache.put(key, text.get());
         }
         Ok(value)
@@ -120,9 +131,9 @@ impl Remote {
         recall(&self.accounts, address, waits, || {
             let params = || json!([address, self.pin()]);
             let (balance, nonce, code) = thread::scope(|scope| {
-                let balance = scope.spawn(|| self.ask::<U256>("eth_getBalance", params()));
-                let nonce = scope.spawn(|| self.ask::<U64>("eth_getTransactionCount", params()));
-                let code = self.ask::<Bytes>("eth_getCode", params());
+                let balance = scope.spawn(|| self.read::<U256>("eth_getBalance", params()));
+                let nonce = scope.spawn(|| self.read::<U64>("eth_getTransactionCount", params()));
+                let code = self.read::<Bytes>("eth_getCode", params());
                 (
                     balance.join().expect("it does not panic"),
                     nonce.join().expect("it does not panic"),
@@ -136,7 +147,7 @@ impl Remote {
     }
 
     pub fn storage(&self, address: Address, key: U256, waits: bool) -> Result<U256, StateError> {
-        let fetch = || self.ask("eth_getStorageAt", json!([address, B256::from(key), self.pin()]));
+        let fetch = || self.read("eth_getStorageAt", json!([address, B256::from(key), self.pin()]));
         recall(&self.slots, (address, key), waits, fetch)
     }
 

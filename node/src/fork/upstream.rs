@@ -4,17 +4,16 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use extfield_rpc::{Client, ClientError, Endpoint};
-use parking_lot::RwLock;
+use extfield_rpc::{Client, ClientError, Endpoint, Retries, is_dev_node};
+use parking_lot::{Mutex, RwLock};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use super::cache::{self, Cache};
 use crate::error::StateError;
 use crate::notice::{Notice, Notices};
 
-const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 /// The most characters of an upstream's message that are passed on.
 const LONGEST_CAUSE: usize = 300;
 
@@ -65,7 +64,9 @@ pub struct Upstream {
     client: RwLock<Client>,
     options: ForkOptions,
     notices: Notices,
-    pub(super) cache: Option<Cache>,
+    cache: Option<Cache>,
+    /// Whether a block's hash fixes its state there, once that has been asked.
+    is_immutable: Mutex<Option<bool>>,
 }
 
 impl Upstream {
@@ -76,11 +77,24 @@ impl Upstream {
             options: options.clone(),
             notices: notices.clone(),
             cache: cache.flatten(),
+            is_immutable: Mutex::default(),
         }
     }
 
     pub fn set_url(&self, url: &Endpoint) {
         *self.client.write() = self.options.client(url);
+        *self.is_immutable.lock() = None;
+    }
+
+    /// None for a node that may be a dev node: it can edit its state under the same block hash, even
+    /// one that it shares with a public chain.
+    pub(super) fn cache(&self) -> Option<&Cache> {
+        let cache = self.cache.as_ref()?;
+        let ask = || {
+            let version = self.request::<String>("web3_clientVersion", &json!([]));
+            version.is_ok_and(|(version, _)| !is_dev_node(&version))
+        };
+        self.is_immutable.lock().get_or_insert_with(ask).then_some(cache)
     }
 
     pub fn endpoint(&self) -> Endpoint {
@@ -93,7 +107,8 @@ impl Upstream {
         method: &str,
         params: &Value,
     ) -> Result<(T, Box<RawValue>), StateError> {
-        let (mut pause, mut tries) = (self.options.backoff, 0);
+        let retries = Retries { times: self.options.retries, pause: self.options.backoff };
+        let (mut pauses, mut tries) = (retries.pauses(), 0);
         loop {
             tries += 1;
             let client = self.client.read().clone();
@@ -105,16 +120,11 @@ impl Upstream {
             let (origin, cause) = (client.endpoint(), explain(&error));
             let fault =
                 format!("the fork's upstream, {origin}, failed {method} at try {tries}: {cause}");
-            let is_final = matches!(
-                error,
-                ClientError::Rpc { code: -32601 | -32602, .. } | ClientError::Redirected { .. }
-            );
-            if is_final || tries > self.options.retries {
-                return Err(StateError::Upstream(fault));
-            }
+            let Some(pause) = pauses.next().and_then(|pause| error.passes_after(pause)) else {
+                return Err(StateError::Upstream(fault + advice(&cause)));
+            };
             self.notices.send(Notice::Warning(format!("{fault}; trying again in {pause:?}")));
             std::thread::sleep(pause);
-            pause = pause.saturating_mul(2).min(LONGEST_PAUSE);
         }
     }
 }
@@ -122,9 +132,18 @@ impl Upstream {
 fn explain(error: &ClientError) -> String {
     let cause = match error {
         ClientError::Transport { cause, .. } | ClientError::Malformed { cause, .. } => cause,
+        ClientError::Status { status, .. } => &format!("HTTP {status}"),
         other => &other.to_string(),
     };
     cause.escape_debug().take(LONGEST_CAUSE).collect()
+}
+
+fn advice(cause: &str) -> &'static str {
+    if ["missing trie node", "historical state"].iter().any(|words| cause.contains(words)) {
+        "; it no longer has this block's state, as only an archive node keeps more than the latest"
+    } else {
+        ""
+    }
 }
 
 impl fmt::Debug for Upstream {

@@ -3,8 +3,8 @@
 use alloy_eips::BlockId;
 use alloy_primitives::{B256, U64};
 use serde::Deserialize;
-use serde_json::value::RawValue;
-use serde_json::{Value, json};
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Map, Value, json};
 
 use super::params::Params;
 use crate::chain::Chain;
@@ -48,6 +48,10 @@ const OF_A_TRANSACTION: &[&str] = &[
     "trace_transaction",
 ];
 
+/// What these name is known to exist, so null comes from a node that lags.
+const NEVER_NULL: &[&str] =
+    &["eth_getBlockByHash", "eth_getBlockByNumber", "eth_getTransactionReceipt"];
+
 /// The upstream's answer, if the request is about its part of the chain.
 pub fn ask_upstream(
     chain: &Chain,
@@ -69,6 +73,10 @@ pub fn ask_upstream(
         .chain(others)
         .collect::<Result<_, _>>()
         .map_err(ChainError::invalid)?;
+    if NEVER_NULL.contains(&method) {
+        let object: Map<String, Value> = remote.ask(method, all)?;
+        return Ok(Some(to_raw_value(&object).expect("a value is JSON")));
+    }
     Ok(Some(remote.ask(method, all)?))
 }
 

@@ -339,7 +339,7 @@ struct ForkFlags {
     /// A header for each request to that URL
     #[arg(long, value_name = "NAME: VALUE", requires = "fork_url")]
     fork_header: Vec<String>,
-    /// How often to repeat a request that fails
+    /// How often to repeat a request whose failure may pass
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u32).range(..=1_000))]
     retries: u32,
     /// The pause before the first repeat; each later one doubles it

@@ -204,6 +204,6 @@ fn no_two_flags_may_name_one_file() {
         assert_refused(&[flag, &chain, "--state", &chain], &format!("{flag} and --state both"));
     }
     let cache = ["--fork-url", "http://127.0.0.1:0", "--fork-cache", &path(".")];
-    assert_refused(&[&cache[..], &["--state", &path("fork-1.sqlite")]].concat(), "both use");
+    assert_refused(&[&cache[..], &["--state", &path("fork-2.sqlite")]].concat(), "both use");
     assert_eq!(fs::read(&chain).unwrap(), before);
 }
