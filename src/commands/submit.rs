@@ -1,13 +1,13 @@
 //! `extfield submit`: from a proof file to a receipt.
 
+mod plan;
 mod sender;
 
-use std::convert::Infallible;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use alloy_primitives::{Address, Bytes, TxKind, U256};
-use anyhow::{Context, anyhow, bail, ensure};
+use alloy_primitives::Address;
+use anyhow::{Context, anyhow};
 use extfield_measure::{Contract, grouped};
 use extfield_prover::{ProofVersion, whir};
 use extfield_rpc::Endpoint;
@@ -16,7 +16,8 @@ use extfield_systems::{calldata, verifier_sources};
 use extfield_verifier_sol::{obtain_artifact, pack, unpacker_sources};
 use serde_json::json;
 
-use self::sender::{Sender, SenderArgs};
+use self::plan::Plan;
+use self::sender::{Sender, SenderArgs, Transaction};
 use crate::failure::{Failure, Outcome};
 use crate::input::Input;
 
@@ -72,25 +73,38 @@ pub fn run(args: Args, input: &Input) -> Outcome {
         })?;
     }
     let sender = args.sender.connect(input, &args.rpc_url)?;
-    let (verifier, deployment_gas, contract) = match (args.address, &workload) {
-        (Some(address), _) => (address, None, Contract::default()),
-        (None, workload) => {
+    let (contract, unpacker) = match workload.filter(|_| args.address.is_none()) {
+        Some(workload) => {
             let arithmetic = input.arithmetic(&args.arithmetic)?;
-            let workload = workload.as_ref().expect("clap requires one of the two");
-            let sources = verifier_sources(workload, arithmetic.set()).map_err(Failure::input)?;
+            let sources = verifier_sources(&workload, arithmetic.set()).map_err(Failure::input)?;
             let obtain = |sources| obtain_artifact(&sources, &Solc::new(args.solc.as_deref()));
-            let contract = Contract::from(&obtain(sources)?);
-            check_chain(&sender, &contract)?;
             let unpacker = args.packed.then(|| obtain(unpacker_sources())).transpose()?;
-            let (address, gas) = deploy(&sender, &contract, unpacker)?;
-            eprintln!("deployed the verifier at {address}; pass --address to use it again");
-            (address, Some(gas), contract)
+            (Contract::from(&obtain(sources)?), unpacker)
         }
+        None => Default::default(),
     };
-
     let data = if args.packed { pack(&calldata(&proof)) } else { calldata(&proof) };
-    rehearse(&sender, verifier, &data, &contract).context("the proof was not sent")?;
-    let receipt = sender.send(verifier.into(), &data)?;
+    let (verifier, mut transactions) =
+        plan(&sender, args.address, &contract, unpacker, &data).context("nothing was sent")?;
+
+    let (mut call, deployments) = (transactions.pop().expect("the proof comes last"), transactions);
+    let mut deployment_gas = None;
+    for (index, deployment) in deployments.iter().enumerate() {
+        // Later transactions were planned with this address.
+        let planned = sender.address.create(deployment.nonce);
+        let what = format!("contract {} of {} ({planned})", index + 1, deployments.len());
+        let receipt = sender.send(&what, deployment)?;
+        if !receipt.success || receipt.contract_address != Some(planned) {
+            return Err(anyhow!("the deployment in transaction {} failed", receipt.hash).into());
+        }
+        *deployment_gas.get_or_insert(0) += receipt.gas_used;
+    }
+    if deployment_gas.is_some() {
+        eprintln!("pass --address {verifier} to use this verifier again");
+    }
+    // No address depends on this nonce, so it may follow whatever else the account has sent.
+    call.nonce = call.nonce.max(sender.next_nonce()?);
+    let receipt = sender.send("the proof", &call)?;
     let text = if args.json {
         let result = json!({
             "verifier": verifier,
@@ -120,61 +134,22 @@ pub fn run(args: Args, input: &Input) -> Outcome {
     Ok(printed?)
 }
 
-/// Runs the constructor before its tables are paid for. It asks for its precompiles before it looks
-/// at their addresses, which are zero here.
-fn check_chain(sender: &Sender, verifier: &Contract) -> Outcome {
-    let mut codes = Vec::new();
-    verifier.deploy(|code: &[u8]| {
-        codes.push(code.to_vec());
-        Ok::<_, Infallible>(Address::ZERO)
-    })?;
-    let initcode = codes.pop().expect("the verifier comes last");
-    let call = json!([sender.request(TxKind::Create, &initcode), "latest"]);
-    let Err(error) = sender.client.request::<Bytes>("eth_call", call) else { return Ok(()) };
-    let fault = match verifier.explain_refusal(&error) {
-        Some(reason) if !codes.is_empty() && reason.ends_with("WrongTable()") => return Ok(()),
-        Some(reason) => anyhow!("the verifier's constructor {reason}"),
-        None => error.into(),
-    };
-    Err(fault.context("nothing was sent").into())
-}
-
-/// The tables, the verifier and any unpacker. Returns the last address, and the gas of all.
-fn deploy(
+/// The address that takes the proof, and the transactions: unless that address is given, the tables,
+/// the verifier and any unpacker; and then the proof.
+fn plan(
     sender: &Sender,
+    deployed: Option<Address>,
     verifier: &Contract,
     unpacker: Option<Artifact>,
-) -> Outcome<(Address, u64)> {
-    let mut gas = 0;
-    let mut create = |code: &[u8]| {
-        let receipt = sender.send(TxKind::Create, code).map_err(|error| {
-            let reason = verifier.explain_refusal(&error);
-            reason.map_or(error.to_string(), |reason| format!("the constructor {reason}"))
-        })?;
-        gas += receipt.gas_used;
-        let address = receipt.contract_address.filter(|_| receipt.success);
-        address.ok_or_else(|| format!("transaction {} reverted", receipt.hash))
-    };
-    let mut address = verifier.deploy(&mut create)?;
+    data: &[u8],
+) -> anyhow::Result<(Address, Vec<Transaction>)> {
+    let mut plan = Plan::new(sender, verifier)?;
+    let mut create = |code: &[u8]| plan.create(code).map_err(|error| format!("{error:#}"));
+    let mut address = deployed.map_or_else(|| verifier.deploy(&mut create), Ok)?;
     if let Some(unpacker) = &unpacker {
         address =
             Contract::from(unpacker).with_arguments(&address.into_word()[..]).deploy(create)?;
     }
-    Ok((address, gas))
-}
-
-/// A receipt would also succeed for an empty account, or for a verifier that returns false.
-fn rehearse(sender: &Sender, to: Address, data: &[u8], contract: &Contract) -> anyhow::Result<()> {
-    ensure!(!sender.client.code(to)?.is_empty(), "{to} has no code");
-    match sender
-        .client
-        .request::<Bytes>("eth_call", json!([sender.request(to.into(), data), "latest"]))
-    {
-        Ok(output) if output[..] == U256::ONE.to_be_bytes::<32>() => Ok(()),
-        Ok(_) => bail!("the contract at {to} does not return true for it"),
-        Err(error) => match contract.explain_refusal(&error) {
-            Some(reason) => bail!("the contract at {to} {reason}; is it this workload's verifier?"),
-            None => Err(error.into()),
-        },
-    }
+    plan.verify(address, data)?;
+    Ok((address, plan.check()?))
 }

@@ -1,5 +1,6 @@
 //! From a proof file to calldata and a receipt, and the libraries on their own.
 
+mod faults;
 mod secrets;
 
 use std::fs;
