@@ -2,7 +2,7 @@
 
 use alloy_consensus::{Header, Transaction as _};
 use alloy_primitives::{U64, U128};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::api::{Api, Methods};
 use super::params::Params;
@@ -46,8 +46,6 @@ pub fn gas_price(api: &Api) -> U128 {
     U128::from(base_fee + tip)
 }
 
-/// The specification lets a node return fewer blocks than were asked for, as a fork does for a
-/// range that spans its pinned block.
 fn history(api: &Api, mut params: Params) -> Result<Value> {
     let (count, newest) = (params.number()?.min(limits::FEE_HISTORY_BLOCKS), params.required()?);
     let percentiles: Vec<f64> = params.optional()?.unwrap_or_default();
@@ -66,7 +64,10 @@ fn history(api: &Api, mut params: Params) -> Result<Value> {
             .ask("eth_feeHistory", json!([U64::from(count), U64::from(last), percentiles]))?);
     }
     chain.view(last.into())?;
-    let blocks = chain.blocks((last + 1).saturating_sub(count)..=last);
+    // The pinned block is kept without its transactions, so its tips too come from the upstream.
+    let first = (last + 1).saturating_sub(count);
+    let upstream = chain.remote().filter(|remote| count > 0 && first <= remote.number);
+    let blocks = chain.blocks(upstream.as_ref().map_or(first, |remote| remote.number + 1)..=last);
     let child = chain
         .find((last + 1).into())?
         .map_or_else(|| chain.next_header(), |child| child.block.header.clone());
@@ -79,14 +80,42 @@ fn history(api: &Api, mut params: Params) -> Result<Value> {
     let rewards = blocks
         .iter()
         .map(|block| Vec::from_iter(tips(block, &percentiles).into_iter().map(U128::from)));
-    Ok(json!({
+    let mut history = json!({
         "oldestBlock": U64::from(last + 1 - blocks.len() as u64),
         "baseFeePerGas": per_fee(&|header| header.base_fee_per_gas.unwrap_or_default().into()),
         "gasUsedRatio": per_use(&|header| header.gas_used as f64 / header.gas_limit as f64),
         "baseFeePerBlobGas": per_fee(&|header| chain.rules.blob_fee(header)),
         "blobGasUsedRatio": per_use(&|header| header.blob_gas_used.unwrap_or_default() as f64 / most_blob_gas),
         "reward": Vec::from_iter(rewards),
-    }))
+    });
+    if let Some(remote) = upstream {
+        let range =
+            json!([U64::from(remote.number + 1 - first), U64::from(remote.number), percentiles]);
+        prepend(&mut history, remote.ask("eth_feeHistory", range)?);
+    }
+    Ok(history)
+}
+
+/// Puts the upstream's blocks first. It may have no blobs, and leaves out rewards that nobody asked for.
+fn prepend(history: &mut Value, earlier: Map<String, Value>) {
+    let list = |key: &str| earlier.get(key).and_then(Value::as_array).cloned().unwrap_or_default();
+    let blocks = list("gasUsedRatio").len();
+    for (key, absent) in [
+        ("baseFeePerGas", json!("0x0")),
+        ("gasUsedRatio", json!(0.0)),
+        ("baseFeePerBlobGas", json!("0x0")),
+        ("blobGasUsedRatio", json!(0.0)),
+        ("reward", json!([])),
+    ] {
+        let mut all = list(key);
+        // This also drops the fees of the upstream's next block, which is not ours.
+        all.resize(blocks, absent);
+        all.append(history[key].as_array_mut().expect("it is a list"));
+        history[key] = all.into();
+    }
+    if let Some(oldest) = earlier.get("oldestBlock").filter(|_| blocks > 0) {
+        history["oldestBlock"] = oldest.clone();
+    }
 }
 
 /// The tip paid at each percentile of a block's gas.

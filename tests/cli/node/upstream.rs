@@ -132,3 +132,24 @@ fn a_dev_account_loses_the_delegation_that_it_has_upstream() {
     let length = |address| node.client.code(address).unwrap().len();
     assert_eq!([length(account), length(Address::repeat_byte(8))], [0, 23]);
 }
+
+#[test]
+fn the_fee_history_spans_the_pinned_block() {
+    let (upstream, cache) = (upstream(), Folder::new());
+    let tip = |node: &Running, tip: &str| {
+        let from = dev_accounts().next().unwrap().0;
+        let request = json!({ "from": from, "to": CONTRACT, "maxPriorityFeePerGas": tip });
+        node.client.transact(request).unwrap();
+    };
+    ["0x2", "0x3", "0x4"].iter().for_each(|paid| tip(&upstream, paid));
+    let node = fork(&upstream.client.endpoint().to_string(), &cache);
+    let history = |node, count, last| ask(node, "eth_feeHistory", json!([count, last, [50]]));
+    assert_eq!(history(&node, "0x2", "0x4"), history(&upstream, "0x2", "0x4"));
+    for paid in ["0x5", "0x6"] {
+        tip(&node, paid);
+        tip(&upstream, paid);
+    }
+    let spanning = history(&node, "0x5", "0x6");
+    assert_eq!(spanning["reward"], json!([["0x2"], ["0x3"], ["0x4"], ["0x5"], ["0x6"]]));
+    assert_eq!(spanning, history(&upstream, "0x5", "0x6"));
+}
