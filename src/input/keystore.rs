@@ -20,8 +20,13 @@ impl Input {
             return Err(refuse("there is no such file"));
         }
         let text = self.text(keystore, MAX_FILE_BYTES)?;
-        if !serde_json::from_str::<Value>(&text).is_ok_and(|file| file["version"] == 3) {
+        let parsed = serde_json::from_str::<Value>(&text);
+        let Some(mut file) = parsed.ok().filter(|file| file["version"] == 3) else {
             return Err(refuse("this is no keystore of version 3; `cast wallet import` makes one"));
+        };
+        // ethers writes this key with a capital.
+        if let Some(crypto) = file.as_object_mut().and_then(|keys| keys.remove("Crypto")) {
+            file["crypto"] = crypto;
         }
         let password = match (password, console::Term::stderr()) {
             // The password itself may have been given in place of its file.
@@ -37,7 +42,7 @@ impl Input {
         };
         // The library takes only a path to UTF-8. The copy is private, and still encrypted.
         let mut copy = tempfile::NamedTempFile::new()?;
-        copy.write_all(text.as_bytes())?;
+        copy.write_all(file.to_string().as_bytes())?;
         let key =
             PrivateKeySigner::decrypt_keystore(&copy, password.trim_end_matches(['\r', '\n']));
         key.map_err(|_| refuse("the password is wrong, or the file is damaged"))

@@ -74,6 +74,14 @@ fn a_transaction_whose_reply_is_lost_is_paid_for_once() {
 }
 
 #[test]
+fn a_keystore_of_ethers_opens() {
+    let (node, folder) = (node(PrecompileSet::all()), with_key("whir-ext4"));
+    folder.write("key", folder.read("key").replace("crypto", "Crypto"));
+    let sent = folder.json(&format!("{} {KEYSTORE}", submit("whir-ext4", &node, |_| Reply::True)));
+    assert_eq!(sent["from"], json!(sender()));
+}
+
+#[test]
 fn a_receipt_that_does_not_come_leaves_the_hash() {
     let (node, folder) = (node(PrecompileSet::all()), with_proof("whir-ext4"));
     let instead = |reply: fn() -> Reply| {
