@@ -113,7 +113,7 @@ impl<'a> Plan<'a> {
     fn push(&mut self, to: TxKind, data: &[u8]) -> anyhow::Result<()> {
         let gas = match self.simulate::<U64>("eth_estimateGas", to, data) {
             Ok(gas) => Some(gas.to()),
-            // Hardhat takes overrides for a call, but not for an estimate.
+            // A node may take overrides for a call, but not for an estimate.
             Err(ClientError::Rpc { code: INVALID_PARAMS, .. }) if !self.overrides.is_empty() => {
                 eprintln!(
                     "warning: the node cannot estimate a later transaction, so its gas is not checked"
