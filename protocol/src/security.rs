@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::error::WorkloadError;
+
 /// Bits of security against a classical attacker who commits and proves.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -47,6 +49,15 @@ impl Basis {
 }
 
 impl Security {
+    /// Refuses a schedule with any figure below `level`. The binding figure is the least of them.
+    pub fn require(&self, level: usize) -> Result<(), WorkloadError> {
+        if self.binding < level as f64 {
+            let fault = format!("it has {self}, and `security_level` asks {level} of each figure");
+            return Err(WorkloadError::Schedule(fault));
+        }
+        Ok(())
+    }
+
     /// The figures of a system with these error terms, whose commitment fixes one polynomial.
     pub fn new(terms: &[f64], digest_bytes: usize, basis: Basis) -> Self {
         let (overall, collision) = (union(terms), (4 * digest_bytes) as f64);

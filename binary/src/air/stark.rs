@@ -124,12 +124,7 @@ impl Stark {
         }
         let schedule = Schedule::for_claims(parameters, CONJUGATES)?;
         let stark = Self { shape, schedule, level, file: "constraints.json".into(), example: None };
-        let security = stark.security();
-        if security.binding < level as f64 {
-            let fault =
-                format!("it has {security}, and `security_level` asks {level} of each figure");
-            return Err(WorkloadError::Schedule(fault));
-        }
+        stark.security().require(level)?;
         Ok(stark)
     }
 

@@ -88,12 +88,7 @@ impl Stark {
             file: "constraints.json".to_owned(),
             example: None,
         };
-        let security = stark.security();
-        if security.binding < level as f64 {
-            let fault =
-                format!("it has {security}, and `security_level` asks {level} of each figure");
-            return Err(WorkloadError::Schedule(fault));
-        }
+        stark.security().require(level)?;
         Ok(stark)
     }
 
