@@ -151,8 +151,8 @@ impl Client {
     }
 
     /// Calls any method once, and gives the JSON of its result.
-    pub fn request_raw(&self, method: &str, params: Value) -> Result<Box<RawValue>, ClientError> {
-        self.exchange(method, &encode(method, &params))
+    pub fn request_raw(&self, method: &str, params: &Value) -> Result<Box<RawValue>, ClientError> {
+        self.exchange(method, &encode(method, params))
     }
 
     fn exchange(&self, method: &str, request: &str) -> Result<Box<RawValue>, ClientError> {

@@ -112,7 +112,7 @@ impl Upstream {
         loop {
             tries += 1;
             let client = self.client.read().clone();
-            let reply = client.request_raw(method, params.clone());
+            let reply = client.request_raw(method, params);
             let error = match reply.and_then(|text| Ok((client.decode(method, &text)?, text))) {
                 Ok(reply) => return Ok(reply),
                 Err(error) => error,
